@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(berth VERSION 0.1.0 LANGUAGES CXX)
+
+option(BERTH_TESTS "Build the tests" OFF)
+option(BERTH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/layers.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# A layer links only layers listed before it.
+foreach(layer base fleet predict decide formats control simulate report app cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+if(BERTH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,28 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# Relative paths let every checkout share one cache.
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror)
+# Designated initialisers are meant to leave the other members at their defaults.
+add_compile_options(-Wno-missing-field-initializers)
+# GCC 12 reports overlaps in std::string concatenation that cannot happen (GCC bug 105329).
+add_compile_options(-Wno-restrict)
+# Fused multiply-add would make one seed give different results on different processors.
+add_compile_options(-ffp-contract=off)
+
+if(BERTH_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS ${sanitizers})
+  # Instrumentation hides initialisation from this warning, which the optimised build still gives.
+  add_compile_options(-Wno-maybe-uninitialized)
+  add_link_options(${sanitizers})
+endif()

@@ -1,0 +1,1 @@
+berth_layer(base PUBLIC fmt::fmt Threads::Threads)

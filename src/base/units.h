@@ -1,0 +1,46 @@
+// Integer units for everything that decisions depend on, so that sums are exact and repeatable.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <string>
+
+namespace berth {
+
+using Millis = std::int64_t;
+using MilliCpus = std::int64_t;
+using Mebibytes = std::int64_t;
+
+inline constexpr Millis kSecond = 1000;
+inline constexpr Millis kMinute = 60 * kSecond;
+inline constexpr Millis kHour = 60 * kMinute;
+inline constexpr Millis kDay = 24 * kHour;
+// Later than any real time, and small enough to add to one without overflow.
+inline constexpr Millis kNever = std::numeric_limits<Millis>::max() / 4;
+
+inline constexpr MilliCpus kCpu = 1000;
+inline constexpr Mebibytes kGib = 1024;
+
+inline Millis from_seconds(double seconds) { return std::llround(seconds * kSecond); }
+inline MilliCpus from_cpus(double cpus) { return std::llround(cpus * kCpu); }
+inline Mebibytes from_gib(double gib) { return std::llround(gib * kGib); }
+
+template <typename Part, typename Whole>
+constexpr double ratio(Part part, Whole whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+constexpr double to_seconds(Millis time) { return ratio(time, kSecond); }
+constexpr double to_hours(Millis time) { return ratio(time, kHour); }
+constexpr double to_days(Millis time) { return ratio(time, kDay); }
+constexpr double to_cpus(MilliCpus cpus) { return ratio(cpus, kCpu); }
+constexpr double to_gib(Mebibytes memory) { return ratio(memory, kGib); }
+
+// In the largest unit that reads well: "90s", "4h", "5.7d".
+std::string duration_text(Millis duration);
+
+// "1 host", "2 hosts".
+std::string count_text(std::size_t count, const std::string& noun);
+
+}  // namespace berth

@@ -1,0 +1,20 @@
+#include "fleet/specs.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace berth {
+
+Resources HostSpec::allocatable() const {
+  return {.cpus = std::llround(static_cast<double>(size.cpus) * cpu_overcommit),
+          .memory = std::llround(static_cast<double>(size.memory - reserved_memory) * memory_overcommit)};
+}
+
+double HostSpec::watts_at(double load) const {
+  const double position = std::clamp(load, 0.0, 1.0) * static_cast<double>(watts.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  const std::size_t above = std::min(below + 1, watts.size() - 1);
+  return std::lerp(watts[below], watts[above], position - static_cast<double>(below));
+}
+
+}  // namespace berth

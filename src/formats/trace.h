@@ -1,0 +1,52 @@
+// A history of VM requests, with the true end times. Policies never see this type.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/units.h"
+#include "fleet/specs.h"
+
+namespace berth {
+
+struct TraceVm {
+  VmSpec spec;
+  std::optional<Millis> start;  // Absent when already running, at an unknown age.
+  std::optional<Millis> end;    // Absent when still running as the trace ends.
+  HostId host;                  // Where an already-running VM starts, if given.
+};
+
+// A column of vms.csv that is known when the VM is requested, such as its tenant or image.
+struct TraitColumn {
+  static constexpr std::uint32_t kEmptyCell = std::numeric_limits<std::uint32_t>::max();
+
+  std::string name;                  // In lower case.
+  std::vector<std::string> values;   // Each distinct value, once.
+  std::vector<float> numbers;        // Each of `values` as a number, or NaN if it is not one.
+  std::vector<std::uint32_t> cells;  // For each VM, an index into `values`, or kEmptyCell.
+};
+
+// cpu.csv. A row holds until the next, and the last one until `end`.
+struct UsageTable {
+  std::vector<Millis> times;       // Rising; empty when the trace has no usage.
+  Millis end = 0;                  // One step after the last row.
+  std::vector<std::uint32_t> vms;  // For each column, an index into Trace::vms.
+  // Row by row. An empty cell has the column's last value, or NaN before its first.
+  std::vector<float> percents;
+};
+
+struct Trace {
+  IdVector<HostId, HostSpec> hosts;
+  std::vector<TraceVm> vms;         // In file order.
+  std::vector<TraitColumn> traits;  // In file order; "tenant" is one of them when present.
+  UsageTable usage;
+  Millis begin = 0;  // The earliest and latest times in the files.
+  Millis finish = 0;
+  bool dated = false;  // The times were written as dates, so reports should show dates.
+};
+
+}  // namespace berth

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One test program per layer, from the folder of the same name.
+get_property(layers GLOBAL PROPERTY BERTH_LAYERS)
+foreach(layer ${layers})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${layer}_tests ${sources})
+  target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # Optimising test bodies costs more time than running them.
+  target_compile_options(${layer}_tests PRIVATE -O0)
+  target_link_libraries(${layer}_tests PRIVATE berth_${layer} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${layer}_tests TEST_PREFIX ${layer}/ DISCOVERY_MODE PRE_TEST)
+endforeach()
