@@ -1,0 +1,138 @@
+#include "report/comparison_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "report/comparison.h"
+#include "report/comparison_wording.h"
+
+namespace berth {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
+
+Json trace_json(const TraceSummary& trace) {
+  Json json;
+  json["name"] = trace.name;
+  json["synthetic"] = trace.synthetic;
+  json["dated"] = trace.dated;
+  json["hosts"] = trace.hosts;
+  json["vms"] = trace.vms;
+  json["standing_vms"] = trace.standing_vms;
+  json["begin_s"] = to_seconds(trace.begin);
+  json["finish_s"] = to_seconds(trace.finish);
+  json["long_lived_s"] = to_seconds(trace.long_lived_ms);
+  json["lifetimes"] = Json::array();
+  for (const LifetimeBand& band : trace.lifetimes) {
+    json["lifetimes"].push_back({{"label", band.label},
+                                 {"request_share", band.request_share},
+                                 {"core_hour_share", band.core_hour_share}});
+  }
+  return json;
+}
+
+void add_score(Json& json, const std::string& layer, const PredictionScore& score) {
+  json[layer + "_scored"] = score.scored;
+  json[layer + "_accuracy"] = or_null(score.accuracy);
+  json[layer + "_long_lived_recall"] = or_null(score.long_lived_recall);
+  json[layer + "_long_lived_precision"] = or_null(score.long_lived_precision);
+}
+
+// Every run has the same keys, so that the runs load as one table.
+Json predictions_json(const std::optional<PredictionResult>& predictions) {
+  const PredictionResult result = predictions.value_or(PredictionResult{});
+  Json json;
+  json["predictions"] = result.oracle ? "oracle" : "learned";
+  add_score(json, "initial", result.initial);
+  add_score(json, "remaining", result.remaining);
+  json["cache_hit_share"] = or_null(result.cache_hit_share);
+  json["fallback_share"] = or_null(result.fallback_share);
+  json["models_trained"] = result.models_trained;
+  if (!predictions) {
+    for (Json& value : json) value = nullptr;
+  }
+  return json;
+}
+
+Json run_json(const RunResult& run) {
+  Json json;
+  json["policy"] = run.policy;
+  json["move_budget"] = run.move_budget;
+  json["packing_density"] = or_null(run.packing_density);
+  json["host_hours"] = run.host_hours;
+  json["mean_hosts"] = run.mean_hosts;
+  json["peak_hosts"] = run.peak_hosts;
+  json["rejected"] = run.rejected;
+  json["migrations"] = run.migrations;
+  json["wait_s"] = run.wait_s;
+  json["moves_per_vm_day"] = or_null(run.moves_per_vm_day);
+  json["energy_kwh"] = or_null(run.energy_kwh);
+  json["overload_share"] = or_null(run.overload_share);
+  json["long_lived_density"] = or_null(run.long_lived_density);
+  json["debt_hosts"] = or_null(run.debt_hosts);
+  json["stranded_share"] = or_null(run.stranded_share);
+  json["sensitivity"] = or_null(run.sensitivity);
+  json["risk_aggregation"] = or_null(run.risk_aggregation);
+  json.update(predictions_json(run.predictions));
+  json["notes"] = Json::array();
+  for (const PolicyNote& note : run.notes) {
+    json["notes"].push_back({{"time_s", to_seconds(note.time)}, {"text", note.text}});
+  }
+  return json;
+}
+
+Json document(const Comparison& comparison) {
+  const LowerBound& bound = comparison.lower_bound;
+  Json json;
+  json["version"] = 1;
+  json["seed"] = comparison.seed;
+  json["trace"] = trace_json(comparison.trace);
+  json["lower_bound"] = {
+      {"host_hours", bound.host_hours}, {"mean_hosts", bound.mean_hosts}, {"peak_hosts", bound.peak_hosts}};
+  json["runs"] = Json::array();
+  for (const RunResult& run : comparison.runs) json["runs"].push_back(run_json(run));
+  return json;
+}
+
+// No chart shows more than four decimals, and the rest would treble the data.
+template <typename Points, typename Read>
+Json series(const Points& points, Read read) {
+  Json values = Json::array();
+  for (const auto& point : points) {
+    const std::optional<double> value = std::invoke(read, point);
+    values.push_back(value ? Json(std::round(*value * 1e4) / 1e4) : Json());
+  }
+  return values;
+}
+
+Json timeline_json(const std::vector<TimelinePoint>& timeline) {
+  Json json;
+  json["time_s"] = series(timeline, [](const TimelinePoint& point) { return to_seconds(point.time); });
+  json["hosts_in_use"] = series(timeline, &TimelinePoint::hosts_in_use);
+  json["packing_density"] = series(timeline, &TimelinePoint::packing_density);
+  json["debt_hosts"] = series(timeline, &TimelinePoint::debt_hosts);
+  return json;
+}
+
+// Names come from file systems and tables, which promise no encoding.
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string comparison_json(const Comparison& comparison) { return dump(document(comparison), 2) + '\n'; }
+
+std::string comparison_chart_json(const Comparison& comparison) {
+  Json json = document(comparison);
+  json["lower_bound"]["timeline"] = series(comparison.lower_bound.timeline, std::identity());
+  for (std::size_t index = 0; index < comparison.runs.size(); ++index) {
+    const RunResult& run = comparison.runs[index];
+    json["runs"][index]["label"] = run_label(run);
+    json["runs"][index]["timeline"] = timeline_json(run.timeline);
+  }
+  return dump(json, -1);
+}
+
+}  // namespace berth

@@ -1,0 +1,143 @@
+#include "report/comparison_tables.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "report/comparison_wording.h"
+#include "report/figures.h"
+
+namespace berth {
+namespace {
+
+using Run = const RunResult&;
+
+struct Metric {
+  std::string heading;
+  std::function<std::string(Run)> cell;
+  std::string lower_bound;  // Its cell in that row, if it has one.
+};
+
+Column policy_column() { return {.heading = "Policy", .align = Align::kLeft}; }
+
+std::string marked_label(Run run) { return run_label(run) + (is_comparable(run) ? "" : " *"); }
+
+void drop_absent(std::vector<Metric>& metrics, const Comparison& comparison) {
+  std::erase_if(metrics, [&comparison](const Metric& metric) {
+    return std::ranges::all_of(comparison.runs, [&metric](Run run) { return metric.cell(run) == kAbsent; });
+  });
+}
+
+Table table_of_runs(const Comparison& comparison, const std::vector<Metric>& metrics) {
+  Table table{.columns = {policy_column()}};
+  for (const Metric& metric : metrics) table.columns.push_back({.heading = metric.heading});
+  for (Run run : comparison.runs) {
+    Row row{.cells = {marked_label(run)}, .kind = is_comparable(run) ? RowKind::kPlain : RowKind::kFlagged};
+    for (const Metric& metric : metrics) row.cells.push_back(metric.cell(run));
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+Table table_of_known(const Comparison& comparison, std::vector<Metric> metrics) {
+  drop_absent(metrics, comparison);
+  Table table = table_of_runs(comparison, metrics);
+  std::erase_if(table.rows, [](const Row& row) {
+    return std::all_of(row.cells.begin() + 1, row.cells.end(),
+                       [](const auto& cell) { return cell == kAbsent; });
+  });
+  return table;
+}
+
+std::vector<Metric> host_metrics(const Comparison& comparison) {
+  const LowerBound& bound = comparison.lower_bound;
+  const int hour_decimals = bound.host_hours < 1000 ? 1 : 0;
+  const bool has_rivals = comparison.runs.size() > 1;
+  const bool any_waited = std::ranges::any_of(comparison.runs, [](Run run) { return run.wait_s > 0; });
+  const auto change = [&comparison, has_rivals](Run run) {
+    if (!has_rivals || !is_comparable(run)) return std::string(kAbsent);
+    return change_text(change_from_baseline(comparison, run.host_hours));
+  };
+  return {
+      {"Mean hosts", [](Run run) { return number_text(run.mean_hosts, 1); },
+       number_text(bound.mean_hosts, 1)},
+      {"Peak hosts", [](Run run) { return whole_text(run.peak_hosts); }, whole_text(bound.peak_hosts)},
+      {"Host-hours", [hour_decimals](Run run) { return number_text(run.host_hours, hour_decimals); },
+       number_text(bound.host_hours, hour_decimals)},
+      {std::string("Against ") + kBaselinePolicy, change,
+       change_text(change_from_baseline(comparison, bound.host_hours))},
+      {"Packing density", [](Run run) { return percent_text(run.packing_density, 2); }},
+      {"Migrations", [](Run run) { return whole_text(run.migrations); }},
+      {"Rejected", [](Run run) { return whole_text(run.rejected); }},
+      {"Total wait",
+       [any_waited](Run run) { return any_waited ? duration_text(from_seconds(run.wait_s)) : kAbsent; }},
+      {"Energy (kWh)", [](Run run) { return number_text(run.energy_kwh, 1); }},
+      {"Overload", [](Run run) { return percent_text(run.overload_share, 2); }},
+  };
+}
+
+using Predicted = const PredictionResult&;
+
+Metric prediction_metric(std::string heading, std::optional<double> (*share)(Predicted)) {
+  return {std::move(heading), [share](Run run) {
+            return percent_text(run.predictions ? share(*run.predictions) : std::nullopt);
+          }};
+}
+
+}  // namespace
+
+Table hosts_table(const Comparison& comparison) {
+  std::vector<Metric> metrics = host_metrics(comparison);
+  drop_absent(metrics, comparison);
+  Table table = table_of_runs(comparison, metrics);
+
+  const std::vector<const RunResult*> best = best_runs(comparison);
+  if (best.size() < comparison.runs.size()) {
+    for (const RunResult* run : best) table.rows[run - comparison.runs.data()].kind = RowKind::kBest;
+  }
+  Row bound{.cells = {"lower bound"}, .kind = RowKind::kReference};
+  for (const Metric& metric : metrics) bound.cells.push_back(metric.lower_bound);
+  table.rows.push_back(std::move(bound));
+  return table;
+}
+
+Table long_lived_table(const Comparison& comparison) {
+  return table_of_known(comparison,
+                        {{"Long-lived density", [](Run run) { return percent_text(run.long_lived_density); }},
+                         {"Debt (hosts)", [](Run run) { return number_text(run.debt_hosts, 1); }},
+                         {"Stranded hosts", [](Run run) { return percent_text(run.stranded_share); }},
+                         {"Sensitivity", [](Run run) { return number_text(run.sensitivity, 2); }},
+                         {"Risk aggregation", [](Run run) { return percent_text(run.risk_aggregation); }}});
+}
+
+Table predictions_table(const Comparison& comparison) {
+  return table_of_known(
+      comparison,
+      {prediction_metric("Initial accuracy", [](Predicted made) { return made.initial.accuracy; }),
+       prediction_metric("Initial recall", [](Predicted made) { return made.initial.long_lived_recall; }),
+       prediction_metric("Initial precision",
+                         [](Predicted made) { return made.initial.long_lived_precision; }),
+       prediction_metric("Remaining accuracy", [](Predicted made) { return made.remaining.accuracy; }),
+       prediction_metric("Remaining recall", [](Predicted made) { return made.remaining.long_lived_recall; }),
+       prediction_metric("Cache hits", [](Predicted made) { return made.cache_hit_share; }),
+       prediction_metric("Fallbacks", [](Predicted made) { return made.fallback_share; })});
+}
+
+Table notes_table(const Comparison& comparison, std::size_t most_per_run) {
+  Table table{.columns = {policy_column(),
+                          {.heading = comparison.trace.dated ? "UTC" : "After"},
+                          {.heading = "Note", .align = Align::kLeft}}};
+  for (Run run : comparison.runs) {
+    const std::size_t shown = std::min(run.notes.size(), most_per_run);
+    for (std::size_t index = 0; index < shown; ++index) {
+      const PolicyNote& note = run.notes[index];
+      table.rows.push_back({.cells = {run_label(run), moment_text(comparison.trace, note.time), note.text}});
+    }
+    if (shown < run.notes.size()) {
+      const std::string rest = "and " + whole_text(run.notes.size() - shown) + " more, which --json lists";
+      table.rows.push_back({.cells = {run_label(run), "", rest}, .kind = RowKind::kReference});
+    }
+  }
+  return table;
+}
+
+}  // namespace berth

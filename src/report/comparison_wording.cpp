@@ -1,0 +1,142 @@
+#include "report/comparison_wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/figures.h"
+#include "report/text.h"
+
+namespace berth {
+namespace {
+
+// Sums of the same hours in another order differ by rounding.
+bool same_hours(double left, double right) { return std::abs(left - right) <= 1e-9 * std::max(left, right); }
+
+// A small difference keeps enough decimals not to read as none.
+std::string difference_text(double share) {
+  const double size = std::abs(share);
+  if (size < 0.0001) return "under 0.01%";
+  return percent_text(size, size < 0.01 ? 2 : 1);
+}
+
+std::string against_baseline(const Comparison& comparison, const RunResult& best) {
+  const std::optional<double> change = change_from_baseline(comparison, best.host_hours);
+  if (!change || same_hours(1 + *change, 1)) return "";
+  return fmt::format("{} fewer than {}", difference_text(*change), kBaselinePolicy);
+}
+
+std::string against_lower_bound(const LowerBound& bound, const RunResult& best) {
+  if (bound.host_hours <= 0) return "";
+  if (same_hours(best.host_hours, bound.host_hours)) return "level with the lower bound";
+  const double excess = best.host_hours / bound.host_hours - 1;
+  return fmt::format("{} {} the lower bound", difference_text(excess), excess > 0 ? "above" : "below");
+}
+
+std::string winners_text(const Comparison& comparison, const std::vector<const RunResult*>& best) {
+  const std::string first = run_label(*best.front());
+  if (comparison.runs.size() == 1) return first + " needed";
+  if (best.size() == comparison.runs.size()) return "Every policy needed";
+  if (std::ranges::count_if(comparison.runs, is_comparable) == 1) {
+    return "Only " + first + " placed every VM, and it needed";
+  }
+  if (best.size() == 1) return first + " needed the fewest hosts:";
+
+  std::vector<std::string> labels(best.size());
+  std::ranges::transform(best, labels.begin(), [](const RunResult* run) { return run_label(*run); });
+  return list_text(labels) + " tied for the fewest hosts:";
+}
+
+std::string all_rejected_text(const Comparison& comparison) {
+  const RunResult& least = *std::ranges::min_element(comparison.runs, {}, &RunResult::rejected);
+  const std::string count = quantity_text(least.rejected, "VM");
+  if (comparison.runs.size() == 1) {
+    return fmt::format("{} rejected {}, so its figures cover only part of the demand.", run_label(least),
+                       count);
+  }
+  return fmt::format("Every policy rejected at least {}, so none can be called the best.", count);
+}
+
+}  // namespace
+
+std::vector<const RunResult*> best_runs(const Comparison& comparison) {
+  std::vector<const RunResult*> best;
+  for (const RunResult& run : comparison.runs) {
+    if (!is_comparable(run)) continue;
+    if (best.empty() || same_hours(run.host_hours, best.front()->host_hours)) {
+      best.push_back(&run);
+    } else if (run.host_hours < best.front()->host_hours) {
+      best = {&run};
+    }
+  }
+  return best;
+}
+
+std::optional<double> change_from_baseline(const Comparison& comparison, double host_hours) {
+  const auto baseline = std::ranges::find(comparison.runs, kBaselinePolicy, &RunResult::policy);
+  if (baseline == comparison.runs.end() || !is_comparable(*baseline) || baseline->host_hours <= 0) {
+    return std::nullopt;
+  }
+  return host_hours / baseline->host_hours - 1;
+}
+
+std::string run_label(const RunResult& run) { return run.policy + (is_oracle(run) ? " (oracle)" : ""); }
+
+std::string moment_text(const TraceSummary& trace, Millis time) {
+  return trace.dated ? date_text(time) : duration_text(time - trace.begin);
+}
+
+std::string trace_description(const TraceSummary& trace) {
+  std::string text = quantity_text(trace.hosts, "host") + " and " + quantity_text(trace.vms, "VM");
+  if (trace.standing_vms > 0) text += fmt::format(" ({} already running)", whole_text(trace.standing_vms));
+  text += " over " + duration_text(trace.finish - trace.begin);
+  if (trace.dated)
+    text += fmt::format(", from {} to {} UTC", date_text(trace.begin), date_text(trace.finish));
+  return text + '.';
+}
+
+std::string provenance(const Comparison& comparison) {
+  return fmt::format("All figures are simulated, with seed {}{}.", comparison.seed,
+                     comparison.trace.synthetic ? ", and the trace is synthetic" : "");
+}
+
+std::vector<std::string> caveats(const Comparison& comparison) {
+  std::vector<std::string> sentences;
+  if (!std::ranges::all_of(comparison.runs, is_comparable)) {
+    sentences.emplace_back("* Rejected VMs, and so served less demand: not comparable with other rows.");
+  }
+  if (std::ranges::any_of(comparison.runs, is_oracle)) {
+    sentences.emplace_back("Oracle runs were told each VM's true lifetime, which no real scheduler knows.");
+  }
+  std::map<double, std::vector<std::string>> policies_by_budget;
+  for (const RunResult& run : comparison.runs) {
+    if (run.move_budget > 0) policies_by_budget[run.move_budget].push_back(run.policy);
+  }
+  for (const auto& [budget, policies] : policies_by_budget) {
+    const bool all = policies.size() > 1 && policies.size() == comparison.runs.size();
+    sentences.push_back(fmt::format("{} could migrate up to {:g}% of running VMs a day.",
+                                    all ? "Each policy" : list_text(policies), budget * 100));
+  }
+  return sentences;
+}
+
+std::string conclusion(const Comparison& comparison) {
+  if (comparison.runs.empty()) return "No policy was replayed.";
+  const std::vector<const RunResult*> best = best_runs(comparison);
+  if (best.empty()) return all_rejected_text(comparison);
+  const RunResult& run = *best.front();
+  if (run.host_hours <= 0) return "No VM ran for any time, so there is nothing to compare.";
+
+  std::string text = winners_text(comparison, best);
+  const bool hosts_named = text.ends_with(':');
+  text += fmt::format(" {}{} on average", number_text(run.mean_hosts, 1), hosts_named ? "" : " hosts");
+  std::vector<std::string> margins{against_baseline(comparison, run),
+                                   against_lower_bound(comparison.lower_bound, run)};
+  std::erase(margins, "");
+  if (!margins.empty()) text += ", " + list_text(margins);
+  if (best.size() == 1 && run.migrations > 0) text += ", with " + quantity_text(run.migrations, "migration");
+  return text + '.';
+}
+
+}  // namespace berth

@@ -1,0 +1,102 @@
+#include "report/table.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kGap = 2;
+constexpr std::size_t kNarrowestWrap = 18;
+constexpr std::size_t kHeadingLines = 2;
+
+using Widths = std::vector<std::size_t>;
+
+// The least width at which a heading keeps its words whole and takes few lines.
+std::size_t heading_width(const std::string& heading) {
+  std::size_t width = 1;
+  for (std::size_t start = 0; start < heading.size();) {
+    const std::size_t end = std::min(heading.find(' ', start), heading.size());
+    width = std::max(width, display_width(printable(heading.substr(start, end - start))));
+    start = end + 1;
+  }
+  while (wrap(heading, width).size() > kHeadingLines) ++width;
+  return width;
+}
+
+Widths natural_widths(const Table& table) {
+  Widths widths;
+  widths.reserve(table.columns.size());
+  for (const Column& column : table.columns) widths.push_back(heading_width(column.heading));
+  for (const Row& row : table.rows) {
+    ensure(row.cells.size() == widths.size(), "a row has a cell for each column");
+    for (std::size_t index = 0; index < widths.size(); ++index) {
+      widths[index] = std::max(widths[index], display_width(printable(row.cells[index])));
+    }
+  }
+  return widths;
+}
+
+Widths fitted_widths(const Table& table, std::size_t limit) {
+  Widths widths = natural_widths(table);
+  std::size_t total = std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1));
+  for (; total > limit; --total) {
+    std::size_t* widest = nullptr;
+    for (std::size_t index = 0; index < widths.size(); ++index) {
+      const bool can_shrink = table.columns[index].align == Align::kLeft && widths[index] > kNarrowestWrap;
+      if (can_shrink && (widest == nullptr || widths[index] > *widest)) widest = &widths[index];
+    }
+    if (widest == nullptr) break;
+    --*widest;
+  }
+  return widths;
+}
+
+enum class Anchor { kTop, kBottom };
+
+std::string row_text(const Table& table, const Widths& widths, const std::vector<std::string>& cells,
+                     Anchor anchor) {
+  std::vector<std::vector<std::string>> wrapped(cells.size());
+  std::size_t height = 0;
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    wrapped[index] = wrap(cells[index], widths[index]);
+    height = std::max(height, wrapped[index].size());
+  }
+  for (std::vector<std::string>& lines : wrapped) {
+    lines.insert(anchor == Anchor::kTop ? lines.end() : lines.begin(), height - lines.size(), "");
+  }
+
+  std::string text;
+  for (std::size_t level = 0; level < height; ++level) {
+    std::string line;
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      const std::string& part = wrapped[index][level];
+      const std::string padding(widths[index] - display_width(part), ' ');
+      line += table.columns[index].align == Align::kLeft ? part + padding : padding + part;
+      line.append(kGap, ' ');
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string table_text(const Table& table, std::size_t width) {
+  ensure(!table.columns.empty(), "a table has a column");
+  const Widths widths = fitted_widths(table, width);
+  std::vector<std::string> headings;
+  std::vector<std::string> rules;
+  for (std::size_t index = 0; index < widths.size(); ++index) {
+    headings.push_back(table.columns[index].heading);
+    rules.emplace_back(widths[index], '-');
+  }
+  std::string text = row_text(table, widths, headings, Anchor::kBottom);
+  text += row_text(table, widths, rules, Anchor::kTop);
+  for (const Row& row : table.rows) text += row_text(table, widths, row.cells, Anchor::kTop);
+  return text;
+}
+
+}  // namespace berth

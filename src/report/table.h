@@ -1,0 +1,35 @@
+// A table as data, so that the terminal and a page show the same one. Cells may hold any text.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "report/text.h"
+
+namespace berth {
+
+enum class Align { kLeft, kRight };
+
+struct Column {
+  std::string heading;  // On a terminal, it wraps at spaces to the width of the cells.
+  Align align = Align::kRight;
+};
+
+// How a page sets a row off. A terminal shows all alike, so the cells must say it too.
+enum class RowKind { kPlain, kBest, kFlagged, kReference };
+
+struct Row {
+  std::vector<std::string> cells;  // One for each column.
+  RowKind kind = RowKind::kPlain;
+};
+
+struct Table {
+  std::vector<Column> columns;
+  std::vector<Row> rows;
+};
+
+// Aligned under a ruled heading. Left-aligned columns wrap to fit `width`; numbers are never broken.
+std::string table_text(const Table& table, std::size_t width = kTerminalWidth);
+
+}  // namespace berth
