@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+
+get_property(earlier_layers GLOBAL PROPERTY BERTH_LAYERS)
+berth_layer(cli USES ${earlier_layers} PRIVATE CLI11::CLI11)
+set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS BERTH_VERSION="${PROJECT_VERSION}")
+# Parsing runs once, so optimising CLI11 would only lengthen the build.
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(berth main.cpp)
+target_link_libraries(berth PRIVATE berth_cli)
+set_target_properties(berth PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,52 @@
+#include "cli/arguments.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "report/text.h"
+
+namespace berth {
+
+const std::vector<std::string>& Arguments::texts(const std::string& name) const {
+  const auto found = values_.find(name);
+  ensure(found != values_.end(), "a command declares each argument that it reads");
+  return found->second;
+}
+
+std::optional<std::string> Arguments::text(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  return texts(name).back();
+}
+
+const std::string& Arguments::required(const std::string& name) const {
+  ensure(has(name), "an argument that is read as required is declared so");
+  return texts(name).back();
+}
+
+std::optional<std::int64_t> Arguments::whole_number(const std::string& name, std::int64_t least,
+                                                    std::int64_t most) const {
+  return parsed(name, [least, most](const std::string& given) {
+    std::int64_t number = 0;
+    const char* const end = given.data() + given.size();
+    const auto [stop, failure] = std::from_chars(given.data(), end, number);
+    if (failure == std::errc() && stop == end && least <= number && number <= most) return number;
+
+    const bool top_matters =
+        most < std::numeric_limits<std::int64_t>::max() || failure == std::errc::result_out_of_range;
+    const std::string range =
+        top_matters ? fmt::format("from {} to {}", least, most) : fmt::format("of at least {}", least);
+    throw InputError(fmt::format("'{}' is not a whole number {}", given, range));
+  });
+}
+
+std::optional<std::string> Arguments::choice(const std::string& name,
+                                             const std::vector<std::string>& choices) const {
+  return parsed(name, [&choices](const std::string& given) {
+    if (std::ranges::find(choices, given) != choices.end()) return given;
+    throw InputError(fmt::format("'{}' is not {}", given, list_text(choices, "or")));
+  });
+}
+
+}  // namespace berth

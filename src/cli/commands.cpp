@@ -1,0 +1,30 @@
+#include "cli/commands.h"
+
+#include "cli/help.h"
+
+namespace berth {
+namespace {
+
+// In the order that the help lists them.
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  return commands;
+}
+
+ExitStatus run_without_command(const Arguments& args, Console& console) {
+  console.out << (args.has("--version") ? "berth " BERTH_VERSION "\n" : help_text(berth_program(), "berth"));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command berth_program() {
+  return {.name = "berth",
+          .summary = "Berth, a predictive resource manager for VM fleets",
+          .footer = "Try 'berth simulate', which needs no input. Every command takes --help.",
+          .options = {{.name = "--version", .help = "Show the version"}},
+          .subcommands = all_commands(),
+          .run = run_without_command};
+}
+
+}  // namespace berth

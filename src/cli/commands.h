@@ -1,0 +1,11 @@
+// The registry of commands. Each is defined in the file of its name.
+#pragma once
+
+#include "cli/command.h"
+
+namespace berth {
+
+// `berth` itself, with every command under it.
+Command berth_program();
+
+}  // namespace berth

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command.h"
+
+namespace berth {
+
+// What `--help` prints for the command that the user calls as `path`.
+std::string help_text(const Command& command, const std::string& path);
+
+}  // namespace berth
