@@ -11,7 +11,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 # A layer links only layers listed before it.
-foreach(layer base fleet predict decide formats control simulate report app cli)
+foreach(layer base fleet check predict decide formats control simulate report app cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -1,0 +1,82 @@
+// Where every VM runs, which moves are in flight and what room is reserved.
+// It changes only through events, or through a Trial that undoes itself. Not thread-safe.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/ids.h"
+#include "fleet/change_list.h"
+#include "fleet/event.h"
+#include "fleet/specs.h"
+
+namespace berth {
+
+enum class HostState : std::uint8_t { kOn, kOff, kBooting };
+
+class Fleet {
+ public:
+  explicit Fleet(IdVector<HostId, HostSpec> hosts);
+
+  // Makes a VM known. It holds nothing until an event places it. Ids follow arrival order.
+  VmId add_vm(VmSpec spec);
+
+  // Records a fact, even one that overfills a host. Returns the second host that it touched, if
+  // any: a migration's source, or the target that an exiting VM was bound for.
+  HostId apply(const Event& event);
+
+  std::size_t host_count() const { return host_specs_.size(); }
+  IdRange<HostId> hosts() const { return host_specs_.ids(); }
+  const HostSpec& spec(HostId host) const { return host_specs_[host]; }
+  HostState state(HostId host) const { return rooms_[host].state; }
+  const Resources& capacity(HostId host) const { return rooms_[host].capacity; }
+  // Negative on an overfull host. Arriving VMs and reservations count as taken.
+  const Resources& free(HostId host) const { return rooms_[host].free; }
+  // Whether it holds a VM, or room for one that is on its way.
+  bool occupied(HostId host) const { return rooms_[host].holders > 0; }
+  bool expects_vms(HostId host) const { return rooms_[host].holders > residents_[host].size(); }
+  // In id order, including those that are migrating away.
+  std::span<const VmId> vms_on(HostId host) const { return residents_[host]; }
+
+  IdRange<VmId> vms() const { return vm_specs_.ids(); }
+  std::size_t running_vms() const { return running_vms_; }
+  const VmSpec& spec(VmId vm) const { return vm_specs_[vm]; }
+  // None before the VM is placed and after it exits.
+  HostId host_of(VmId vm) const { return whereabouts_[vm].host; }
+  // The host that holds room for it, for a migration or a reservation.
+  HostId target_of(VmId vm) const { return whereabouts_[vm].target; }
+  bool migrating(VmId vm) const { return whereabouts_[vm].migrating; }
+
+  const ChangeList& changes() const { return changes_; }
+
+ private:
+  friend class Trial;
+
+  struct Room {
+    Resources capacity;
+    Resources free;
+    std::uint32_t holders = 0;
+    HostState state = HostState::kOn;
+  };
+  struct Whereabouts {
+    HostId host;
+    HostId target;
+    bool migrating = false;
+  };
+
+  void set_host(VmId vm, HostId host);
+  void set_target(VmId vm, HostId target);
+  void set_state(HostId host, HostState state);
+  void shift_room(VmId vm, HostId from, HostId to);
+
+  IdVector<HostId, HostSpec> host_specs_;
+  IdVector<HostId, Room> rooms_;
+  IdVector<HostId, std::vector<VmId>> residents_;
+  IdVector<VmId, VmSpec> vm_specs_;
+  IdVector<VmId, Whereabouts> whereabouts_;
+  std::size_t running_vms_ = 0;
+  ChangeList changes_;
+};
+
+}  // namespace berth

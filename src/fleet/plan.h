@@ -1,0 +1,30 @@
+// What a decision asks for: actions in a safe order, each with its reason.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/ids.h"
+#include "base/units.h"
+
+namespace berth {
+
+enum class ActionType : std::uint8_t { kMigrate, kPowerOn, kPowerOff };
+
+struct Action {
+  ActionType type = ActionType::kMigrate;
+  VmId vm;      // Migrations only.
+  HostId from;  // Migrations only.
+  HostId host;  // A migration's target, or the host to act on.
+  std::string reason;
+  Millis estimate_ms = 0;
+  std::vector<std::size_t> after;  // Earlier actions of the plan that must succeed first.
+};
+
+struct Plan {
+  std::vector<Action> actions;
+  std::vector<std::string> notes;  // What an operator should know, apart from the actions.
+};
+
+}  // namespace berth

@@ -1,0 +1,26 @@
+// Fits boosted trees with XGBoost, on the calling thread and without randomness.
+#pragma once
+
+#include <vector>
+
+#include "predict/trees/forest.h"
+
+namespace berth {
+
+struct BoostingSettings {
+  int trees = 20;
+  int depth = 4;
+  double learning_rate = 0.35;
+  int bins = 48;
+};
+
+struct TrainingSet {
+  std::vector<float> features;  // Row by row.
+  std::vector<float> labels;
+  std::vector<float> weights;
+};
+
+// Labels are 0 or 1, and both must occur.
+Forest fit_classifier(const TrainingSet& rows, const BoostingSettings& settings);
+
+}  // namespace berth
