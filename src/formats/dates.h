@@ -1,0 +1,22 @@
+// Dates as people and their programs write them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/units.h"
+
+namespace berth {
+
+// How a writer orders dates such as 13/02/2024.
+enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst };
+
+// Whether `text` is an attempt at a date rather than at a number.
+bool looks_like_date(std::string_view text);
+
+// Time since 1970 for ISO 8601, 2024/02/13, 13.02.2024, 13/02/2024, 13 Feb 2024 or Feb 13, 2024, each
+// with an optional time and zone (UTC by default). A date that shows its order sets `order`; one
+// that does not needs it. Throws InputError.
+Millis parse_date(std::string_view text, DateOrder& order);
+
+}  // namespace berth

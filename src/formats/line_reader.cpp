@@ -1,0 +1,104 @@
+#include "formats/line_reader.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <locale>
+#include <system_error>
+
+#include "base/error.h"
+#include "formats/limits.h"
+
+namespace berth {
+namespace {
+
+constexpr unsigned kBlockBytes = 1U << 17U;
+constexpr std::string_view kByteOrderMark = "\ufeff";
+
+bool is_printable_ascii(char byte) { return byte >= ' ' && byte <= '~'; }
+
+bool is_utf8_text(std::string_view text) {
+  const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const std::u8string bytes(text.begin(), text.end());
+  std::mbstate_t state{};
+  const int valid_bytes = utf8.length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size());
+  return text.find('\0') == std::string_view::npos && static_cast<std::size_t>(valid_bytes) == text.size();
+}
+
+}  // namespace
+
+LineReader::LineReader(const std::filesystem::path& path)
+    : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_) throw InputError(name_, "cannot be read: " + std::generic_category().message(errno));
+  gzbuffer(file_.get(), kBlockBytes / 2);
+}
+
+std::string LineReader::place(std::size_t line_number) const {
+  return fmt::format("{}:{}", name_, line_number);
+}
+
+bool LineReader::next() {
+  const auto has_byte = [this](std::size_t offset) {
+    return unread_ + offset < buffer_.size() || read_block();
+  };
+  if (after_return_ && has_byte(0) && buffer_[unread_] == '\n') ++unread_;
+  if (!has_byte(0)) return false;
+  if (++number_ > limits::kLines)
+    throw InputError(name_, fmt::format("has more than the limit of {} lines", limits::kLines));
+
+  std::size_t length = 0;
+  bool all_ascii = true;
+  char ending = 0;
+  while (ending == 0 && has_byte(length)) {
+    const std::string_view ahead = std::string_view(buffer_).substr(unread_ + length);
+    const auto* const stop =
+        std::ranges::find_if_not(ahead, [](char byte) { return is_printable_ascii(byte); });
+    length += stop - ahead.begin();
+    if (length > limits::kRowBytes) {
+      throw InputError(place(number_),
+                       fmt::format("the line is longer than the limit of {} MiB", limits::kRowBytes >> 20U));
+    }
+    if (stop == ahead.end()) continue;
+    if (*stop == '\n' || *stop == '\r') {
+      ending = *stop;
+    } else {
+      all_ascii = all_ascii && *stop == '\t';
+      ++length;
+    }
+  }
+  line_ = std::string_view(buffer_).substr(unread_, length);
+  unread_ += length + (ending == 0 ? 0 : 1);
+  after_return_ = ending == '\r';
+  if (all_ascii) return true;
+
+  if (!is_utf8_text(line_)) throw InputError(place(number_), "is not UTF-8 text; save the file as UTF-8 CSV");
+  // Files that were joined have a mark at the start of each part.
+  if (line_.starts_with(kByteOrderMark)) line_.remove_prefix(kByteOrderMark.size());
+  return true;
+}
+
+bool LineReader::read_block() {
+  buffer_.erase(0, unread_);
+  unread_ = 0;
+  const std::size_t kept = buffer_.size();
+  buffer_.resize(kept + kBlockBytes);
+  const int count = gzread(file_.get(), &buffer_[kept], kBlockBytes);
+  const int system_error = errno;
+  // A stream that is cut short reads like a whole one, so only gzerror tells.
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO)
+    throw InputError(name_, "cannot be read: " + std::generic_category().message(system_error));
+  if (status == Z_BUF_ERROR) throw InputError(name_, "the gzip data is cut short; copy the file again");
+  if (status != Z_OK || count < 0) throw InputError(name_, "the gzip data is damaged; copy the file again");
+
+  buffer_.resize(kept + count);
+  bytes_read_ += count;
+  if (bytes_read_ > limits::kFileBytes)
+    throw InputError(name_, fmt::format("holds more than the limit of {} GiB", limits::kFileBytes >> 30U));
+  return count > 0;
+}
+
+}  // namespace berth

@@ -1,0 +1,156 @@
+#include "formats/table_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "base/error.h"
+#include "formats/limits.h"
+#include "formats/numbers.h"
+#include "formats/text.h"
+#include "formats/values.h"
+
+namespace berth {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view text, Words words) {
+  return std::ranges::count(words, lower_case(trimmed(text))) > 0;
+}
+
+// The commonest cell by far, and one that needs no judgement.
+std::optional<double> short_whole_number(std::string_view text) {
+  if (text.empty() || text.size() > std::numeric_limits<double>::digits10) return std::nullopt;
+  std::int64_t value = 0;
+  for (const char digit : text) {
+    if (!is_digit(digit)) return std::nullopt;
+    value = value * 10 + (digit - '0');
+  }
+  return static_cast<double>(value);
+}
+
+bool has_unit(std::string_view text) { return is_letter(text.back()) && is_digit(text.front()); }
+
+}  // namespace
+
+template <typename Parse>
+auto TableReader::at_column(std::size_t column, Parse parse) const {
+  try {
+    return parse();
+  } catch (const InputError& error) {
+    fail(column, error.what());
+  }
+}
+
+bool TableReader::next() {
+  if (RowReader::next()) return true;
+  refuse_doubts(1);
+  return false;
+}
+
+void TableReader::fail(std::size_t column, const std::string& cause) const {
+  // A misread 1,200 would otherwise be reported as, say, an end before its start.
+  refuse_doubts(line());
+  throw InputError(place(column), cause);
+}
+
+void TableReader::refuse_doubts(std::size_t from_line) const {
+  const auto refuse_unless = [from_line](bool is_decimal_mark, const MarkUse& mark) {
+    if (mark.doubt_line >= std::max<std::size_t>(from_line, 1) && (!is_decimal_mark || mark.groups_thousands))
+      throw InputError(mark.doubt);
+  };
+  // Semicolons suggest a country where the point groups thousands.
+  refuse_unless(point_.starts_decimals || (separator() != ';' && !comma_.starts_decimals), point_);
+  refuse_unless(comma_.starts_decimals, comma_);
+}
+
+bool TableReader::has_value(std::size_t column) const {
+  const std::string_view cell = text(column);
+  if (cell.empty()) return false;
+  return is_digit(cell.front()) || !is_one_of(cell, {"", "-", "null", "\\n", "none", "na", "n/a", "#n/a"});
+}
+
+std::string_view TableReader::name(std::size_t column) const {
+  if (trimmed(text(column)).empty()) fail(column, "is empty");
+  return text(column);
+}
+
+double TableReader::read_number(std::size_t column, std::string_view digits) {
+  if (const std::optional<double> whole = short_whole_number(digits)) return *whole;
+  const WrittenNumber number = at_column(column, [digits] { return parse_written_number(digits); });
+  if (number.group_mark == '.') point_.groups_thousands = true;
+  if (number.group_mark == ',') comma_.groups_thousands = true;
+  if (number.decimal_mark == 0) return number.value;
+
+  MarkUse& mark = number.decimal_mark == '.' ? point_ : comma_;
+  if (!number.ambiguous) {
+    mark.starts_decimals = true;
+  } else if (mark.groups_thousands && !mark.starts_decimals) {
+    return std::round(number.value * 1000);
+  } else if (mark.doubt_line == 0) {
+    mark.doubt_line = line();
+    mark.doubt = place(column) + ": " + ambiguous_number_cause(digits);
+  }
+  return number.value;
+}
+
+double TableReader::number_in(std::size_t column, std::string_view digits, double least, double most) {
+  const double value = read_number(column, digits);
+  if (value < 0 && least >= 0) fail(column, fmt::format("{} is negative", value));
+  if (value < least) fail(column, fmt::format("{} is below the least allowed, {}", value, least));
+  if (value > most) fail(column, fmt::format("{} is above the limit of {}", value, most));
+  return value;
+}
+
+double TableReader::number(std::size_t column) { return read_number(column, name(column)); }
+
+double TableReader::number(std::size_t column, double least, double most) {
+  return number_in(column, name(column), least, most);
+}
+
+double TableReader::percent(std::size_t column) {
+  std::string_view digits = name(column);
+  if (digits.ends_with('%')) digits.remove_suffix(1);
+  return number_in(column, digits, 0, limits::kPercent);
+}
+
+MilliCpus TableReader::cpus(std::size_t column) { return from_cpus(number(column, 0, limits::kCpus)); }
+
+Mebibytes TableReader::memory(std::size_t column) {
+  const std::string_view cell = name(column);
+  if (has_unit(cell)) return at_column(column, [cell] { return parse_size(cell); });
+  return from_gib(number_in(column, cell, 0, limits::kGibibytes));
+}
+
+Millis TableReader::duration(std::size_t column) {
+  const std::string_view cell = name(column);
+  if (has_unit(cell)) return at_column(column, [cell] { return parse_duration(cell); });
+  return from_seconds(number_in(column, cell, 0, limits::kSeconds));
+}
+
+Millis TableReader::time(std::size_t column) {
+  const std::string_view cell = name(column);
+  std::optional<double> seconds = short_whole_number(cell);
+  if (!seconds && looks_like_date(cell)) {
+    has_dates_ = true;
+    return at_column(column, [&] { return parse_date(cell, date_order_); });
+  }
+  if (!seconds) seconds = read_number(column, cell);
+  return at_column(column, [value = *seconds] { return checked_time(value); });
+}
+
+bool TableReader::boolean(std::size_t column) const {
+  const std::string_view cell = name(column);
+  // Spreadsheets write these words in their user's language.
+  if (is_one_of(cell,
+                {"true", "1", "yes", "y", "t", "on", "1.0", "wahr", "vrai", "verdadero", "vero", "waar"}))
+    return true;
+  if (is_one_of(cell, {"false", "0", "no", "n", "f", "off", "0.0", "falsch", "faux", "falso", "onwaar"}))
+    return false;
+  fail(column, in_quotes(cell) + " is neither true nor false");
+}
+
+}  // namespace berth

@@ -1,0 +1,22 @@
+// The files that make up a trace folder.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace berth {
+
+inline constexpr std::string_view kHostsFile = "hosts.csv";
+inline constexpr std::string_view kVmsFile = "vms.csv";
+inline constexpr std::string_view kUsageFile = "cpu.csv";
+inline constexpr std::array kTraceFiles{kHostsFile, kVmsFile, kUsageFile};
+
+// What a folder holds, sorted by name. Throws InputError if it cannot be listed.
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& dir);
+
+// The files in `dir` called `name` or `name`.gz, in any case.
+std::vector<std::filesystem::path> find_trace_files(const std::filesystem::path& dir, std::string_view name);
+
+}  // namespace berth

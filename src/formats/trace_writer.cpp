@@ -1,0 +1,176 @@
+#include "formats/trace_writer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "base/error.h"
+#include "formats/csv.h"
+#include "formats/trace_files.h"
+#include "formats/values.h"
+
+namespace berth {
+namespace {
+
+namespace fs = std::filesystem;
+
+const fs::path& created(const fs::path& dir) {
+  std::error_code failure;
+  fs::create_directories(dir, failure);
+  if (failure) throw InputError(dir.string(), "cannot be made a folder: " + failure.message());
+  return dir;
+}
+
+void add_cell(std::string& row, std::string_view cell) {
+  row += ',';
+  append_cell(row, cell);
+}
+
+struct HostColumn {
+  std::string_view name;
+  std::string (*cell)(const HostSpec&);
+};
+
+// Leaves out each optional column in which every host has the default.
+std::vector<HostColumn> columns_for(std::span<const HostSpec> hosts) {
+  std::vector<HostColumn> columns{
+      {"cpus", [](const HostSpec& host) { return fmt::to_string(to_cpus(host.size.cpus)); }},
+      {"memory_gib", [](const HostSpec& host) { return fmt::to_string(to_gib(host.size.memory)); }},
+      {"rack", [](const HostSpec& host) { return host.rack; }},
+      {"reserved_memory_gib",
+       [](const HostSpec& host) { return fmt::to_string(to_gib(host.reserved_memory)); }},
+      {"cpu_overcommit", [](const HostSpec& host) { return fmt::to_string(host.cpu_overcommit); }},
+      {"memory_overcommit", [](const HostSpec& host) { return fmt::to_string(host.memory_overcommit); }},
+      {"boot_s", [](const HostSpec& host) { return seconds_text(host.boot_ms); }},
+      {"link_gbps", [](const HostSpec& host) { return fmt::to_string(host.link_gbps); }},
+      {"watts", [](const HostSpec& host) { return fmt::format("{}", fmt::join(host.watts, " ")); }}};
+  std::erase_if(columns, [hosts](const HostColumn& column) {
+    const std::string usual = column.cell(HostSpec());
+    return std::ranges::all_of(hosts, [&](const HostSpec& host) { return column.cell(host) == usual; });
+  });
+  return columns;
+}
+
+void write_hosts(OutputFile& file, std::span<const HostSpec> hosts) {
+  const std::vector<HostColumn> columns = columns_for(hosts);
+  std::string row = "id";
+  for (const HostColumn& column : columns) add_cell(row, column.name);
+  file.write(row += '\n');
+  for (const HostSpec& host : hosts) {
+    row.clear();
+    append_cell(row, host.name);
+    for (const HostColumn& column : columns) add_cell(row, column.cell(host));
+    file.write(row += '\n');
+  }
+}
+
+// Removes the gzipped or differently cased twins of the new files, and an older trace's cpu.csv.
+void remove_stale_files(const fs::path& dir, bool has_usage) {
+  for (const std::string_view name : kTraceFiles) {
+    for (const fs::path& path : find_trace_files(dir, name)) {
+      if (path.filename() == name && (has_usage || name != kUsageFile)) continue;
+      std::error_code failure;
+      fs::remove(path, failure);
+      if (failure) throw InputError(path.string(), "cannot be removed: " + failure.message());
+    }
+  }
+}
+
+}  // namespace
+
+TraceWriter::TraceWriter(const fs::path& dir, Columns columns)
+    : dir_(created(dir)),
+      columns_(std::move(columns)),
+      vms_(dir / kVmsFile),
+      row_("id,start,end,cpus,memory_gib") {
+  if (columns_.host) add_cell(row_, "host");
+  if (columns_.migratable) add_cell(row_, "migratable");
+  for (const std::string& trait : columns_.traits) add_cell(row_, trait);
+  vms_.write(row_ += '\n');
+}
+
+std::string TraceWriter::time_text(Millis time) const {
+  return columns_.dated ? iso_time_text(time) : seconds_text(time);
+}
+
+void TraceWriter::add_vm(const TraceVm& vm, std::span<const std::string_view> traits, std::string_view host) {
+  ensure(traits.size() == columns_.traits.size(), "a VM has a cell for each trait");
+  row_.clear();
+  append_cell(row_, vm.spec.name);
+  add_cell(row_, vm.start ? time_text(*vm.start) : "");
+  add_cell(row_, vm.end ? time_text(*vm.end) : "");
+  add_cell(row_, fmt::to_string(to_cpus(vm.spec.size.cpus)));
+  add_cell(row_, fmt::to_string(to_gib(vm.spec.size.memory)));
+  if (columns_.host) add_cell(row_, host);
+  if (columns_.migratable) add_cell(row_, vm.spec.migratable ? "true" : "false");
+  for (const std::string_view cell : traits) add_cell(row_, cell);
+  vms_.write(row_ += '\n');
+}
+
+void TraceWriter::write_usage(OutputFile& file, const UsageTable& usage,
+                              std::span<const std::string> names) const {
+  std::string row = "time";
+  for (const std::string& name : names) add_cell(row, name);
+  file.write(row += '\n');
+  for (std::size_t sample = 0; sample < usage.times.size(); ++sample) {
+    row = time_text(usage.times[sample]);
+    for (const float percent : std::span(usage.percents).subspan(sample * names.size(), names.size()))
+      add_cell(row, std::isnan(percent) ? "" : fmt::to_string(percent));
+    file.write(row += '\n');
+  }
+}
+
+void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usage,
+                         std::span<const std::string> usage_names) {
+  OutputFile hosts_file(dir_ / kHostsFile);
+  write_hosts(hosts_file, hosts);
+  hosts_file.close();
+  vms_.close();
+  std::optional<OutputFile> usage_file;
+  if (!usage.times.empty()) {
+    write_usage(usage_file.emplace(dir_ / kUsageFile), usage, usage_names);
+    usage_file->close();
+  }
+  remove_stale_files(dir_, usage_file.has_value());
+  if (usage_file) usage_file->commit();
+  hosts_file.commit();
+  vms_.commit();
+}
+
+void write_trace(const Trace& trace, const fs::path& dir) {
+  TraceWriter::Columns columns{
+      .host = std::ranges::any_of(trace.vms, [](const TraceVm& vm) { return static_cast<bool>(vm.host); }),
+      .migratable = std::ranges::any_of(trace.vms, [](const TraceVm& vm) { return !vm.spec.migratable; }),
+      .dated = trace.dated};
+  for (const TraitColumn& trait : trace.traits) columns.traits.push_back(trait.name);
+  TraceWriter writer(dir, std::move(columns));
+
+  std::vector<std::string_view> cells;
+  for (std::size_t row = 0; row < trace.vms.size(); ++row) {
+    cells.clear();
+    for (const TraitColumn& trait : trace.traits) {
+      const std::uint32_t value = trait.cells[row];
+      cells.push_back(value == TraitColumn::kEmptyCell ? std::string_view() : trait.values[value]);
+    }
+    const TraceVm& vm = trace.vms[row];
+    writer.add_vm(vm, cells, vm.host ? trace.hosts[vm.host].name : std::string_view());
+  }
+  std::vector<std::string> usage_names;
+  for (const std::uint32_t vm : trace.usage.vms) usage_names.push_back(trace.vms[vm].spec.name);
+  writer.commit(trace.hosts, trace.usage, usage_names);
+}
+
+void refuse_to_replace_trace(const fs::path& dir) {
+  if (std::error_code absent; !fs::is_directory(dir, absent)) return;
+  for (const std::string_view name : kTraceFiles) {
+    const std::vector<fs::path> found = find_trace_files(dir, name);
+    if (!found.empty())
+      throw InputError(found.front().string(),
+                       "already exists; choose another folder, or replace it with --force");
+  }
+}
+
+}  // namespace berth

@@ -1,0 +1,133 @@
+#include "formats/values.h"
+
+#include <date/date.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <optional>
+#include <span>
+
+#include "base/error.h"
+#include "formats/dates.h"
+#include "formats/limits.h"
+#include "formats/numbers.h"
+#include "formats/text.h"
+
+namespace berth {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  double worth;
+};
+
+constexpr double kDaySeconds = to_seconds(kDay);
+constexpr std::array<Unit, 8> kSecondsPerUnit{{{"ms", 0.001},
+                                               {"s", 1},
+                                               {"m", 60},
+                                               {"min", 60},
+                                               {"h", 3600},
+                                               {"d", kDaySeconds},
+                                               {"w", 7 * kDaySeconds},
+                                               {"y", 365 * kDaySeconds}}};
+constexpr std::array<Unit, 4> kGibPerUnit{{{"k", 0x1p-20}, {"m", 0x1p-10}, {"g", 1}, {"t", 0x1p10}}};
+
+// Removes a number and one of `units` from the front of `text`, and multiplies them.
+std::optional<double> take_amount(std::string_view& text, std::span<const Unit> units) {
+  const auto* const unit_begin = std::ranges::find_if(text, is_letter);
+  const auto* const unit_end = std::find_if_not(unit_begin, text.end(), is_letter);
+  const auto unit = std::ranges::find(units, std::string_view(unit_begin, unit_end), &Unit::name);
+  if (unit_begin == text.begin() || unit == units.end()) return std::nullopt;
+  const double count = parse_number({text.begin(), unit_begin});
+  text = {unit_end, text.end()};
+  return count * unit->worth;
+}
+
+// The number that `text` is, if it has no unit.
+std::optional<double> bare_amount(std::string_view text) {
+  if (text.empty() || std::ranges::any_of(text, is_letter)) return plain_number(text);
+  return parse_number(text);
+}
+
+void refuse_negative(double amount, std::string_view text) {
+  if (amount < 0) throw InputError(in_quotes(text) + " is negative");
+}
+
+}  // namespace
+
+Millis parse_duration(std::string_view text) {
+  const std::string lower = lower_case(trimmed(text));
+  std::string_view rest = lower;
+  const std::optional<double> bare = bare_amount(rest);
+  double seconds = bare.value_or(0);
+  refuse_negative(seconds, text);
+  for (bool more = !bare; more; more = !rest.empty()) {
+    const std::optional<double> part = take_amount(rest, kSecondsPerUnit);
+    if (!part) throw InputError(in_quotes(text) + " is not a duration such as 180s, 30m, 4h, 7d or 1h30m");
+    refuse_negative(*part, text);
+    seconds += *part;
+  }
+  if (seconds > limits::kSeconds) throw InputError(in_quotes(text) + " is too long");
+  return from_seconds(seconds);
+}
+
+double parse_share(std::string_view text) {
+  std::string_view digits = trimmed(text);
+  const bool in_percent = digits.ends_with('%');
+  if (in_percent) digits.remove_suffix(1);
+  const std::optional<double> number = bare_amount(digits);
+  if (!number) throw InputError(in_quotes(text) + " is not a share such as 2% or 0.02");
+  refuse_negative(*number, text);
+  if (*number > limits::kPercent) throw InputError(in_quotes(text) + " is too large");
+  if (!in_percent && *number > 1)
+    throw InputError(fmt::format("{} is more than the whole; for a percentage, write {}%", digits, digits));
+  return in_percent ? *number / 100 : *number;
+}
+
+Mebibytes parse_size(std::string_view text) {
+  const std::string lower = lower_case(trimmed(text));
+  std::string_view rest = lower;
+  std::optional<double> gib = bare_amount(rest);
+  if (!gib) {
+    if (rest.ends_with('b')) rest.remove_suffix(1);
+    if (rest.ends_with('i')) rest.remove_suffix(1);
+    gib = take_amount(rest, kGibPerUnit);
+    if (!gib || !rest.empty()) throw InputError(in_quotes(text) + " is not a size such as 16GiB or 512MiB");
+  }
+  refuse_negative(*gib, text);
+  if (*gib > limits::kGibibytes)
+    throw InputError(fmt::format("{} is above the limit of {} GiB", in_quotes(text), limits::kGibibytes));
+  return from_gib(*gib);
+}
+
+Millis parse_time(std::string_view text) {
+  DateOrder order = DateOrder::kUnknown;
+  return looks_like_date(text) ? parse_date(text, order) : checked_time(parse_number(text));
+}
+
+Millis checked_time(double seconds) {
+  if (std::abs(seconds) > limits::kSeconds) {
+    throw InputError(
+        fmt::format("{} seconds is thousands of years; if it is in milliseconds, divide by 1000", seconds));
+  }
+  return from_seconds(seconds);
+}
+
+std::string seconds_text(Millis time) {
+  if (time % kSecond == 0) return fmt::format_int(time / kSecond).str();
+  std::string text =
+      fmt::format("{}{}.{:03}", time < 0 ? "-" : "", std::abs(time / kSecond), std::abs(time % kSecond));
+  text.erase(text.find_last_not_of('0') + 1);
+  return text;
+}
+
+std::string iso_time_text(Millis time) {
+  const date::sys_time<std::chrono::milliseconds> instant{std::chrono::milliseconds(time)};
+  return time % kSecond == 0 ? date::format("%FT%TZ", date::floor<std::chrono::seconds>(instant))
+                             : date::format("%FT%TZ", instant);
+}
+
+}  // namespace berth

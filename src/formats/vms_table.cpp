@@ -1,0 +1,116 @@
+// Reads vms.csv.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "base/error.h"
+#include "formats/limits.h"
+#include "formats/numbers.h"
+#include "formats/text.h"
+#include "formats/trace_tables.h"
+
+namespace berth {
+namespace {
+
+constexpr std::array<std::string_view, 7> kFixedColumns{"id",         "start", "end",       "cpus",
+                                                        "memory_gib", "host",  "migratable"};
+constexpr std::array<std::string_view, 3> kOptionalColumns{"host", "migratable", "tenant"};
+
+float trait_number(std::string_view text) {
+  std::string digits(trimmed(text));
+  // Features only rank VMs, so 1,234 may be read either way as long as it is always the same way.
+  std::ranges::replace(digits, ',', '.');
+  const std::optional<double> number = plain_number(digits);
+  const bool fits = number && std::abs(*number) <= std::numeric_limits<float>::max();
+  return fits ? static_cast<float>(*number) : std::numeric_limits<float>::quiet_NaN();
+}
+
+// Collects one feature column.
+struct TraitReader {
+  std::size_t column;
+  TraitColumn trait;
+  NameIndex values;
+
+  void read(const TableReader& table) {
+    const std::string_view text = table.text(column);
+    if (text.empty()) {
+      trait.cells.push_back(TraitColumn::kEmptyCell);
+      return;
+    }
+    const auto [number, is_new] = values.add(text);
+    if (is_new) {
+      trait.values.emplace_back(text);
+      trait.numbers.push_back(trait_number(text));
+    }
+    trait.cells.push_back(number);
+  }
+};
+
+std::vector<TraitReader> find_traits(const TableReader& table, std::vector<std::string>& warnings) {
+  std::vector<TraitReader> traits;
+  NameIndex names;
+  for (std::size_t column = 0; column < table.headings().size(); ++column) {
+    const std::string& heading = table.headings()[column];
+    const std::string key = column_key(heading);
+    if (heading.empty() || std::ranges::count(kFixedColumns, key) > 0) continue;
+    if (traits.size() == limits::kFeatures)
+      throw InputError(table.place(),
+                       fmt::format("has more than the limit of {} features", limits::kFeatures));
+    const std::string name = key == "tenant" ? key : lower_case(heading);
+    if (!names.add(name).is_new) throw InputError(table.place(), "two columns are named " + name);
+    if (const std::string hint = spelling_hint(table, heading, kOptionalColumns); !hint.empty()) {
+      warnings.push_back(
+          fmt::format("{}: the column {} is read as a feature{}", table.place(), in_quotes(heading), hint));
+    }
+    traits.push_back({.column = column, .trait = {.name = name}});
+  }
+  return traits;
+}
+
+HostId read_host(const TableReader& table, std::size_t column, const NameIndex& hosts) {
+  if (const auto row = hosts.find(table.text(column))) return HostId(*row);
+  if (table.has_value(column))
+    table.fail(column, in_quotes(table.text(column)) + " is an unknown host; hosts.csv does not list it");
+  return {};
+}
+
+}  // namespace
+
+void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
+  TableReader table(path, {.columns = {"id", "start", "end", "cpus", "memory_gib"}});
+  const std::size_t id = table.column("id");
+  const std::size_t start = table.column("start");
+  const std::size_t end = table.column("end");
+  const std::size_t cpus = table.column("cpus");
+  const std::size_t memory = table.column("memory_gib");
+  const std::optional<std::size_t> host = table.find("host");
+  const std::optional<std::size_t> migratable = table.find("migratable");
+  std::vector<TraitReader> traits = find_traits(table, draft.warnings);
+
+  Trace& trace = draft.trace;
+  while (table.next()) {
+    TraceVm& vm = trace.vms.emplace_back();
+    if (trace.vms.size() * traits.size() > limits::kCells)
+      throw InputError(table.place(),
+                       fmt::format("the features exceed the limit of {} cells", limits::kCells));
+    vm.spec.name = draft.vm_ids.read(table, id);
+    const Lifespan life = draft.span.read_lifespan(table, start, end);
+    vm.start = life.start;
+    vm.end = life.end;
+    vm.spec.size = {.cpus = table.cpus(cpus), .memory = table.memory(memory)};
+    if (const auto column = table.filled(migratable)) vm.spec.migratable = table.boolean(*column);
+    const HostId named_host = host ? read_host(table, *host, draft.host_ids.rows()) : HostId();
+    if (!vm.start) vm.host = named_host;
+    for (TraitReader& reader : traits) reader.read(table);
+  }
+  if (trace.vms.empty()) throw InputError(table.file(), "lists no VMs");
+  for (TraitReader& reader : traits) trace.traits.push_back(std::move(reader.trait));
+  trace.dated = table.has_dates();
+}
+
+}  // namespace berth
