@@ -6,6 +6,7 @@ option(BERTH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 
 include(cmake/compiler.cmake)
 include(cmake/layers.cmake)
+include(cmake/web.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

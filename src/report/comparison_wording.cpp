@@ -115,7 +115,7 @@ std::vector<std::string> caveats(const Comparison& comparison) {
   }
   for (const auto& [budget, policies] : policies_by_budget) {
     const bool all = policies.size() > 1 && policies.size() == comparison.runs.size();
-    sentences.push_back(fmt::format("{} could migrate up to {:g}% of running VMs a day.",
+    sentences.push_back(fmt::format("{} had a budget to migrate {:g}% of running VMs a day.",
                                     all ? "Each policy" : list_text(policies), budget * 100));
   }
   return sentences;

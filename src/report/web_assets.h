@@ -1,0 +1,11 @@
+// The bundles built from web/. Each is defined by a berth_embed_web() line in CMakeLists.txt.
+#pragma once
+
+#include <string_view>
+
+namespace berth {
+
+extern const std::string_view kReportStyles;
+extern const std::string_view kComparisonScript;
+
+}  // namespace berth

@@ -1,0 +1,33 @@
+// The part of src/report/comparison_json.cpp's document that the page draws.
+
+import {Values} from '../charts/chart';
+
+export interface Timeline {
+  time_s: number[];
+  hosts_in_use: Values;
+  packing_density: Values;
+  debt_hosts: Values;
+}
+
+export interface Run {
+  label: string;
+  timeline: Timeline;
+  debt_hosts: number|null;
+  initial_accuracy: number|null;
+  initial_long_lived_recall: number|null;
+  initial_long_lived_precision: number|null;
+  remaining_accuracy: number|null;
+  remaining_long_lived_recall: number|null;
+}
+
+export interface LifetimeBand {
+  label: string;
+  request_share: number;
+  core_hour_share: number;
+}
+
+export interface Comparison {
+  trace: {dated: boolean; begin_s: number; finish_s: number; lifetimes: LifetimeBand[]};
+  lower_bound: {timeline: Values};
+  runs: Run[];
+}

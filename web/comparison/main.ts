@@ -1,0 +1,102 @@
+// Draws the charts of the page that src/report/comparison_html.cpp writes.
+
+import {drawBarChart} from '../charts/bar_chart';
+import {hasValues, Series, Values} from '../charts/chart';
+import {Legend, swatch} from '../charts/legend';
+import {drawTimeChart, TimeSeries} from '../charts/time_chart';
+import {byId, pageData} from '../lib/dom';
+import {REFERENCE_STYLE, seriesStyle} from '../lib/theme';
+import {COUNT, SHARE} from '../lib/units';
+
+import {Comparison, Run} from './data';
+
+function seriesOfRuns(runs: Run[], read: (run: Run) => Values): Series[] {
+  return runs.map((run, index) => ({label: run.label, style: seriesStyle(index), values: read(run)}));
+}
+
+// A bar has no dashes, so neither should its key.
+function undashed(series: Series): Series {
+  return {...series, style: {...series.style, dashed: false}};
+}
+
+function difference(values: Values, subtracted: Values): Values {
+  return values.map((value, index) => {
+    const other = subtracted[index] ?? null;
+    return value === null || other === null ? null : value - other;
+  });
+}
+
+function drawTimelines({trace, runs, lower_bound}: Comparison): void {
+  const bound:
+      TimeSeries = {label: 'lower bound', style: REFERENCE_STYLE, values: lower_bound.timeline, floor: true};
+  const hosts = [...seriesOfRuns(runs, run => run.timeline.hosts_in_use), bound];
+  const shared = {
+    span: {begin: trace.begin_s, finish: trace.finish_s, dated: trace.dated},
+    times: runs[0]?.timeline.time_s ?? [],
+    legend: new Legend(byId('timeline-legend'), hosts.filter(hasValues)),
+    emptyText: 'No VM ran for any time, so there is nothing to draw.',
+    unit: COUNT,
+  };
+  drawTimeChart(byId('hosts-chart'), {...shared, series: hosts});
+  drawTimeChart(byId('excess-chart'), {
+    ...shared,
+    series: seriesOfRuns(runs, run => difference(run.timeline.hosts_in_use, bound.values)),
+    fromZero: true,
+  });
+  drawTimeChart(byId('density-chart'), {
+    ...shared,
+    series: seriesOfRuns(runs, run => run.timeline.packing_density),
+    unit: SHARE,
+  });
+  drawTimeChart(byId('debt-chart'), {
+    ...shared,
+    series: seriesOfRuns(runs, run => run.debt_hosts === null ? [] : run.timeline.debt_hosts),
+    fromZero: true,
+    emptyText: 'The trace shows no long-lived VM, so there is no debt to measure.',
+  });
+}
+
+function drawLifetimes({trace: {lifetimes}}: Comparison): void {
+  const series: Series[] = [
+    {label: 'Requests', style: seriesStyle(0), values: lifetimes.map(band => band.request_share)},
+    {label: 'Core-hours', style: seriesStyle(4), values: lifetimes.map(band => band.core_hour_share)},
+  ];
+  drawBarChart(byId('lifetimes-chart'), {
+    series,
+    groups: lifetimes.map(band => band.label),
+    unit: SHARE,
+    legend: new Legend(byId('lifetimes-legend'), series.filter(hasValues)),
+    emptyText: 'The trace has no VMs.',
+  });
+}
+
+function drawPredictions({runs}: Comparison): void {
+  const measures = [
+    ['Initial accuracy', 'initial_accuracy'],
+    ['Initial recall', 'initial_long_lived_recall'],
+    ['Initial precision', 'initial_long_lived_precision'],
+    ['Remaining accuracy', 'remaining_accuracy'],
+    ['Remaining recall', 'remaining_long_lived_recall'],
+  ] as const;
+  const known = measures.filter(([, key]) => runs.some(run => run[key] !== null));
+  const series = seriesOfRuns(runs, run => known.map(([, key]) => run[key])).map(undashed);
+  drawBarChart(byId('predictions-chart'), {
+    series,
+    groups: known.map(([label]) => label),
+    unit: SHARE,
+    legend: new Legend(byId('predictions-legend'), series.filter(hasValues)),
+    emptyText: 'Nothing to score: no policy predicted a lifetime whose outcome the trace shows.',
+  });
+}
+
+function keyTableRows({runs}: Comparison): void {
+  byId('policies').querySelectorAll('tbody th').forEach((heading, index) => {
+    heading.prepend(swatch(index < runs.length ? seriesStyle(index) : REFERENCE_STYLE));
+  });
+}
+
+const comparison = pageData<Comparison>();
+keyTableRows(comparison);
+drawTimelines(comparison);
+drawLifetimes(comparison);
+drawPredictions(comparison);
