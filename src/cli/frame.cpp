@@ -36,6 +36,8 @@ void check_values(const Invocation& invocation) {
   };
   for (const Option& option : invocation.command->options) {
     for (const std::string& value : invocation.values.at(option.name)) {
+      // CLI11 records a bare flag as "true".
+      if (option.value.empty() && value != "true") reject_usage(invocation, option.name + " takes no value");
       // Otherwise `--report --json` would write a file called "--json".
       if (value.starts_with("--")) {
         reject_usage(invocation, fmt::format("{}: expected {}, not '{}'", option.name, option.value, value));

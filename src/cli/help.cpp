@@ -52,6 +52,7 @@ std::vector<Entry> entries_of(const Command& command) {
 
 std::string entry_text(const Entry& entry, std::size_t term_width) {
   constexpr std::size_t kMargins = 4;
+  if (entry.help.empty()) return "  " + entry.term + '\n';
   std::string term = entry.term;
   std::string text;
   if (term.size() > term_width) text = "  " + std::exchange(term, "") + '\n';

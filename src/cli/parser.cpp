@@ -18,7 +18,7 @@ void declare(const Command& command, CLI::App& app) {
   }
   for (const Option& option : command.options) {
     if (option.value.empty()) {
-      app.add_flag(option.name)->disable_flag_override();
+      app.add_flag(option.name);
     } else {
       app.add_option(option.name)->type_name(option.value);
     }

@@ -1,0 +1,61 @@
+#include "report/comparison_json.h"
+
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "report/comparison.h"
+#include "report/example_comparison.h"
+
+namespace berth {
+namespace {
+
+using Json = nlohmann::json;
+
+// The value at a JSON pointer, written out again.
+std::string at(const std::string& document, const std::string& pointer) {
+  return Json::parse(document).at(Json::json_pointer(pointer)).dump();
+}
+
+TEST(ComparisonJson, GivesMetricsFlatWithSharesAsFractionsAndTimesInSeconds) {
+  const std::string json = comparison_json(example_comparison());
+  EXPECT_EQ(at(json, "/version"), "1");
+  EXPECT_EQ(at(json, "/trace/finish_s"), "360000.0");
+  EXPECT_EQ(at(json, "/lower_bound/peak_hosts"), "95");
+  EXPECT_EQ(at(json, "/runs/1/policy"), R"("dvla")");
+  EXPECT_EQ(at(json, "/runs/1/packing_density"), "0.8");
+  EXPECT_EQ(at(json, "/runs/1/migrations"), "1234");
+  EXPECT_EQ(at(json, "/runs/1/remaining_accuracy"), "0.92");
+  EXPECT_EQ(at(json, "/runs/1/notes/0/time_s"), "259200.0");
+  EXPECT_EQ(json.find("timeline"), std::string::npos);
+}
+
+TEST(ComparisonJson, AbsentMetricsAreNull) {
+  const std::string json = comparison_json(example_comparison());
+  for (const std::string key : {"energy_kwh", "overload_share", "predictions", "initial_scored"}) {
+    EXPECT_EQ(at(json, "/runs/0/" + key), "null") << key;
+  }
+}
+
+TEST(ComparisonJson, SaysWhereEachRunsPredictionsCameFrom) {
+  Comparison comparison = example_comparison();
+  EXPECT_EQ(at(comparison_json(comparison), "/runs/1/predictions"), R"("learned")");
+  comparison.runs[1].predictions->oracle = true;
+  EXPECT_EQ(at(comparison_json(comparison), "/runs/1/predictions"), R"("oracle")");
+}
+
+TEST(ComparisonJson, BrokenTextIsReplacedAndTheDocumentStaysValid) {
+  Comparison comparison = example_comparison();
+  comparison.trace.name = "caf\xe9";
+  EXPECT_EQ(at(comparison_json(comparison), "/trace/name"), "\"caf\ufffd\"");
+}
+
+TEST(ComparisonJson, ChartsGetRoundedTimelinesWithGapsForWhatIsUnknown) {
+  const std::string json = comparison_chart_json(example_comparison());
+  EXPECT_EQ(at(json, "/runs/0/timeline/time_s"), "[180000.0,360000.0]");
+  EXPECT_EQ(at(json, "/runs/0/timeline/packing_density"), "[0.1235,null]");
+  EXPECT_EQ(at(json, "/lower_bound/timeline"), "[80.0,80.0]");
+}
+
+}  // namespace
+}  // namespace berth
