@@ -15,3 +15,7 @@ foreach(layer ${layers})
   target_link_libraries(${layer}_tests PRIVATE berth_${layer} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${layer}_tests TEST_PREFIX ${layer}/ DISCOVERY_MODE PRE_TEST)
 endforeach()
+
+find_program(PYTHON python3 REQUIRED)
+add_test(NAME scripts/lint COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/lint_test.py)
+set_tests_properties(scripts/lint PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)

@@ -1,0 +1,44 @@
+# The front door to CMake and scripts/. docs/development.md describes each target.
+
+JOBS ?= $(shell nproc)
+export JOBS
+
+.PHONY: all demo test sanitize lint format bench clean
+# The targets share build/ and the package manager's lock.
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	cmake --preset release --log-level=warning
+	cmake --build --preset release --parallel $(JOBS) --target berth
+
+demo: all
+	build/berth simulate
+
+test:
+	@scripts/install-packages test
+	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
+	cmake --build --preset release --parallel $(JOBS)
+	ctest --preset release --parallel $(JOBS)
+
+sanitize:
+	@scripts/install-packages test
+	cmake --preset sanitize --log-level=warning
+	cmake --build --preset sanitize --parallel $(JOBS)
+	ctest --preset sanitize --parallel $(JOBS)
+
+lint:
+	@scripts/install-packages lint
+	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
+	scripts/lint $(FILES)
+
+format:
+	@scripts/install-packages lint
+	scripts/lint --format $(FILES)
+
+bench: all
+	@scripts/install-packages test
+	bench/run
+
+clean:
+	rm -rf build build-sanitize
