@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 
 namespace berth {
@@ -29,6 +30,12 @@ inline Mebibytes from_gib(double gib) { return std::llround(gib * kGib); }
 template <typename Part, typename Whole>
 constexpr double ratio(Part part, Whole whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// Absent, rather than zero, when there is nothing to divide by.
+template <typename Part, typename Whole>
+constexpr std::optional<double> share_of(Part part, Whole whole) {
+  return whole == 0 ? std::nullopt : std::optional(ratio(part, whole));
 }
 
 constexpr double to_seconds(Millis time) { return ratio(time, kSecond); }

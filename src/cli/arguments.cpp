@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
+#include "formats/text.h"
+#include "formats/values.h"
 #include "report/text.h"
 
 namespace berth {
@@ -23,6 +26,22 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
 const std::string& Arguments::required(const std::string& name) const {
   ensure(has(name), "an argument that is read as required is declared so");
   return texts(name).back();
+}
+
+std::vector<std::string> Arguments::listed(const std::string& name) const {
+  std::vector<std::string> items;
+  for (const std::string& given : texts(name)) {
+    for (const auto item : std::views::split(given, ',')) {
+      items.emplace_back(trimmed({item.begin(), item.end()}));
+    }
+  }
+  return items;
+}
+
+double parse_fraction(const std::string& text) {
+  const double share = parse_share(text);
+  if (share > 1) throw InputError(fmt::format("'{}' is more than 100%", text));
+  return share;
 }
 
 std::optional<std::int64_t> Arguments::whole_number(const std::string& name, std::int64_t least,

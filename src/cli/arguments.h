@@ -32,6 +32,9 @@ class Arguments {
   // Every value of something repeatable, in the order given.
   const std::vector<std::string>& texts(const std::string& name) const;
 
+  // The same, where each value may also be a comma-separated list.
+  std::vector<std::string> listed(const std::string& name) const;
+
   std::optional<std::int64_t> whole_number(
       const std::string& name, std::int64_t least = 0,
       std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
@@ -61,5 +64,8 @@ class Arguments {
  private:
   Values values_;
 };
+
+// A share of at most 100%, for `Arguments::parsed`.
+double parse_fraction(const std::string& text);
 
 }  // namespace berth

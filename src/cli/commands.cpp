@@ -8,6 +8,8 @@ namespace {
 // In the order that the help lists them.
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(simulate_command());
+  commands.push_back(generate_command());
   return commands;
 }
 

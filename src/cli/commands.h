@@ -8,4 +8,7 @@ namespace berth {
 // `berth` itself, with every command under it.
 Command berth_program();
 
+Command generate_command();
+Command simulate_command();
+
 }  // namespace berth

@@ -28,6 +28,7 @@ struct Event {
   EventType type = EventType::kPlace;
   VmId vm;
   HostId host;
+  bool found_running = false;  // For a placement: the VM was already there, at an unknown age.
 
   bool operator==(const Event&) const = default;
   bool is_logged() const { return type <= EventType::kPowerOff; }

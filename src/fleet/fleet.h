@@ -39,6 +39,7 @@ class Fleet {
   // In id order, including those that are migrating away.
   std::span<const VmId> vms_on(HostId host) const { return residents_[host]; }
 
+  std::size_t vm_count() const { return vm_specs_.size(); }
   IdRange<VmId> vms() const { return vm_specs_.ids(); }
   std::size_t running_vms() const { return running_vms_; }
   const VmSpec& spec(VmId vm) const { return vm_specs_[vm]; }

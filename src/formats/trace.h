@@ -46,7 +46,8 @@ struct Trace {
   UsageTable usage;
   Millis begin = 0;  // The earliest and latest times in the files.
   Millis finish = 0;
-  bool dated = false;  // The times were written as dates, so reports should show dates.
+  bool dated = false;      // The times were written as dates, so reports should show dates.
+  bool synthetic = false;  // Generated, and to be labelled so.
 };
 
 }  // namespace berth

@@ -12,6 +12,8 @@ inline constexpr std::string_view kHostsFile = "hosts.csv";
 inline constexpr std::string_view kVmsFile = "vms.csv";
 inline constexpr std::string_view kUsageFile = "cpu.csv";
 inline constexpr std::array kTraceFiles{kHostsFile, kVmsFile, kUsageFile};
+// Its presence keeps a generated trace labelled as such.
+inline constexpr std::string_view kSyntheticMarker = "synthetic.txt";
 
 // What a folder holds, sorted by name. Throws InputError if it cannot be listed.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& dir);

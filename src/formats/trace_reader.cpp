@@ -58,6 +58,7 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
                      "no VM has a start or an end, and without cpu.csv there is no time to replay");
   draft.trace.begin = draft.span.first();
   draft.trace.finish = draft.span.last();
+  draft.trace.synthetic = !find_trace_files(dir, kSyntheticMarker).empty();
   warnings.insert(warnings.end(), draft.warnings.begin(), draft.warnings.end());
   return std::move(draft.trace);
 }

@@ -67,11 +67,12 @@ void write_hosts(OutputFile& file, std::span<const HostSpec> hosts) {
   }
 }
 
-// Removes the gzipped or differently cased twins of the new files, and an older trace's cpu.csv.
+// Removes the gzipped or differently cased twins of the new files, and an older trace's other files.
 void remove_stale_files(const fs::path& dir, bool has_usage) {
-  for (const std::string_view name : kTraceFiles) {
+  for (const std::string_view name : {kHostsFile, kVmsFile, kUsageFile, kSyntheticMarker}) {
     for (const fs::path& path : find_trace_files(dir, name)) {
-      if (path.filename() == name && (has_usage || name != kUsageFile)) continue;
+      const bool rewritten = name == kUsageFile ? has_usage : name != kSyntheticMarker;
+      if (rewritten && path.filename() == name) continue;
       std::error_code failure;
       fs::remove(path, failure);
       if (failure) throw InputError(path.string(), "cannot be removed: " + failure.message());
@@ -161,6 +162,10 @@ void write_trace(const Trace& trace, const fs::path& dir) {
   std::vector<std::string> usage_names;
   for (const std::uint32_t vm : trace.usage.vms) usage_names.push_back(trace.vms[vm].spec.name);
   writer.commit(trace.hosts, trace.usage, usage_names);
+  if (!trace.synthetic) return;
+  OutputFile marker(dir / kSyntheticMarker);
+  marker.write("Berth generated this trace. While this file is here, reports label it synthetic.\n");
+  marker.commit();
 }
 
 void refuse_to_replace_trace(const fs::path& dir) {

@@ -4,6 +4,7 @@
 
 #include "report/comparison.h"
 #include "report/comparison_wording.h"
+#include "report/trace_summary.h"
 
 namespace berth {
 namespace {
@@ -123,6 +124,10 @@ std::string dump(const Json& json, int indent) {
 }  // namespace
 
 std::string comparison_json(const Comparison& comparison) { return dump(document(comparison), 2) + '\n'; }
+
+std::string trace_summary_json(const TraceSummary& trace) {
+  return dump({{"version", 1}, {"trace", trace_json(trace)}}, 2) + '\n';
+}
 
 std::string comparison_chart_json(const Comparison& comparison) {
   Json json = document(comparison);

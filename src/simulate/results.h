@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "control/policy_note.h"
 
 namespace berth {
 
@@ -35,12 +36,6 @@ struct PredictionResult {
   std::optional<double> cache_hit_share;
   std::optional<double> fallback_share;  // Predictions made without any classifier.
   std::size_t models_trained = 0;
-};
-
-// Something notable that a policy did, such as changing its affinity group.
-struct PolicyNote {
-  Millis time = 0;
-  std::string text;
 };
 
 struct RunResult {

@@ -15,6 +15,8 @@ Question Question::about(const History& history, VmId vm, Millis now) {
                     .request_hour = static_cast<int>((record.first_seen % kDay + kDay) % kDay / kHour),
                     .age_step = AgePoint::of(now - record.first_seen).step,
                     .age_known = record.age_known};
+  // After a day the hour of the request says nothing, and would only split the cache.
+  if (!record.age_known || kAgeSteps[question.age_step] > kDay) question.request_hour = -1;
   if (const auto use = history.recent_use(vm, now); use && !question.is_new()) {
     question.use_tenths = static_cast<int>(std::lround(std::min(*use, 1.0F) * 10));
   }

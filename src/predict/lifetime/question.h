@@ -15,10 +15,10 @@ struct Question {
   Resources size;
   std::span<const Trait> traits;
   std::optional<std::size_t> tenant_trait;
-  int request_hour = 0;
+  int request_hour = -1;  // Negative when unknown, as is the use.
   std::size_t age_step = 0;
   bool age_known = true;
-  int use_tenths = -1;  // Negative when unknown.
+  int use_tenths = -1;
 
   static Question about(const History& history, VmId vm, Millis now);
 

@@ -1,0 +1,1 @@
+berth_layer(app USES simulate)

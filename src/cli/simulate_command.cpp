@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/compare_policies.h"
+#include "cli/commands.h"
+#include "cli/replay_options.h"
+#include "formats/output_file.h"
+#include "formats/trace_reader.h"
+#include "report/comparison.h"
+#include "report/progress_bar.h"
+#include "simulate/generate/generated_fleet.h"
+
+namespace berth {
+namespace {
+
+std::vector<const PolicyInfo*> chosen_policies(const Arguments& args) {
+  std::vector<const PolicyInfo*> chosen;
+  const auto add = [&chosen](const PolicyInfo& policy) {
+    if (std::ranges::find(chosen, &policy) == chosen.end()) chosen.push_back(&policy);
+  };
+  for (const std::string& name : args.listed("--policy")) {
+    if (name == "all") {
+      std::ranges::for_each(policies(), add);
+    } else {
+      add(find_policy(name));
+    }
+  }
+  for (const PolicyInfo& policy : policies()) {
+    if (policy.main && !args.has("--policy")) add(policy);
+  }
+  if (chosen.empty()) throw InputError("--policy", "names no policy");
+  return chosen;
+}
+
+Trace load_trace(const Arguments& args, std::uint64_t seed, const Console& console) {
+  if (const auto dir = args.text("DIR")) {
+    std::vector<std::string> warnings;
+    Trace trace = read_trace(*dir, warnings);
+    for (const std::string& warning : warnings) console.warn(warning);
+    return trace;
+  }
+  console.err
+      << "No trace given, so replaying a built-in generated fleet. For your own: berth simulate DIR\n";
+  return generate_fleet({.seed = seed});
+}
+
+Comparison compare_with_progress(const Trace& trace, ComparisonRequest request, const Console& console) {
+  ProgressBar bar(console.err, console.err_is_terminal, "Replaying");
+  request.on_progress = [&bar](double fraction) { bar.update(fraction); };
+  return compare_policies(trace, request);
+}
+
+ExitStatus simulate(const Arguments& args, Console& console) {
+  const ComparisonRequest request{
+      .trace_name = args.text("DIR").value_or("the built-in fleet"),
+      .policies = chosen_policies(args),
+      .settings = replay_settings(args),
+      .threads = static_cast<unsigned>(args.whole_number("--threads", 1, 1024).value_or(0)),
+      .event_log = args.text("--events")};
+  if (request.event_log && request.policies.size() != 1) {
+    throw InputError("--events", "logs one policy; name exactly one with --policy");
+  }
+  const Trace trace = load_trace(args, request.settings.seed, console);
+  for (const std::string& warning : comparison_warnings(trace, request)) console.warn(warning);
+  // Opened first, so that a bad path costs no replay.
+  std::optional<OutputFile> report;
+  if (const auto path = args.text("--report")) report.emplace(*path);
+
+  const Comparison comparison = compare_with_progress(trace, request, console);
+  if (report) {
+    report->write(comparison_html(comparison));
+    report->commit();
+  }
+  console.out << (args.has("--json") ? comparison_json(comparison) : comparison_text(comparison));
+  return ExitStatus::kDone;
+}
+
+std::string footer() {
+  std::string text = "Policies (* are compared by default):\n";
+  for (const PolicyInfo& policy : policies()) {
+    text += fmt::format("  {} {:<10} {}\n", policy.main ? '*' : ' ', policy.name, policy.summary);
+  }
+  return text +
+         "\nExamples:\n"
+         "  berth simulate --report report.html\n"
+         "  berth simulate my-trace --policy best-fit --policy dvla --move-budget 2%\n"
+         "  berth simulate my-trace --policy dvla --class-edges 10m,1h,6h,1d,3d --events events.csv";
+}
+
+}  // namespace
+
+Command simulate_command() {
+  std::vector<Option> options{
+      {.name = "--policy", .value = "NAME", .help = "A policy to replay, or \"all\"", .repeatable = true},
+      {.name = "--json", .help = "Print one JSON document instead of tables"},
+      {.name = "--report", .value = "FILE.html", .help = "Write a self-contained page with charts"},
+      {.name = "--events", .value = "FILE", .help = "Write one policy's event log as CSV"},
+      {.name = "--threads", .value = "N", .help = "How many policies run at once (default: one per core)"}};
+  std::ranges::copy(replay_options(), std::back_inserter(options));
+  return {.name = "simulate",
+          .summary = "Replay a history of VM requests and compare placement policies",
+          .footer = footer(),
+          .positionals = {{.name = "DIR",
+                           .help = "A folder with hosts.csv and vms.csv (default: a generated fleet)"}},
+          .options = options,
+          .run = simulate};
+}
+
+}  // namespace berth

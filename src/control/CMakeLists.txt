@@ -1,0 +1,1 @@
+berth_layer(control USES check decide)

@@ -1,0 +1,46 @@
+#include "decide/dvla/rectification.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+#include "decide/rebalance/drain_order.h"
+
+namespace berth {
+
+Plan rectify(Fleet& fleet, const IdVector<VmId, Millis>& expected_exits, Millis horizon,
+             std::size_t max_moves, const TargetChooser& choose) {
+  if (max_moves == 0) return {};
+  IdVector<HostId, MilliCpus> long_lived_cpus(fleet.host_count());
+  std::vector<std::tuple<std::size_t, MilliCpus, HostId>> stranded;
+  for (const HostId host : fleet.hosts()) {
+    std::size_t count = 0;
+    for (const VmId vm : fleet.vms_on(host)) {
+      if (expected_exits[vm] <= horizon) continue;
+      long_lived_cpus[host] += fleet.spec(vm).size.cpus;
+      ++count;
+    }
+    if (is_stranded(long_lived_cpus[host], fleet.capacity(host).cpus)) {
+      stranded.emplace_back(count, long_lived_cpus[host], host);
+    }
+  }
+  std::ranges::sort(stranded);
+
+  const TargetChooser among_long_lived = [&](VmId vm, const HostFilter& allowed) {
+    return choose(vm, [&](HostId target) { return long_lived_cpus[target] > 0 && allowed(target); });
+  };
+  Evacuation evacuation(fleet, max_moves);
+  for (const auto& [count, cpus, host] : stranded) {
+    if (count > evacuation.moves_left()) break;
+    const std::vector<VmId> vms = drain_order(fleet.vms_on(host), expected_exits, horizon);
+    evacuation.try_clear(host, vms, among_long_lived, [&, source = host] {
+      return fmt::format("frees {}, which is stranded by {}", fleet.spec(source).name,
+                         count_text(vms.size(), "long-lived VM"));
+    });
+  }
+  return evacuation.plan();
+}
+
+}  // namespace berth

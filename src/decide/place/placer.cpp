@@ -1,0 +1,66 @@
+#include "decide/place/placer.h"
+
+#include <limits>
+#include <utility>
+
+#include "fleet/fit.h"
+
+namespace berth {
+
+// The best host seen so far in one search.
+class Placer::Contest {
+ public:
+  Contest(const Placer& placer, const Candidate& candidate, const HostFilter& allowed)
+      : placer_(placer), candidate_(candidate), allowed_(allowed) {}
+
+  Score bound(const HostGroup& hosts) const {
+    Score sum = 0;
+    for (const ScoreTerm& term : placer_.terms_) {
+      if (term.least_cost) sum += term.weight * term.least_cost(candidate_, hosts);
+    }
+    return sum;
+  }
+
+  bool could_win(Score score, HostId host) const { return std::pair(score, host) < best_; }
+
+  void visit(HostId host) {
+    const Fleet& fleet = placer_.fleet_;
+    if (!fits(fleet, candidate_.vm, host) || host == fleet.host_of(candidate_.vm)) return;
+    if (allowed_ && !allowed_(host)) return;
+    best_ = std::min(best_, std::pair(placer_.score(candidate_, host), host));
+  }
+
+  HostId winner() const { return best_.second; }
+
+ private:
+  const Placer& placer_;
+  const Candidate& candidate_;
+  const HostFilter& allowed_;
+  std::pair<Score, HostId> best_{std::numeric_limits<Score>::max(), HostId()};
+};
+
+Placer::Placer(const Fleet& fleet, ScoreTable terms, HostSearch search)
+    : fleet_(fleet), terms_(std::move(terms)), search_(search), index_(fleet) {}
+
+HostId Placer::best_host(const Candidate& candidate, const HostFilter& allowed) {
+  Contest contest(*this, candidate, allowed);
+  if (search_ == HostSearch::kIndex) {
+    // The index counts the VM's own reservation as taken, so it could overlook that host.
+    if (const HostId reserved = fleet_.target_of(candidate.vm)) contest.visit(reserved);
+    index_.search(candidate.size, contest);
+  } else {
+    for (const HostId host : fleet_.hosts()) contest.visit(host);
+  }
+  return contest.winner();
+}
+
+Score Placer::score(const Candidate& candidate, HostId host) const {
+  const HostGroup alone = index_.group_of(host);
+  Score sum = 0;
+  for (const ScoreTerm& term : terms_) {
+    sum += term.weight * (term.cost ? term.cost(candidate, host) : term.least_cost(candidate, alone));
+  }
+  return sum;
+}
+
+}  // namespace berth

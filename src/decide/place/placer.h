@@ -1,0 +1,41 @@
+// Picks the host with the lowest score among those that a VM fits. Not thread-safe.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include "decide/place/score_table.h"
+#include "fleet/capacity_index.h"
+
+namespace berth {
+
+// Both give the same answers. The plain scan is the yardstick in tests and benchmarks.
+enum class HostSearch : std::uint8_t { kIndex, kScan };
+
+using HostFilter = std::function<bool(HostId)>;
+
+class Placer {
+ public:
+  Placer(const Fleet& fleet, ScoreTable terms, HostSearch search);
+
+  // None if it fits no host that `allowed` admits. A running VM's own host is never chosen.
+  HostId best_host(const Candidate& candidate, const HostFilter& allowed = {});
+
+  Score score(const Candidate& candidate, HostId host) const;
+
+  void add_term(ScoreTerm term) { terms_.push_back(std::move(term)); }
+
+  int label(HostId host) const { return index_.label(host); }
+  void set_label(HostId host, int label) { index_.set_label(host, label); }
+
+ private:
+  class Contest;
+
+  const Fleet& fleet_;
+  ScoreTable terms_;
+  HostSearch search_;
+  CapacityIndex index_;
+};
+
+}  // namespace berth

@@ -1,0 +1,43 @@
+#include "base/random.h"
+
+#include "decide/policies/each_policy.h"
+#include "decide/scoring_policy.h"
+#include "fleet/fit.h"
+
+namespace berth {
+namespace {
+
+ScoreTerm lottery(std::uint64_t seed) {
+  const auto ticket = [tickets = Random(seed, "host lottery")](const Candidate& candidate, HostId host) {
+    return static_cast<Score>(tickets.for_item(candidate.vm.index()).for_item(host.index()).below(kFullCost));
+  };
+  return {.name = "chance", .cost = ticket};
+}
+
+class RandomHost : public ScoringPolicy {
+ public:
+  explicit RandomHost(const PolicyContext& context)
+      : ScoringPolicy(context, {lottery(context.seed)}), guesses_(context.seed, "host guesses") {}
+
+  // Guessing is as fair as the lottery, which has to visit every host that fits.
+  HostId place(VmId vm, Millis now) override {
+    constexpr int kGuesses = 32;
+    Random random = guesses_.for_item(vm.index());
+    for (int guess = 0; guess < kGuesses; ++guess) {
+      const HostId host(random.below(fleet().host_count()));
+      if (fits(fleet(), vm, host)) return host;
+    }
+    return ScoringPolicy::place(vm, now);
+  }
+
+ private:
+  Random guesses_;
+};
+
+}  // namespace
+
+PolicyInfo random_policy() {
+  return {.name = "random", .summary = "any host with room", .make = make_policy<RandomHost>};
+}
+
+}  // namespace berth

@@ -1,0 +1,26 @@
+#include "decide/policies/registry.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "decide/policies/each_policy.h"
+
+namespace berth {
+
+std::span<const PolicyInfo> policies() {
+  static const std::vector<PolicyInfo> all{best_fit_policy(), first_fit_policy(), spread_policy(),
+                                           random_policy(),   la_binary_policy(), nilas_policy(),
+                                           lava_policy(),     dvla_policy()};
+  return all;
+}
+
+const PolicyInfo& find_policy(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const PolicyInfo& policy : policies()) {
+    if (policy.name == name) return policy;
+    names.push_back(policy.name);
+  }
+  throw InputError(fmt::format("unknown policy \"{}\"; choose from {}", name, fmt::join(names, ", ")));
+}
+
+}  // namespace berth

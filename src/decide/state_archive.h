@@ -1,0 +1,66 @@
+// Saves or restores a policy's memory. A policy lists its fields once, and that list serves both ways.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "base/error.h"
+
+namespace berth {
+
+struct SavedState {
+  static constexpr std::uint32_t kVersion = 1;
+
+  std::uint32_t version = kVersion;
+  std::map<std::string, std::vector<std::int64_t>> fields;
+};
+
+class StateArchive {
+ public:
+  static StateArchive saving_to(SavedState& state) { return {&state, state}; }
+  static StateArchive restoring_from(const SavedState& state) {
+    if (state.version != SavedState::kVersion) throw InputError("saved policy state", "unknown version");
+    return {nullptr, state};
+  }
+
+  template <typename Value>
+  void list(const std::string& name, std::vector<Value>& values) {
+    if (target_ != nullptr) {
+      std::vector<std::int64_t>& words = target_->fields[name] = {};
+      for (const Value value : values) words.push_back(convert<std::int64_t>(value));
+      return;
+    }
+    const auto found = source_.fields.find(name);
+    if (found == source_.fields.end()) throw InputError("saved policy state", "no field " + name);
+    values.clear();
+    for (const std::int64_t word : found->second) values.push_back(convert<Value>(word));
+  }
+
+  template <typename Value>
+  void field(const std::string& name, Value& value) {
+    std::vector<Value> one{value};
+    list(name, one);
+    value = one.at(0);
+  }
+
+ private:
+  StateArchive(SavedState* target, const SavedState& source) : target_(target), source_(source) {}
+
+  template <typename To, typename From>
+  static To convert(From value) {
+    if constexpr (std::is_floating_point_v<To> || std::is_floating_point_v<From>) {
+      return std::bit_cast<To>(value);
+    } else {
+      return static_cast<To>(value);
+    }
+  }
+
+  SavedState* target_;
+  const SavedState& source_;
+};
+
+}  // namespace berth

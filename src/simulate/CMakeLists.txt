@@ -1,0 +1,1 @@
+berth_layer(simulate USES formats control)

@@ -1,0 +1,38 @@
+// Everything that a replay measures, behind one clock.
+#pragma once
+
+#include <vector>
+
+#include "simulate/metrics/debt_meter.h"
+#include "simulate/metrics/load_meter.h"
+#include "simulate/metrics/packing_meter.h"
+
+namespace berth {
+
+class Meters {
+ public:
+  Meters(const Schedule& schedule, const Fleet& fleet, const History& history,
+         const ReplaySettings& settings);
+
+  // Accounts for the fleet having stayed as it is until `time`.
+  void advance(Millis time);
+  // Call before the fleet applies the event.
+  void observe(const Event& event);
+  LoadMeter& load() { return load_; }
+
+  RunResult result() const;
+
+ private:
+  void elapse_to(Millis time);
+
+  const Fleet& fleet_;
+  const History& history_;
+  Millis now_;
+  std::vector<Millis> interval_ends_;
+  PackingMeter packing_;
+  LoadMeter load_;
+  DebtMeter debt_;
+  std::vector<TimelinePoint> timeline_;
+};
+
+}  // namespace berth
