@@ -13,9 +13,7 @@ find_package(fmt REQUIRED)
 
 # A layer links only layers listed before it.
 foreach(layer base fleet check predict decide formats control simulate report app cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-    add_subdirectory(src/${layer})
-  endif()
+  add_subdirectory(src/${layer})
 endforeach()
 
 if(BERTH_TESTS)

@@ -1,5 +1,5 @@
 find_package(nlohmann_json REQUIRED)
 
-berth_layer(report USES base PRIVATE nlohmann_json::nlohmann_json)
+berth_layer(report USES simulate PRIVATE nlohmann_json::nlohmann_json)
 berth_embed_web(berth_report kReportStyles styles/report.css)
 berth_embed_web(berth_report kComparisonScript comparison/main.ts)
