@@ -89,6 +89,11 @@ std::vector<Option> replay_options() {
        .value = "auto|mean|max",
        .help = "How dvla classes a host by its VMs (default: auto)",
        .group = kLifetimeGroup},
+      {.name = "--affinity-weight",
+       .value = "N",
+       .help = fmt::format("How much dvla values affinity, against 100 for fit (default: {})",
+                           DvlaSettings().affinity_weight),
+       .group = kLifetimeGroup},
       {.name = "--without",
        .value = "PART",
        .help = "Switch off one of: " + switch_names(),
@@ -117,7 +122,9 @@ ReplaySettings replay_settings(const Arguments& args) {
   const auto edges = args.parsed(
       "--class-edges", [&](const std::string&) { return parse_edges(args.listed("--class-edges")); });
   if (edges) settings.lifetimes.classes.edges = *edges;
-  settings.policy.dvla.host_class = host_class_rule(args);
+  DvlaSettings& dvla = settings.policy.dvla;
+  dvla.host_class = host_class_rule(args);
+  dvla.affinity_weight = args.whole_number("--affinity-weight", 0, 100'000).value_or(dvla.affinity_weight);
   switch_off(args, settings);
 
   MetricSettings& metrics = settings.metrics;

@@ -9,7 +9,9 @@ namespace berth {
 
 DebtMeter::DebtMeter(const Schedule& schedule, const ReplaySettings& settings) : settings_(settings.metrics) {
   const Millis edge = settings.lifetimes.classes.long_lived_ms();
-  for (const VmId vm : schedule.vms()) long_lived_.add(schedule.end(vm) - schedule.start(vm) > edge);
+  for (const VmId vm : schedule.vms()) {
+    lasting_cpus_.add(schedule.end(vm) - schedule.start(vm) > edge ? schedule.vm(vm).spec.size.cpus : 0);
+  }
 }
 
 double DebtMeter::sample(const Fleet& fleet, const History& history) {
@@ -19,7 +21,7 @@ double DebtMeter::sample(const Fleet& fleet, const History& history) {
   for (const HostId host : fleet.hosts()) {
     if (history.tenant_trait()) sample_tenants(fleet.vms_on(host), history);
     MilliCpus cpus = 0;
-    for (const VmId vm : fleet.vms_on(host)) cpus += long_lived_[vm] ? fleet.spec(vm).size.cpus : 0;
+    for (const VmId vm : fleet.vms_on(host)) cpus += lasting_cpus_[vm];
     if (cpus == 0) continue;
     long_lived_cpus += cpus;
     holder_cpus += fleet.capacity(host).cpus;

@@ -24,7 +24,7 @@ class DebtMeter {
   void sample_tenants(std::span<const VmId> vms, const History& history);
 
   MetricSettings settings_;
-  IdVector<VmId, bool> long_lived_;
+  IdVector<VmId, MilliCpus> lasting_cpus_;  // Zero for a VM that is not long-lived.
   // Sums over the samples.
   std::size_t samples_ = 0;
   double long_lived_cpus_ = 0;
