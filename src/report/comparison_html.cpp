@@ -32,15 +32,15 @@ Html policies(const Comparison& comparison) {
 
 Html timelines() {
   const Html charts =
-      chart_html("hosts-chart", "Hosts in use", "No policy can serve every VM from inside the shaded area.") +
+      chart_html("hosts-chart", "Hosts in use", "The shaded area is below the lower bound.") +
       chart_html("excess-chart", "Hosts above the lower bound",
                  "The same, less the bound. Lower is better.") +
       chart_html("density-chart", "Packing density", "How full the hosts in use are. Higher is better.") +
       chart_html("debt-chart", "Placement debt", "Hosts held by scattered long-lived VMs. Lower is better.");
-  return section_html("timelines", "Over time",
-                      Html::labelled("p", "Point at a policy to pick it out, or press it to hide it.") +
-                          legend_html("timeline-legend") +
-                          Html::element("div", {{"class", "charts"}}, charts));
+  return section_html(
+      "timelines", "Over time",
+      Html::labelled("p", "Point at a policy to pick it out, or press it to hide or show it.") +
+          legend_html("timeline-legend") + Html::element("div", {{"class", "charts"}}, charts));
 }
 
 Html lifetimes(const Comparison& comparison) {
@@ -54,11 +54,12 @@ Html lifetimes(const Comparison& comparison) {
 }
 
 Html predictions(const Comparison& comparison) {
-  return section_html("predictions", "Lifetime predictions",
-                      table_html(predictions_table(comparison)) +
-                          chart_html("predictions-chart", "Prediction quality",
-                                     "Scored on the VMs whose class the trace decides. Higher is better.") +
-                          legend_html("predictions-legend"));
+  return section_html(
+      "predictions", "Lifetime predictions",
+      table_html(predictions_table(comparison)) +
+          chart_html("predictions-chart", "Prediction quality",
+                     "Each policy is scored on its own lifetime classes, where the trace decides them.") +
+          legend_html("predictions-legend"));
 }
 
 Html notes(const Comparison& comparison) {

@@ -134,7 +134,7 @@ std::string comparison_chart_json(const Comparison& comparison) {
   json["lower_bound"]["timeline"] = series(comparison.lower_bound.timeline, std::identity());
   for (std::size_t index = 0; index < comparison.runs.size(); ++index) {
     const RunResult& run = comparison.runs[index];
-    json["runs"][index]["label"] = run_label(run);
+    json["runs"][index]["label"] = marked_label(run);
     json["runs"][index]["timeline"] = timeline_json(run.timeline);
   }
   return dump(json, -1);

@@ -19,8 +19,6 @@ struct Metric {
 
 Column policy_column() { return {.heading = "Policy", .align = Align::kLeft}; }
 
-std::string marked_label(Run run) { return run_label(run) + (is_comparable(run) ? "" : " *"); }
-
 void drop_absent(std::vector<Metric>& metrics, const Comparison& comparison) {
   std::erase_if(metrics, [&comparison](const Metric& metric) {
     return std::ranges::all_of(comparison.runs, [&metric](Run run) { return metric.cell(run) == kAbsent; });

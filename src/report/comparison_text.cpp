@@ -24,7 +24,7 @@ std::string comparison_text(const Comparison& comparison) {
 
   text += section("Long-lived VMs (over " + duration_text(trace.long_lived_ms) + ")",
                   long_lived_table(comparison));
-  text += section("Lifetime predictions (recall and precision are of long-lived VMs)",
+  text += section("Lifetime predictions, on each policy's own classes (recall and precision: long-lived VMs)",
                   predictions_table(comparison));
   text += section("Policy notes", notes_table(comparison, kNotesPerRun));
   // Last, because that is what stays in view when the output scrolls.

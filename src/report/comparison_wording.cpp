@@ -83,6 +83,8 @@ std::optional<double> change_from_baseline(const Comparison& comparison, double 
 
 std::string run_label(const RunResult& run) { return run.policy + (is_oracle(run) ? " (oracle)" : ""); }
 
+std::string marked_label(const RunResult& run) { return run_label(run) + (is_comparable(run) ? "" : " *"); }
+
 std::string moment_text(const TraceSummary& trace, Millis time) {
   return trace.dated ? date_text(time) : duration_text(time - trace.begin);
 }

@@ -24,6 +24,8 @@ std::optional<double> change_from_baseline(const Comparison& comparison, double 
 
 // "dvla", "dvla (oracle)"
 std::string run_label(const RunResult& run);
+// The same, with the asterisk that `caveats` explains if the run is not comparable.
+std::string marked_label(const RunResult& run);
 
 // A date, or the time since the trace began.
 std::string moment_text(const TraceSummary& trace, Millis time);

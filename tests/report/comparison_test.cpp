@@ -48,6 +48,7 @@ TEST_F(ComparisonReport, ARunThatRejectedVmsIsFlaggedAndNeverTheBest) {
   dvla.rejected = 1;
   EXPECT_THAT(text(), ContainsRegex("\ndvla \\* +90.0 +110 +9,000 +- "));
   EXPECT_THAT(text(), HasSubstr("not comparable"));
+  EXPECT_THAT(comparison_html(comparison), HasSubstr(R"("label":"dvla *")"));
   EXPECT_THAT(conclusion(comparison), StartsWith("Only best-fit placed every VM"));
   EXPECT_EQ(hosts_table(comparison).rows[1].kind, RowKind::kFlagged);
 }

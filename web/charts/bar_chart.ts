@@ -18,6 +18,11 @@ export interface BarChartSpec extends ChartSpec {
   unit: Unit;
 }
 
+function barLabel(value: number, unit: Unit): string {
+  const roundsToZero = value !== 0 && unit.brief(value) === unit.brief(0);
+  return roundsToZero ? unit.exact(value) : unit.brief(value);
+}
+
 // The labels also tell a zero from a value that is not known, which has none.
 function valueLabels(shown: Series[], unit: Unit): Plugin<'bar'> {
   return {
@@ -31,7 +36,7 @@ function valueLabels(shown: Series[], unit: Unit): Plugin<'bar'> {
       shown.forEach((series, seriesIndex) => {
         chart.getDatasetMeta(seriesIndex).data.forEach((bar, index) => {
           const value = series.values[index] ?? null;
-          if (value !== null) pen.fillText(unit.brief(value), bar.x + 5, bar.y + 1);
+          if (value !== null) pen.fillText(barLabel(value, unit), bar.x + 5, bar.y + 1);
         });
       });
       pen.restore();
@@ -71,6 +76,7 @@ export function drawBarChart(frame: HTMLElement, spec: BarChartSpec): void {
                                  label: series.label,
                                  data: series.values,
                                  backgroundColor: spec.legend.colour(series),
+                                 skipNull: true,
                                  borderRadius: 2,
                                  barPercentage: 0.85,
                                  maxBarThickness: BAR_PIXELS,

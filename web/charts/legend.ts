@@ -17,11 +17,12 @@ export function swatch(style: SeriesStyle): HTMLElement {
 }
 
 export class Legend {
-  private readonly hidden = new Set<string>();
+  private readonly hidden: Set<string>;
   private readonly listeners: Array<() => void> = [];
   private highlighted: string|null = null;
 
-  constructor(container: HTMLElement, entries: LegendEntry[]) {
+  constructor(container: HTMLElement, entries: LegendEntry[], hiddenAtFirst: string[] = []) {
+    this.hidden = new Set(hiddenAtFirst);
     container.replaceChildren(...entries.map(entry => this.button(entry)));
   }
 
@@ -42,7 +43,7 @@ export class Legend {
 
   private button({label, style}: LegendEntry): HTMLButtonElement {
     const button = element('button', '', swatch(style), label);
-    button.setAttribute('aria-pressed', 'true');
+    button.setAttribute('aria-pressed', String(this.shows(label)));
     button.addEventListener('click', () => {
       if (!this.hidden.delete(label)) this.hidden.add(label);
       button.setAttribute('aria-pressed', String(this.shows(label)));

@@ -8,7 +8,7 @@ import {ChartSpec, mountChart, Series} from './chart';
 import {Legend} from './legend';
 import {axisTitle, momentText, TimeSpan, timeTicks} from './time_axis';
 
-const PIXELS_PER_TICK = 76;
+const PIXELS_PER_TICK = 68;
 
 export interface TimeSeries extends Series {
   /** Shades what lies below, for a bound that the other series stay above. */

@@ -12,7 +12,8 @@ export interface Timeline {
 export interface Run {
   label: string;
   timeline: Timeline;
-  debt_hosts: number|null;
+  rejected: number;
+  long_lived_density: number|null;
   initial_accuracy: number|null;
   initial_long_lived_recall: number|null;
   initial_long_lived_precision: number|null;

@@ -26,6 +26,12 @@ function difference(values: Values, subtracted: Values): Values {
   });
 }
 
+// A run that rejected VMs starts hidden, since its lines tend to squash those worth comparing.
+function outOfContention(runs: Run[]): string[] {
+  const labels = runs.filter(run => run.rejected > 0).map(run => run.label);
+  return labels.length < runs.length ? labels : [];
+}
+
 function drawTimelines({trace, runs, lower_bound}: Comparison): void {
   const bound:
       TimeSeries = {label: 'lower bound', style: REFERENCE_STYLE, values: lower_bound.timeline, floor: true};
@@ -33,7 +39,7 @@ function drawTimelines({trace, runs, lower_bound}: Comparison): void {
   const shared = {
     span: {begin: trace.begin_s, finish: trace.finish_s, dated: trace.dated},
     times: runs[0]?.timeline.time_s ?? [],
-    legend: new Legend(byId('timeline-legend'), hosts.filter(hasValues)),
+    legend: new Legend(byId('timeline-legend'), hosts.filter(hasValues), outOfContention(runs)),
     emptyText: 'No VM ran for any time, so there is nothing to draw.',
     unit: COUNT,
   };
@@ -50,7 +56,7 @@ function drawTimelines({trace, runs, lower_bound}: Comparison): void {
   });
   drawTimeChart(byId('debt-chart'), {
     ...shared,
-    series: seriesOfRuns(runs, run => run.debt_hosts === null ? [] : run.timeline.debt_hosts),
+    series: seriesOfRuns(runs, run => run.long_lived_density === null ? [] : run.timeline.debt_hosts),
     fromZero: true,
     emptyText: 'The trace shows no long-lived VM, so there is no debt to measure.',
   });
