@@ -19,3 +19,8 @@ endforeach()
 find_program(PYTHON python3 REQUIRED)
 add_test(NAME scripts/lint COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/lint_test.py)
 set_tests_properties(scripts/lint PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
+
+# The auditor needs Debian's pandas, which another python3 on the path would not see.
+add_test(NAME scripts/audit COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/audit_test.py
+                                    $<TARGET_FILE:berth>)
+set_tests_properties(scripts/audit PROPERTIES SKIP_RETURN_CODE 77)

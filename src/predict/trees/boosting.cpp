@@ -85,6 +85,7 @@ Forest fit_classifier(const TrainingSet& rows, const BoostingSettings& settings)
   set("base_score", prior);
   set("max_depth", settings.depth);
   set("max_bin", settings.bins);
+  set("gamma", settings.min_split_gain);
   set("eta", settings.learning_rate);
   // With rare labels, an unbounded first step overshoots so far that later trees cannot mend it.
   set("max_delta_step", 3);

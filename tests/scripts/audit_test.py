@@ -1,0 +1,48 @@
+"""Has the independent auditor in BERTH_SHARED check Berth's output. The argument is the program."""
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SKIPPED = 77
+BERTH = sys.argv.pop(1)
+SHARED = Path(os.environ.get("BERTH_SHARED", ""))
+
+
+def output_of(*command):
+    return json.loads(subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True).stdout)
+
+
+class Replays(unittest.TestCase):
+    def audited(self, trace, *flags):
+        with tempfile.TemporaryDirectory() as scratch:
+            log = Path(scratch) / "events.csv"
+            reported = output_of(BERTH, "simulate", trace, "--json", "--events", log, *flags)["runs"][0]
+            for metric, value in output_of(sys.executable, SHARED / "audit.py", "replay", trace, log).items():
+                self.assertAlmostEqual(reported[metric], value, delta=abs(value) / 1000, msg=f"{metric} {flags}")
+        return reported
+
+    def test_every_policy_keeps_to_its_budget_on_a_generated_fleet(self):
+        with tempfile.TemporaryDirectory() as trace:
+            output_of(BERTH, "generate", trace, "--hosts", 60, "--days", 4, "--unmovable", "10%", "--json")
+            for policy in "best-fit first-fit spread random la-binary nilas lava dvla".split():
+                run = self.audited(trace, "--policy", policy, "--move-budget", "1%", "--class-edges", "1h,1d,2d")
+                self.assertLessEqual(run["moves_per_vm_day"], 0.01)
+
+    def test_best_fit_packs_a_public_trace_as_expected(self):
+        run = self.audited(SHARED / "data" / "alibaba-2025", "--policy", "best-fit")
+        self.assertAlmostEqual(run["packing_density"], 0.965, delta=0.001)
+
+    def test_energy_and_overload_hold_while_vms_move(self):
+        run = self.audited(SHARED / "data" / "planetlab", "--policy", "best-fit", "--move-budget", "20%")
+        self.assertGreater(run["migrations"], 0)
+
+
+if __name__ == "__main__":
+    if "BERTH_SHARED" not in os.environ:
+        print("Skipped: BERTH_SHARED does not name the folder with the auditor and the public traces.")
+        sys.exit(SKIPPED)
+    unittest.main()
