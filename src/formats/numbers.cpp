@@ -44,6 +44,10 @@ std::string with_plain_spaces(std::string_view text) {
 
 std::optional<WrittenNumber> unsigned_number(std::string_view text) {
   if (text.empty() || text.size() > kLongestNumber || text.front() == '-') return std::nullopt;
+  if (const std::optional<double> plain = plain_number(text)) {
+    if (text.find('.') == kNowhere) return WrittenNumber{.value = *plain};
+    return WrittenNumber{.value = *plain, .decimal_mark = '.', .ambiguous = is_grouped(text, '.')};
+  }
   std::string digits = with_plain_spaces(text);
   WrittenNumber number;
   std::size_t whole_length = digits.find_last_of(".,");
@@ -76,15 +80,20 @@ std::optional<double> plain_number(std::string_view text) {
   return value;
 }
 
-WrittenNumber parse_written_number(std::string_view text) {
+std::optional<WrittenNumber> written_number(std::string_view text) {
   constexpr std::string_view kMinusSign = "\u2212";
   std::string_view digits = trimmed(text);
   const bool negative = digits.starts_with('-') || digits.starts_with(kMinusSign);
   if (negative || digits.starts_with('+'))
     digits.remove_prefix(digits.starts_with(kMinusSign) ? kMinusSign.size() : 1);
   std::optional<WrittenNumber> number = unsigned_number(digits);
+  if (number && negative) number->value = 0 - number->value;
+  return number;
+}
+
+WrittenNumber parse_written_number(std::string_view text) {
+  const std::optional<WrittenNumber> number = written_number(text);
   if (!number) throw InputError(in_quotes(text) + " is not a number");
-  if (negative) number->value = 0 - number->value;
   return *number;
 }
 

@@ -19,6 +19,9 @@ struct WrittenNumber {
   bool ambiguous = false;
 };
 
+// Absent unless `text` is a finite number.
+std::optional<WrittenNumber> written_number(std::string_view text);
+
 // Throws InputError unless `text` is a finite number.
 WrittenNumber parse_written_number(std::string_view text);
 

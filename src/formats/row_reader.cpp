@@ -13,8 +13,13 @@ namespace berth {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t|";
+constexpr std::size_t kMostTitleCells = 2;  // As in "Exported,2024-02-13".
 
 bool is_blank(std::string_view cell) { return trimmed(cell).empty(); }
+
+bool is_totals_label(std::string_view cell) {
+  return cell == "Total" || cell == "TOTAL" || cell == "Totals" || cell == "Grand Total" || cell == "Sum";
+}
 
 // One line, split at one separator, as a candidate for the header.
 struct HeaderMatch {
@@ -79,7 +84,7 @@ void RowReader::find_header(const std::vector<std::string>& required) {
   }
   if (best.missing.size() == required.size()) {
     throw InputError(lines_.place(1),
-                     fmt::format("{}; it needs a header with the columns {}",
+                     fmt::format("{}; it needs a header that names {}",
                                  lines_.number() == 0 ? "the file is empty" : "the file has no known header",
                                  fmt::join(required, ", ")));
   }
@@ -91,17 +96,24 @@ void RowReader::find_header(const std::vector<std::string>& required) {
   for (const std::string_view cell : splitter_.cells()) headings_.emplace_back(trimmed(cell));
 }
 
+// With no header to mark where the data starts, a title is known by its few cells.
 void RowReader::find_first_row(std::size_t width) {
   while (lines_.number() <= limits::kTitleLines && lines_.next()) {
+    bool is_title = true;
     for (const char separator : kSeparators) {
       splitter_ = CsvSplitter(separator);
-      if (splitter_.add_line(lines_.line()) != CsvSplitter::Status::kComplete) break;
-      line_is_waiting_ = splitter_.cells().size() == width;
-      if (line_is_waiting_) return;
+      splitter_.add_line(lines_.line());
+      const std::vector<std::string_view>& cells = splitter_.cells();
+      const std::size_t filled = cells.size() - std::ranges::count_if(cells, is_blank);
+      is_title = is_title && filled <= kMostTitleCells && width > kMostTitleCells;
+      if (cells.size() != width || filled < std::min(width, kMostTitleCells + 1)) continue;
+      // The user may have added the header that the publisher left out.
+      line_is_waiting_ = column_key(cells.front()) != column_key(headings_.front());
+      splitter_ = CsvSplitter(separator);
+      return;
     }
     splitter_ = CsvSplitter(',');
-    // With no header to mark where data starts, any line with numbers in it may be data.
-    line_is_waiting_ = std::ranges::any_of(lines_.line(), is_digit);
+    line_is_waiting_ = !is_title && !is_blank(lines_.line());
     if (line_is_waiting_) return;
   }
 }
@@ -133,8 +145,11 @@ bool RowReader::next() {
                                    count_text(headings_.size(), "column"),
                                    separator() == '\t' ? "a tab" : in_quotes(std::string{separator()})));
     }
+    totals_line_ = is_totals_label(cells.front()) ? row_line_ : 0;
     return true;
   }
+  // It would pass for one very large host or VM.
+  if (totals_line_ != 0) throw InputError(lines_.place(totals_line_), "the last row holds totals; remove it");
   return false;
 }
 

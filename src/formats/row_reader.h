@@ -60,6 +60,7 @@ class RowReader {
   std::vector<std::string> keys_;
   std::size_t header_line_ = 0;
   std::size_t row_line_ = 0;
+  std::size_t totals_line_ = 0;  // The latest row's line, if it is labelled as totals.
   bool line_is_waiting_ = false;
 };
 

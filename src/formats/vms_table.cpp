@@ -21,13 +21,20 @@ constexpr std::array<std::string_view, 7> kFixedColumns{"id",         "start", "
                                                         "memory_gib", "host",  "migratable"};
 constexpr std::array<std::string_view, 3> kOptionalColumns{"host", "migratable", "tenant"};
 
-float trait_number(std::string_view text) {
-  std::string digits(trimmed(text));
-  // Features only rank VMs, so 1,234 may be read either way as long as it is always the same way.
-  std::ranges::replace(digits, ',', '.');
-  const std::optional<double> number = plain_number(digits);
-  const bool fits = number && std::abs(*number) <= std::numeric_limits<float>::max();
-  return fits ? static_cast<float>(*number) : std::numeric_limits<float>::quiet_NaN();
+// A value such as 1,234 stays text unless the column's other values show how to read it.
+std::vector<float> trait_numbers(const std::vector<std::string>& values) {
+  const bool has_decimal_commas = std::ranges::any_of(values, [](const std::string& value) {
+    const std::optional<WrittenNumber> number = written_number(value);
+    return number && number->decimal_mark == ',' && !number->ambiguous;
+  });
+  std::vector<float> numbers;
+  for (const std::string& value : values) {
+    const std::optional<WrittenNumber> number = written_number(value);
+    const bool usable = number && std::abs(number->value) <= std::numeric_limits<float>::max() &&
+                        (!number->ambiguous || (number->decimal_mark == ',') == has_decimal_commas);
+    numbers.push_back(usable ? static_cast<float>(number->value) : std::numeric_limits<float>::quiet_NaN());
+  }
+  return numbers;
 }
 
 // Collects one feature column.
@@ -43,10 +50,7 @@ struct TraitReader {
       return;
     }
     const auto [number, is_new] = values.add(text);
-    if (is_new) {
-      trait.values.emplace_back(text);
-      trait.numbers.push_back(trait_number(text));
-    }
+    if (is_new) trait.values.emplace_back(text);
     trait.cells.push_back(number);
   }
 };
@@ -93,6 +97,9 @@ void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
   std::vector<TraitReader> traits = find_traits(table, draft.warnings);
 
   Trace& trace = draft.trace;
+  // Untouched memory is free, whereas growing copies every VM into fresh pages.
+  constexpr std::size_t kManyVms = 1'000'000;
+  trace.vms.reserve(kManyVms);
   while (table.next()) {
     TraceVm& vm = trace.vms.emplace_back();
     if (trace.vms.size() * traits.size() > limits::kCells)
@@ -109,7 +116,10 @@ void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
     for (TraitReader& reader : traits) reader.read(table);
   }
   if (trace.vms.empty()) throw InputError(table.file(), "lists no VMs");
-  for (TraitReader& reader : traits) trace.traits.push_back(std::move(reader.trait));
+  for (TraitReader& reader : traits) {
+    reader.trait.numbers = trait_numbers(reader.trait.values);
+    trace.traits.push_back(std::move(reader.trait));
+  }
   trace.dated = table.has_dates();
 }
 
