@@ -10,6 +10,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(simulate_command());
   commands.push_back(generate_command());
+  commands.push_back(import_command());
   return commands;
 }
 

@@ -9,6 +9,7 @@ namespace berth {
 Command berth_program();
 
 Command generate_command();
+Command import_command();
 Command simulate_command();
 
 }  // namespace berth
