@@ -4,18 +4,15 @@
 The table is made up, with the published layout and id lengths. It needs about 1 GB in TMPDIR.
 Exits 1 if the import needs 1 GiB or more.
 """
-import argparse
 import base64
 import gzip
-import json
 import random
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
+
+from common import measure, parser_for, print_table
 
 STEP_S = 300
 LAST_STEP = 8638
@@ -32,7 +29,8 @@ def hashed_id(rng: random.Random, length: int) -> str:
 def vm_rows(count: int) -> Iterator[str]:
     rng = random.Random(1)
     subscriptions = [hashed_id(rng, 64) for _ in range(SUBSCRIPTIONS)]
-    owners = [f"{rng.choice(subscriptions)},{hashed_id(rng, 88)}" for _ in range(count // VMS_PER_DEPLOYMENT + 1)]
+    deployments = count // VMS_PER_DEPLOYMENT + 1
+    owners = [f"{rng.choice(subscriptions)},{hashed_id(rng, 88)}" for _ in range(deployments)]
     for _ in range(count):
         created = 0 if rng.random() < 0.05 else rng.randrange(LAST_STEP)
         deleted = min(created + int(rng.lognormvariate(2, 2.5)), LAST_STEP)
@@ -42,11 +40,10 @@ def vm_rows(count: int) -> Iterator[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--berth", default="build/berth", help="the program to measure (default: %(default)s)")
-    parser.add_argument("--rows", type=int, default=2_700_000, help="VMs in the table (default: %(default)s)")
+    parser = parser_for(__doc__)
+    parser.add_argument("--rows", type=int, default=2_700_000, help="VMs in the table")
     args = parser.parse_args()
-    if not Path(args.berth).is_file():
+    if not args.berth.is_file():
         parser.error(f"{args.berth} does not exist; run make first")
 
     with tempfile.TemporaryDirectory() as folder:
@@ -54,16 +51,11 @@ def main() -> int:
         print(f"Writing {args.rows:,} rows", file=sys.stderr)
         with gzip.open(table, "wt", compresslevel=1) as file:
             file.writelines(vm_rows(args.rows))
-        began = time.monotonic()
-        output = subprocess.check_output([args.berth, "import", "azure", str(table), f"{folder}/trace", "--json"])
-        wall_s = time.monotonic() - began
-        table_mb = table.stat().st_size / 1e6
-
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    peak_mib = usage.ru_maxrss / 1024
-    print(f"{json.loads(output)['vms']:,} VMs from {table_mb:.0f} MB of gzip in {wall_s:.1f} s "
-          f"({usage.ru_utime + usage.ru_stime:.1f} s of CPU), with a peak of {peak_mib:.0f} MiB resident")
-    return 0 if peak_mib < LIMIT_MIB else 1
+        cost = measure([args.berth, "import", "azure", table, Path(folder, "trace")])
+        figures = [f"{args.rows:,}", f"{table.stat().st_size / 1e6:.0f} MB", f"{cost.seconds:.1f} s",
+                   f"{cost.peak_mib:.0f} MiB"]
+    print_table("Importing an Azure table", ["Rows", "Gzipped", "Time", "Peak memory"], [figures])
+    return 0 if cost.peak_mib < LIMIT_MIB else 1
 
 
 if __name__ == "__main__":
