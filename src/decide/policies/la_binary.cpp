@@ -1,4 +1,4 @@
-// Lifetime alignment with two classes (Barbalho et al., MLSys 2023).
+// Lifetime alignment with two classes.
 #include <algorithm>
 
 #include "decide/place/terms.h"
