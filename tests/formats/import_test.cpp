@@ -132,6 +132,7 @@ TEST_F(Importers, PlanetLabUsesTheSizesAndHostsOfCloudSim) {
   EXPECT_EQ(dir.read("trace/cpu.csv"), "time,node_a,node_b\n0,24,0\n300,34,100\n");
   EXPECT_EQ(trace.vms.front().spec.size, (Resources{2500, 870}));
   EXPECT_EQ(summary.hosts, 800);
+  EXPECT_EQ(trace.vms.back().host, HostId(1));
   EXPECT_EQ(trace.hosts.back().watts.back(), 135);
   EXPECT_THAT(summary.skipped, ElementsAre(Pair("Files without samples", 1)));
 }

@@ -39,7 +39,7 @@ ImportSummary import_alibaba(const ImportRequest& request) {
     }
   }
 
-  ImportedTrace trace(request, trait_names);
+  ImportedTrace trace(request, {.traits = trait_names});
   std::vector<std::string_view> traits;
   while (table.next()) {
     const TraceVm vm{.spec = {.name = std::string(table.name(id)),

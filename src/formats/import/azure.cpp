@@ -42,7 +42,7 @@ Millis find_trace_end(const std::filesystem::path& path) {
 ImportSummary import_azure(const ImportRequest& request) {
   const Millis trace_end = find_trace_end(request.source);
   TableReader table = open_table(request.source);
-  ImportedTrace trace(request, {"tenant", "deployment"});
+  ImportedTrace trace(request, {.traits = {"tenant", "deployment"}});
   std::size_t in_top_bucket = 0;
   TraceVm vm;
   while (table.next()) {

@@ -95,7 +95,7 @@ ImportSummary import_azure_packing(const ImportRequest& request) {
 
   enum Column : std::uint8_t { kId, kTenant, kType, kPriority, kStart, kEnd };
   SqliteQuery rows(request.source, "vm", "vmId, tenantId, vmTypeId, priority, starttime, endtime");
-  ImportedTrace trace(request, {"tenant", "vm_type", "priority"});
+  ImportedTrace trace(request, {.traits = {"tenant", "vm_type", "priority"}});
   while (rows.next()) {
     const auto size = sizes.find(rows.whole_number(kType));
     if (size == sizes.end()) {

@@ -51,6 +51,8 @@ Resources Demand::peak() {
 
 HostModel plain_hosts(Resources size) { return {.kinds = {HostSpec{.size = size}}}; }
 
+std::string host_name(HostId host) { return fmt::format("host-{:04}", host.index()); }
+
 std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, Demand& demand,
                                  std::vector<std::string>& assumptions) {
   const Resources largest_vm = demand.largest_vm();
@@ -85,7 +87,7 @@ std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, 
   std::vector<HostSpec> hosts;
   for (std::size_t index = 0; index < count; ++index) {
     HostSpec& host = hosts.emplace_back(model.kinds[index % model.kinds.size()]);
-    host.name = fmt::format("host-{:04}", index);
+    host.name = host_name(HostId(index));
   }
   return hosts;
 }

@@ -41,6 +41,8 @@ struct HostModel {
 // A model with one kind of host and otherwise default settings.
 HostModel plain_hosts(Resources size);
 
+std::string host_name(HostId host);
+
 // Applies the request's overrides, and adds to `assumptions` what it chose.
 std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, Demand& demand,
                                  std::vector<std::string>& assumptions);

@@ -10,8 +10,8 @@
 
 namespace berth {
 
-ImportedTrace::ImportedTrace(const ImportRequest& request, std::vector<std::string> traits)
-    : request_(request), writer_(request.dir, {.traits = std::move(traits)}) {}
+ImportedTrace::ImportedTrace(const ImportRequest& request, TraceWriter::Columns columns)
+    : request_(request), writer_(request.dir, std::move(columns)) {}
 
 void ImportedTrace::add(const TraceVm& vm, std::span<const std::string_view> traits,
                         const std::function<std::string()>& place) {
@@ -32,7 +32,7 @@ void ImportedTrace::add(const TraceVm& vm, std::span<const std::string_view> tra
     throw InputError(place(), fmt::format("the VM {} {}", in_quotes(id), error.what()));
   }
   demand_.add(vm);
-  writer_.add_vm(vm, traits);
+  writer_.add_vm(vm, traits, vm.host ? host_name(vm.host) : "");
   summary_.already_running += vm.start ? 0 : 1;
   summary_.still_running += vm.end ? 0 : 1;
 }

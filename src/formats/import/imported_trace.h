@@ -19,8 +19,8 @@ namespace berth {
 // Refuses what read_trace would refuse, so that every imported trace loads.
 class ImportedTrace {
  public:
-  // `traits` may only name what is known when a VM is requested.
-  ImportedTrace(const ImportRequest& request, std::vector<std::string> traits);
+  // The traits may only name what is known when a VM is requested.
+  ImportedTrace(const ImportRequest& request, TraceWriter::Columns columns);
 
   // `place` says where the VM is in the source, and is called only for an error.
   void add(const TraceVm& vm, std::span<const std::string_view> traits,

@@ -13,6 +13,7 @@ namespace berth {
 namespace {
 
 constexpr std::size_t kSamplesPerDay = kDay / kSampleStep;
+constexpr std::size_t kHosts = 800;
 // One cpu stands for 1,000 MIPS.
 constexpr std::array<Resources, 4> kVmSizes{{{2500, 870}, {2000, 1740}, {1000, 1740}, {500, 613}}};
 
@@ -30,7 +31,7 @@ HostSpec proliant(MilliCpus cpus, std::vector<double> watts) {
 HostModel cloudsim_hosts() {
   return {.kinds = {proliant(3720, {86, 89.4, 92.6, 96, 99.5, 102, 106, 108, 112, 114, 117}),
                     proliant(5320, {93.7, 97, 101, 105, 110, 116, 121, 125, 129, 133, 135})},
-          .count = 800};
+          .count = kHosts};
 }
 
 SampledVm read_vm(const std::filesystem::path& file) {
@@ -45,7 +46,9 @@ SampledVm read_vm(const std::filesystem::path& file) {
 
 ImportSummary import_planetlab(const ImportRequest& request) {
   const std::vector<std::filesystem::path> files = list_vm_files(request.source);
-  ImportedTrace trace(request, {});
+  // Placing by allocation alone would pile every VM onto a few of these overcommitted hosts.
+  const bool spread_over_hosts = !request.host_cpus && !request.host_memory && !request.hosts;
+  ImportedTrace trace(request, {.host = spread_over_hosts});
   std::vector<SampledVm> vms;
   std::size_t uneven_files = 0;
   for (const std::filesystem::path& file : files) {
@@ -56,6 +59,7 @@ ImportSummary import_planetlab(const ImportRequest& request) {
       continue;
     }
     uneven_files += vm.percents.size() == kSamplesPerDay ? 0 : 1;
+    if (spread_over_hosts) vm.host = HostId(vms.size() % kHosts);
     vms.push_back(std::move(vm));
   }
   const std::size_t vms_per_size = (vms.size() + kVmSizes.size() - 1) / kVmSizes.size();
@@ -65,6 +69,7 @@ ImportSummary import_planetlab(const ImportRequest& request) {
   trace.assume(
       "VM sizes, hosts and power curves are those of CloudSim's PlanetLab example, with 1,000 MIPS as one "
       "cpu.");
+  if (spread_over_hosts) trace.assume("The VMs start spread evenly over the hosts.");
   if (uneven_files > 0) {
     trace.assume(fmt::format("Samples are 5 minutes apart from time 0, also in the {} without exactly {}.",
                              count_text(uneven_files, "file"), kSamplesPerDay));

@@ -64,7 +64,7 @@ UsageTable add_sampled_vms(const std::vector<SampledVm>& vms, ImportedTrace& tra
     usage.vms.push_back(column);
 
     // Clocks differ, so missing one step at either edge does not show that a VM came or went.
-    TraceVm vm{.spec = sampled.spec};
+    TraceVm vm{.spec = sampled.spec, .host = sampled.host};
     if (sampled.first_step > first + 1) vm.start = sampled.first_step * kSampleStep;
     if (step < end - 1) vm.end = step * kSampleStep;
     trace.add(vm, {}, [&] { return sampled.file.string(); });

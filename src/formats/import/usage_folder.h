@@ -14,6 +14,7 @@ inline constexpr Millis kSampleStep = 5 * kMinute;
 
 struct SampledVm {
   VmSpec spec;
+  HostId host;
   std::filesystem::path file;
   std::int64_t first_step = 0;  // In steps since time zero.
   std::vector<float> percents;  // One for each step from the first; NaN where unknown.
