@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path& created(const fs::path& dir) {
+fs::path created(const fs::path& dir) {
   std::error_code failure;
   fs::create_directories(dir, failure);
   if (failure) throw InputError(dir.string(), "cannot be made a folder: " + failure.message());

@@ -132,7 +132,7 @@ auto fields(const TraceVm& vm) {
   return std::tie(vm.spec.name, vm.spec.size, vm.spec.migratable, vm.start, vm.end, vm.host);
 }
 
-MATCHER(HasSameFields, "") { return fields(std::get<0>(arg)) == fields(std::get<1>(arg)); }
+MATCHER(has_same_fields, "") { return fields(std::get<0>(arg)) == fields(std::get<1>(arg)); }
 
 TEST(WrittenTraces, ReadBackUnchanged) {
   const TempDir dir;
@@ -142,8 +142,8 @@ TEST(WrittenTraces, ReadBackUnchanged) {
     write_trace(written, dir / "new/trace");
     std::vector<std::string> warnings;
     const Trace read = read_trace(dir / "new/trace", warnings);
-    EXPECT_THAT(read.hosts, testing::Pointwise(HasSameFields(), written.hosts));
-    EXPECT_THAT(read.vms, testing::Pointwise(HasSameFields(), written.vms));
+    EXPECT_THAT(read.hosts, testing::Pointwise(has_same_fields(), written.hosts));
+    EXPECT_THAT(read.vms, testing::Pointwise(has_same_fields(), written.vms));
     EXPECT_EQ(read.traits.at(0).values, written.traits[0].values);
     EXPECT_EQ(read.traits.at(0).cells, written.traits[0].cells);
     EXPECT_EQ(read.usage.times, written.usage.times);
