@@ -22,7 +22,8 @@ CLUSTERS = 23
 CLOSE_LOOK = (2, 7, 12, 17, 22)  # The clusters that also get the ablations and the recall sweep.
 ORACLE = "--predictions oracle"
 PUBLISHED_GAINS = {"la-binary": "+0.6", "nilas": "-", "lava": "+0.9", "dvla": "+1.5"}
-PUBLISHED_ABLATIONS = {"groups": 0.34, "rectification": 0.31, "daily-tagging": 0.21, "event-tagging": 0.14}
+PUBLISHED_ABLATIONS = {"groups": "+0.34", "rectification": "+0.31", "daily-tagging": "+0.21", "event-tagging": "+0.14",
+                       "affinity": "-", "initial-model,remaining-model,tenant-table": "-"}
 RECALLS = (20, 40, 60, 80, 100)
 MOVING_BASELINE = "best-fit --move-budget 2%"
 
@@ -112,7 +113,7 @@ def report_metrics(study: Study, clusters: Sequence[Cluster]) -> None:
 
 def report_close_look(study: Study, clusters: Sequence[Cluster]) -> None:
     print_table(f"Points lost without each part, on {len(clusters)} clusters", ["Part", "Measured", "Published"],
-                [[f"`{part}`", study.gain(clusters, "dvla", over=f"dvla --without {part}"), f"+{published}"]
+                [[f"`{part}`", study.gain(clusters, "dvla", over=f"dvla --without {part}"), published]
                  for part, published in PUBLISHED_ABLATIONS.items()])
     print_table(f"Points gained by dvla at each long-lived recall, on {len(clusters)} clusters",
                 ["Recall", "Measured", "Published"],

@@ -24,8 +24,15 @@ inline constexpr MilliCpus kCpu = 1000;
 inline constexpr Mebibytes kGib = 1024;
 
 inline Millis from_seconds(double seconds) { return std::llround(seconds * kSecond); }
-inline MilliCpus from_cpus(double cpus) { return std::llround(cpus * kCpu); }
-inline Mebibytes from_gib(double gib) { return std::llround(gib * kGib); }
+
+// Rounds down wherever that costs under 0.2%, so that sizes which exactly fill a host still fit it.
+inline std::int64_t whole_units(double amount) {
+  constexpr double kCoarse = 512;
+  constexpr double kFloatError = 1e-6;
+  return std::llround(amount < kCoarse ? amount : std::floor(amount + kFloatError));
+}
+inline MilliCpus from_cpus(double cpus) { return whole_units(cpus * kCpu); }
+inline Mebibytes from_gib(double gib) { return whole_units(gib * kGib); }
 
 template <typename Part, typename Whole>
 constexpr double ratio(Part part, Whole whole) {

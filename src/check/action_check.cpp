@@ -15,10 +15,13 @@ std::optional<std::string> migration_fault(const Fleet& fleet, const Action& act
   }
   if (action.from == action.host) return fmt::format("{} is already there", vm.name);
   if (!vm.migratable) return fmt::format("{} cannot migrate", vm.name);
+  if (vm.automation == Automation::kForbidden) return fmt::format("{} must never be moved", vm.name);
+  if (!is_up(fleet.state(action.from))) return fmt::format("{} is down", fleet.spec(action.from).name);
   if (fleet.migrating(action.vm) || (target && target != action.host)) {
     return fmt::format("{} is already bound for {}", vm.name, fleet.spec(target).name);
   }
-  if (const Misfit reason = misfit(fleet, action.vm, action.host); reason != Misfit::kNone) {
+  const Misfit reason = misfit(fleet, action.vm, action.host);
+  if (reason != Misfit::kNone && !(reason == Misfit::kTopologyUnknown && action.platform_chooses)) {
     return fmt::format("{} {}", fleet.spec(action.host).name, describe(reason));
   }
   return std::nullopt;
@@ -37,6 +40,10 @@ std::optional<std::string> action_fault(const Fleet& fleet, const Action& action
     case ActionType::kPowerOff:
       if (fleet.state(action.host) != HostState::kOn) return host + " is not on";
       if (fleet.occupied(action.host)) return host + " is not empty";
+      if (fleet.spec(action.host).keep_on) return host + " must stay on";
+      break;
+    case ActionType::kClose:
+      if (fleet.state(action.host) != HostState::kOn) return host + " is not open";
       break;
   }
   return std::nullopt;

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/replay_options.h"
 #include "formats/output_file.h"
+#include "formats/trace_files.h"
 #include "formats/trace_reader.h"
 #include "report/comparison.h"
 #include "report/progress_bar.h"
@@ -31,6 +32,27 @@ std::vector<const PolicyInfo*> chosen_policies(const Arguments& args) {
   }
   if (chosen.empty()) throw InputError("--policy", "names no policy");
   return chosen;
+}
+
+void refuse_to_overwrite_inputs(const Arguments& args) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> taken;
+  if (const auto dir = args.text("DIR")) {
+    for (const std::string_view name : kTraceFiles)
+      std::ranges::copy(find_trace_files(*dir, name), std::back_inserter(taken));
+  }
+  const auto resolved = [](const fs::path& path) {
+    std::error_code unresolvable;
+    return fs::weakly_canonical(fs::absolute(path, unresolvable), unresolvable);
+  };
+  for (const char* flag : {"--events", "--report"}) {
+    const auto path = args.text(flag);
+    if (!path) continue;
+    if (!resolved(*path).empty() && std::ranges::find(taken, resolved(*path), resolved) != taken.end()) {
+      throw InputError(flag, fmt::format("'{}' would replace a file that this command also uses", *path));
+    }
+    taken.emplace_back(*path);
+  }
 }
 
 Trace load_trace(const Arguments& args, std::uint64_t seed, const Console& console) {
@@ -62,6 +84,7 @@ ExitStatus simulate(const Arguments& args, Console& console) {
     throw InputError("--events", "logs one policy; name exactly one with --policy");
   }
   const Trace trace = load_trace(args, request.settings.seed, console);
+  refuse_to_overwrite_inputs(args);
   for (const std::string& warning : comparison_warnings(trace, request)) console.warn(warning);
   // Opened first, so that a bad path costs no replay.
   std::optional<OutputFile> report;

@@ -18,6 +18,7 @@ enum class EventType : std::uint8_t {
   kPowerOff,
   // The rest are Berth's own bookkeeping and stay out of event logs.
   kBooted,
+  kClose,
   kReserve,
   kRelease,
 };

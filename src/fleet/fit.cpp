@@ -1,31 +1,87 @@
 #include "fleet/fit.h"
 
-namespace berth {
+#include <algorithm>
+#include <vector>
 
-Misfit misfit(const Fleet& fleet, VmId vm, HostId host) {
-  const Resources& size = fleet.spec(vm).size;
-  const Resources need = fleet.target_of(vm) == host ? Resources{} : size;
-  if (fleet.state(host) != HostState::kOn) return Misfit::kHostUnavailable;
-  if (size.cpus > fleet.spec(host).size.cpus) return Misfit::kWiderThanHost;
-  if (need.cpus > fleet.free(host).cpus) return Misfit::kCpus;
-  if (need.memory > fleet.free(host).memory) return Misfit::kMemory;
-  return Misfit::kNone;
+#include "fleet/topology_fit.h"
+
+namespace berth {
+namespace {
+
+Misfit state_misfit(HostState state) {
+  if (state == HostState::kOn) return Misfit::kNone;
+  if (state == HostState::kMaintenance) return Misfit::kHostClosed;
+  return state == HostState::kFailed ? Misfit::kHostFailed : Misfit::kHostOff;
 }
 
-std::string_view describe(Misfit reason) {
-  switch (reason) {
-    case Misfit::kNone:
-      return "has room";
-    case Misfit::kHostUnavailable:
-      return "is not on";
-    case Misfit::kWiderThanHost:
-      return "has fewer cpus than the VM";
-    case Misfit::kCpus:
-      return "has too few free cpus";
-    case Misfit::kMemory:
-      return "has too little free memory";
+Misfit kind_misfit(const VmSpec& vm, const HostSpec& host) {
+  if (missing_tag(vm, host) != nullptr) return Misfit::kMissingTag;
+  return vm.size.cpus > host.size.cpus ? Misfit::kWiderThanHost : Misfit::kNone;
+}
+
+Misfit room_misfit(const Resources& need, const Resources& room) {
+  if (need.cpus > room.cpus) return Misfit::kCpus;
+  return need.memory > room.memory ? Misfit::kMemory : Misfit::kNone;
+}
+
+bool forbids(const Fleet& fleet, RuleId id, VmId vm, HostId host) {
+  const RuleBook& rules = fleet.rules();
+  if (rules[id].soft || rules[id].type == RuleType::kTogether) return false;
+  // A reservation was judged when it was made, and already counts as a member there.
+  return fleet.target_of(vm) != host && rules.breach_change(id, fleet.host_of(vm), host) > 0;
+}
+
+}  // namespace
+
+const std::string* missing_tag(const VmSpec& vm, const HostSpec& host) {
+  if (!vm.needs) return nullptr;
+  const auto lacking = std::ranges::find_if(vm.needs->tags, [&host](const std::string& tag) {
+    return !std::ranges::binary_search(host.tags, tag);
+  });
+  return lacking == vm.needs->tags.end() ? nullptr : &*lacking;
+}
+
+RuleId rule_against(const Fleet& fleet, VmId vm, HostId host) {
+  for (const RuleId rule : fleet.rules().of(vm)) {
+    if (forbids(fleet, rule, vm, host)) return rule;
   }
   return {};
+}
+
+Misfit misfit(const Fleet& fleet, VmId vm, HostId host) {
+  const VmSpec& spec = fleet.spec(vm);
+  const bool counted = fleet.target_of(vm) == host;
+  if (const Misfit reason = state_misfit(fleet.state(host)); reason != Misfit::kNone) return reason;
+  if (const Misfit reason = kind_misfit(spec, fleet.spec(host)); reason != Misfit::kNone) return reason;
+  if (rule_against(fleet, vm, host)) return Misfit::kRule;
+  if (const Misfit reason = room_misfit(counted ? Resources{} : spec.held(), fleet.free(host));
+      reason != Misfit::kNone) {
+    return reason;
+  }
+  if (spec.active() && !fleet.use().has_real_room(host, vm, spec.size.memory, counted))
+    return Misfit::kUsedMemory;
+  if (!topology_matters(spec, fleet.spec(host))) return Misfit::kNone;
+
+  std::vector<const VmSpec*> others;
+  for (const auto vms : {fleet.vms_on(host), fleet.vms_bound_for(host)}) {
+    for (const VmId other : vms) {
+      if (other != vm && fleet.spec(other).holds_room()) others.push_back(&fleet.spec(other));
+    }
+  }
+  return topology_misfit(spec, host, fleet.spec(host), others);
+}
+
+Misfit lasting_misfit(const Fleet& fleet, VmId vm, HostId host) {
+  const VmSpec& spec = fleet.spec(vm);
+  if (const Misfit reason = kind_misfit(spec, fleet.spec(host)); reason != Misfit::kNone) return reason;
+  for (const RuleId rule : fleet.rules().of(vm)) {
+    if (fleet.rules()[rule].type == RuleType::kOnHosts && forbids(fleet, rule, vm, host))
+      return Misfit::kRule;
+  }
+  if (const Misfit reason = room_misfit(spec.held(), fleet.capacity(host)); reason != Misfit::kNone)
+    return reason;
+  return topology_matters(spec, fleet.spec(host)) ? topology_misfit(spec, host, fleet.spec(host), {})
+                                                  : Misfit::kNone;
 }
 
 }  // namespace berth

@@ -1,28 +1,36 @@
 // The one definition of whether a VM fits a host.
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include <string>
 
 #include "fleet/fleet.h"
+#include "fleet/misfit.h"
 
 namespace berth {
 
-enum class Misfit : std::uint8_t { kNone, kHostUnavailable, kWiderThanHost, kCpus, kMemory };
-
 // The first reason why `vm` cannot be added to `host`. Room already reserved for it there is its own.
+// A move may leave a broken hard rule as broken as it was. Together rules are not judged here,
+// since their members have to part while they move.
 Misfit misfit(const Fleet& fleet, VmId vm, HostId host);
 
 inline bool fits(const Fleet& fleet, VmId vm, HostId host) {
   return misfit(fleet, vm, host) == Misfit::kNone;
 }
 
-// Completes "the host ...".
-std::string_view describe(Misfit reason);
+// The first reason that would remain if the host were on and empty.
+Misfit lasting_misfit(const Fleet& fleet, VmId vm, HostId host);
 
-// Whether it is running, may migrate, and is not already bound for another host.
+// The hard apart or on_hosts rule that the VM would break further by going to `host`, or none.
+RuleId rule_against(const Fleet& fleet, VmId vm, HostId host);
+
+// The first tag that the VM requires and the host lacks, or null.
+const std::string* missing_tag(const VmSpec& vm, const HostSpec& host);
+
+// Whether it is on a host that is up, may migrate, and is not already bound for another host.
 inline bool free_to_move(const Fleet& fleet, VmId vm) {
-  return fleet.host_of(vm) && fleet.spec(vm).migratable && !fleet.target_of(vm);
+  const VmSpec& spec = fleet.spec(vm);
+  return spec.migratable && spec.automation != Automation::kForbidden && fleet.host_of(vm) &&
+         !fleet.target_of(vm) && is_up(fleet.state(fleet.host_of(vm)));
 }
 
 }  // namespace berth

@@ -4,14 +4,41 @@
 #include <utility>
 
 #include "base/error.h"
+#include "fleet/snapshot.h"
 
 namespace berth {
+namespace {
+
+void relist(IdVector<HostId, std::vector<VmId>>& lists, VmId vm, HostId from, HostId to) {
+  if (from) lists[from].erase(std::ranges::lower_bound(lists[from], vm));
+  if (to) lists[to].insert(std::ranges::lower_bound(lists[to], vm), vm);
+}
+
+IdVector<HostId, HostSpec> specs_of(const Snapshot& snapshot) {
+  IdVector<HostId, HostSpec> specs;
+  for (const SnapshotHost& host : snapshot.hosts) specs.add(host.spec);
+  return specs;
+}
+
+}  // namespace
 
 Fleet::Fleet(IdVector<HostId, HostSpec> hosts)
-    : host_specs_(std::move(hosts)), residents_(host_specs_.size()), changes_(host_specs_.size()) {
+    : host_specs_(std::move(hosts)),
+      residents_(host_specs_.size()),
+      expected_(host_specs_.size()),
+      rules_(host_specs_),
+      changes_(host_specs_.size()) {
   for (const HostSpec& host : host_specs_) {
     rooms_.add({.capacity = host.allocatable(), .free = host.allocatable()});
   }
+}
+
+Fleet::Fleet(const Snapshot& snapshot) : Fleet(specs_of(snapshot)) {
+  use_ = UseBook(snapshot);
+  for (const Rule& rule : snapshot.rules) rules_.add(rule);
+  for (const HostId host : hosts()) set_state(host, snapshot.hosts[host].state);
+  vm_specs_.reserve(snapshot.vms.size());
+  for (const SnapshotVm& vm : snapshot.vms) set_host(add_vm(vm.spec), vm.host);
 }
 
 VmId Fleet::add_vm(VmSpec spec) {
@@ -59,6 +86,9 @@ HostId Fleet::apply(const Event& event) {
     case EventType::kBooted:
       set_state(event.host, HostState::kOn);
       return {};
+    case EventType::kClose:
+      set_state(event.host, HostState::kMaintenance);
+      return {};
     case EventType::kPowerOff:
       set_state(event.host, HostState::kOff);
       return {};
@@ -69,19 +99,17 @@ HostId Fleet::apply(const Event& event) {
 void Fleet::set_host(VmId vm, HostId host) {
   const HostId old = std::exchange(whereabouts_[vm].host, host);
   shift_room(vm, old, host);
-  if (old) {
-    residents_[old].erase(std::ranges::lower_bound(residents_[old], vm));
-    --running_vms_;
-  }
-  if (host) {
-    residents_[host].insert(std::ranges::lower_bound(residents_[host], vm), vm);
-    ++running_vms_;
-  }
+  relist(residents_, vm, old, host);
+  if (old) --running_vms_;
+  if (host) ++running_vms_;
 }
 
 void Fleet::set_target(VmId vm, HostId target) {
   whereabouts_[vm].migrating = false;
-  shift_room(vm, std::exchange(whereabouts_[vm].target, target), target);
+  const HostId old = std::exchange(whereabouts_[vm].target, target);
+  if (old == target) return;
+  shift_room(vm, old, target);
+  relist(expected_, vm, old, target);
 }
 
 void Fleet::set_state(HostId host, HostState state) {
@@ -90,15 +118,15 @@ void Fleet::set_state(HostId host, HostState state) {
 }
 
 void Fleet::shift_room(VmId vm, HostId from, HostId to) {
-  if (from) {
-    rooms_[from].free += vm_specs_[vm].size;
-    --rooms_[from].holders;
-    changes_.touch(from);
-  }
-  if (to) {
-    rooms_[to].free -= vm_specs_[vm].size;
-    ++rooms_[to].holders;
-    changes_.touch(to);
+  const VmSpec& spec = vm_specs_[vm];
+  for (const auto& [host, change] : {std::pair(from, -1), std::pair(to, +1)}) {
+    if (!host) continue;
+    rules_.count(vm, host, change);
+    if (spec.active()) use_.count(vm, spec.size, host, change);
+    if (!spec.holds_room()) continue;
+    rooms_[host].free -= {change * spec.size.cpus, change * spec.size.memory};
+    rooms_[host].holders += change;
+    changes_.touch(host);
   }
 }
 

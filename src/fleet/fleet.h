@@ -9,15 +9,18 @@
 #include "base/ids.h"
 #include "fleet/change_list.h"
 #include "fleet/event.h"
+#include "fleet/rule_book.h"
 #include "fleet/specs.h"
+#include "fleet/use_book.h"
 
 namespace berth {
 
-enum class HostState : std::uint8_t { kOn, kOff, kBooting };
+struct Snapshot;
 
 class Fleet {
  public:
   explicit Fleet(IdVector<HostId, HostSpec> hosts);
+  explicit Fleet(const Snapshot& snapshot);
 
   // Makes a VM known. It holds nothing until an event places it. Ids follow arrival order.
   VmId add_vm(VmSpec spec);
@@ -35,8 +38,9 @@ class Fleet {
   const Resources& free(HostId host) const { return rooms_[host].free; }
   // Whether it holds a VM, or room for one that is on its way.
   bool occupied(HostId host) const { return rooms_[host].holders > 0; }
-  bool expects_vms(HostId host) const { return rooms_[host].holders > residents_[host].size(); }
-  // In id order, including those that are migrating away.
+  // The VMs that it holds room for, which have yet to arrive.
+  std::span<const VmId> vms_bound_for(HostId host) const { return expected_[host]; }
+  // In id order, including stopped ones and those that are migrating away.
   std::span<const VmId> vms_on(HostId host) const { return residents_[host]; }
 
   std::size_t vm_count() const { return vm_specs_.size(); }
@@ -49,6 +53,8 @@ class Fleet {
   HostId target_of(VmId vm) const { return whereabouts_[vm].target; }
   bool migrating(VmId vm) const { return whereabouts_[vm].migrating; }
 
+  const RuleBook& rules() const { return rules_; }
+  const UseBook& use() const { return use_; }
   const ChangeList& changes() const { return changes_; }
 
  private:
@@ -57,7 +63,7 @@ class Fleet {
   struct Room {
     Resources capacity;
     Resources free;
-    std::uint32_t holders = 0;
+    int holders = 0;
     HostState state = HostState::kOn;
   };
   struct Whereabouts {
@@ -74,9 +80,12 @@ class Fleet {
   IdVector<HostId, HostSpec> host_specs_;
   IdVector<HostId, Room> rooms_;
   IdVector<HostId, std::vector<VmId>> residents_;
+  IdVector<HostId, std::vector<VmId>> expected_;
   IdVector<VmId, VmSpec> vm_specs_;
   IdVector<VmId, Whereabouts> whereabouts_;
   std::size_t running_vms_ = 0;
+  RuleBook rules_;
+  UseBook use_;
   ChangeList changes_;
 };
 

@@ -10,7 +10,7 @@
 
 namespace berth {
 
-enum class ActionType : std::uint8_t { kMigrate, kPowerOn, kPowerOff };
+enum class ActionType : std::uint8_t { kMigrate, kPowerOn, kPowerOff, kClose };
 
 struct Action {
   ActionType type = ActionType::kMigrate;
@@ -20,6 +20,9 @@ struct Action {
   std::string reason;
   Millis estimate_ms = 0;
   std::vector<std::size_t> after;  // Earlier actions of the plan that must succeed first.
+  bool needs_approval = false;     // The VM's automation is `advise`.
+  // Berth cannot tell whether `host` suits the VM's topology, so the platform should pick the target.
+  bool platform_chooses = false;
 };
 
 struct Plan {

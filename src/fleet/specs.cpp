@@ -6,8 +6,12 @@
 namespace berth {
 
 Resources HostSpec::allocatable() const {
-  return {.cpus = std::llround(static_cast<double>(size.cpus) * cpu_overcommit),
-          .memory = std::llround(static_cast<double>(size.memory - reserved_memory) * memory_overcommit)};
+  // Dedicated cpus and hugepages cannot be overcommitted.
+  const Resources exclusive = topology.exclusive();
+  const Resources shared = size - exclusive - Resources{.memory = reserved_memory};
+  return exclusive +
+         Resources{.cpus = std::llround(static_cast<double>(shared.cpus) * cpu_overcommit),
+                   .memory = std::llround(static_cast<double>(shared.memory) * memory_overcommit)};
 }
 
 double HostSpec::watts_at(double load) const {

@@ -1,5 +1,5 @@
-// Tries moves on the real Fleet and undoes them when it goes out of scope, so that a search
-// never copies the fleet. No event may be applied while a trial is open.
+// Tries changes on the real Fleet and undoes them when it goes out of scope, so that a search
+// never copies the fleet. Trials may nest. No event may be applied while one is open.
 #pragma once
 
 #include <span>
@@ -9,10 +9,13 @@
 
 namespace berth {
 
-struct Move {
+// A VM's move, or where `vm` is none, a change of state of the host `to`.
+struct Change {
   VmId vm;
   HostId from;
   HostId to;
+  HostState was = HostState::kOn;
+  HostState becomes = HostState::kOn;
 };
 
 class Trial {
@@ -22,22 +25,30 @@ class Trial {
   Trial& operator=(const Trial&) = delete;
   ~Trial() { undo_to(0); }
 
-  // As if the whole migration had happened.
+  // As if the whole migration had happened. `to` may be none, to take the VM off its host.
   void move(VmId vm, HostId to) {
-    moves_.push_back({.vm = vm, .from = fleet_.host_of(vm), .to = to});
+    changes_.push_back({.vm = vm, .from = fleet_.host_of(vm), .to = to});
     fleet_.set_host(vm, to);
   }
 
-  // Keeps the first `count` moves.
-  void undo_to(std::size_t count) {
-    for (; moves_.size() > count; moves_.pop_back()) fleet_.set_host(moves_.back().vm, moves_.back().from);
+  void set_state(HostId host, HostState state) {
+    changes_.push_back({.to = host, .was = fleet_.state(host), .becomes = state});
+    fleet_.set_state(host, state);
   }
 
-  std::span<const Move> moves() const { return moves_; }
+  // Keeps the first `count` changes.
+  void undo_to(std::size_t count) {
+    for (; changes_.size() > count; changes_.pop_back()) {
+      const Change& last = changes_.back();
+      last.vm ? fleet_.set_host(last.vm, last.from) : fleet_.set_state(last.to, last.was);
+    }
+  }
+
+  std::span<const Change> changes() const { return changes_; }
 
  private:
   Fleet& fleet_;
-  std::vector<Move> moves_;
+  std::vector<Change> changes_;
 };
 
 }  // namespace berth

@@ -116,6 +116,8 @@ Table predictions_table(const Comparison& comparison) {
                          [](Predicted made) { return made.initial.long_lived_precision; }),
        prediction_metric("Remaining accuracy", [](Predicted made) { return made.remaining.accuracy; }),
        prediction_metric("Remaining recall", [](Predicted made) { return made.remaining.long_lived_recall; }),
+       prediction_metric("Remaining precision",
+                         [](Predicted made) { return made.remaining.long_lived_precision; }),
        prediction_metric("Cache hits", [](Predicted made) { return made.cache_hit_share; }),
        prediction_metric("Fallbacks", [](Predicted made) { return made.fallback_share; })});
 }

@@ -120,6 +120,12 @@ std::vector<std::string> caveats(const Comparison& comparison) {
     sentences.push_back(fmt::format("{} had a budget to migrate {:g}% of running VMs a day.",
                                     all ? "Each policy" : list_text(policies), budget * 100));
   }
+  const auto still = [](const RunResult& run) { return run.move_budget == 0; };
+  if (!policies_by_budget.empty() && std::ranges::any_of(comparison.runs, still)) {
+    sentences.emplace_back(
+        "Migrations alone can explain a lead. For a like-for-like comparison, give every policy one "
+        "--move-budget.");
+  }
   return sentences;
 }
 

@@ -10,16 +10,18 @@ namespace berth {
 
 class Oracle : public LifetimePredictor {
  public:
-  // All but a share `recall` of the long-lived VMs are passed off, for all their life, as
-  // belonging to one of the shorter classes.
+  // All but a share `recall` of the long-lived requests are passed off as belonging to a shorter
+  // class, until they outlive it. A VM that outlasts the trace never ends.
   Oracle(const Schedule& schedule, LifetimeClasses classes, double recall, std::uint64_t seed)
       : schedule_(schedule), classes_(std::move(classes)), recall_(recall), misses_(seed, "oracle misses") {}
 
   SurvivalCurve predict(VmId vm, Millis now) override {
     const Millis end = schedule_.end(vm);
     Random random = misses_.for_item(vm.index());
-    if (end - schedule_.start(vm) > classes_.long_lived_ms() && !random.chance(recall_)) {
-      return SurvivalCurve::ending_after(classes_.edges[random.below(classes_.first_long_lived() - 1)]);
+    const std::optional<Millis> start = schedule_.vm(vm).start;
+    if (start && end - *start > classes_.long_lived_ms() && !random.chance(recall_)) {
+      const Millis false_end = *start + classes_.edges[random.below(classes_.first_long_lived() - 1)];
+      if (now < false_end) return SurvivalCurve::ending_after(false_end - now);
     }
     return end == kNever ? SurvivalCurve() : SurvivalCurve::ending_after(end - now);
   }

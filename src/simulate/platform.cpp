@@ -30,7 +30,11 @@ void SimulatedPlatform::start(ActionId id, const Action& action, Millis now) {
       run(EventType::kPowerOn, host.boot_ms, EventType::kBooted);
       break;
     case ActionType::kPowerOff:
-      emit_({now, EventType::kPowerOff, {}, action.host});
+    case ActionType::kClose:
+      emit_({now,
+             action.type == ActionType::kClose ? EventType::kClose : EventType::kPowerOff,
+             {},
+             action.host});
       conclude(id, Report::Finding::kSucceeded);
       break;
   }

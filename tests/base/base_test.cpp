@@ -17,6 +17,12 @@ TEST(Units, DurationsReadInTheirNaturalUnit) {
   EXPECT_EQ(duration_text(137 * kHour), "5.7d");
 }
 
+TEST(Units, SizesThatExactlyFillAHostStillFitIt) {
+  EXPECT_LE(10 * from_gib(0.7), from_gib(7));
+  EXPECT_LE(3 * from_cpus(2.0 / 3), from_cpus(2));
+  EXPECT_EQ(from_cpus(1.001), 1001);
+}
+
 TEST(Random, StreamsDependOnSeedAndPurposeAlone) {
   EXPECT_EQ(Random(1, "a")(), Random(1, "a")());
   EXPECT_NE(Random(1, "a")(), Random(2, "a")());

@@ -47,6 +47,8 @@ TEST_F(SimulateCommand, NamesWhatIsWrongWithAFlag) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
       {{"--policy", "bestfit"}, "choose from best-fit"},
       {{"--events", dir / "log.csv"}, "--events: logs one policy"},
+      {{"--policy", "spread", "--events", dir / "vms.csv"}, "--events: '"},
+      {{"--policy", "spread", "--events", dir / "out", "--report", dir / "out"}, "would replace a file"},
       {{"--class-edges", "1d,1h"}, "--class-edges: the edges must be above zero and rising"},
       {{"--without", "luck"}, "--without: unknown part"},
       {{"--recall", "40%"}, "needs --predictions oracle"},

@@ -72,8 +72,12 @@ TEST(Replay, MetricsMatchSumsDoneByHand) {
   EXPECT_DOUBLE_EQ(result.packing_density.value_or(0), 30.0 / 48);
   EXPECT_EQ(result.peak_hosts, 2);
   EXPECT_EQ(result.energy_kwh, std::nullopt);
-  EXPECT_NEAR(result.long_lived_density.value_or(0), 6.0 / 16, 1e-9);
-  EXPECT_EQ(result.stranded_share, 1);
+  EXPECT_EQ(result.debt_hosts, std::nullopt);
+
+  const RunResult with_short_classes =
+      replayed(trace, "best-fit", {.lifetimes = {.classes = {{kHour}}}}).result;
+  EXPECT_NEAR(with_short_classes.long_lived_density.value_or(0), 30.0 / 48, 1e-9);
+  EXPECT_NEAR(with_short_classes.stranded_share.value_or(0), 1.0 / 3, 1e-9);
 
   const LowerBound bound = lower_bound_on_hosts(Schedule(trace), 10);
   EXPECT_DOUBLE_EQ(bound.host_hours, 3);
@@ -109,7 +113,17 @@ TEST(Replay, AMigrationWaitsForItsBudgetAndTakesTime) {
 
 // Small and quick to learn from, with edges that its four days can show.
 const Trace& busy_trace() {
-  static const Trace trace = generate_fleet({.hosts = 100, .length_ms = 4 * kDay});
+  static const Trace trace = [] {
+    Trace made = generate_fleet({.hosts = 100, .length_ms = 4 * kDay});
+    // A VM idles in its last day, which would tempt a policy that saw samples early.
+    for (std::uint32_t row = 0; row < made.vms.size(); ++row) made.usage.vms.push_back(row);
+    for (Millis time = made.begin; time < made.finish; time += 4 * kHour) {
+      made.usage.times.push_back(time);
+      for (const TraceVm& row : made.vms)
+        made.usage.percents.push_back(row.end.value_or(kNever) < time + kDay ? 5 : 80);
+    }
+    return made;
+  }();
   return trace;
 }
 
@@ -129,7 +143,8 @@ TEST(Replay, ASeedReproducesARun) {
             replayed(busy_trace(), "random", busy_settings(2)).log);
 }
 
-// Alters ends, sizes and tenants after `cut`, lengthens the trace, and adds a row at the top of the file.
+// Alters ends, sizes, tenants and samples after `cut`, lengthens the trace, and adds a row at the top of the
+// file.
 Trace with_another_future(Trace trace, Millis cut) {
   Random random(1, "future");
   trace.finish += 3 * kDay;
@@ -142,13 +157,18 @@ Trace with_another_future(Trace trace, Millis cut) {
     changed.spec.size = size_of(3, 5);
     tenants.cells[row] = static_cast<std::uint32_t>(random.below(tenants.values.size()));
   }
+  UsageTable& usage = trace.usage;
+  const auto in_progress = std::ranges::upper_bound(usage.times, cut) - usage.times.begin() - 1;
+  for (float& percent : std::span(usage.percents).subspan(in_progress * usage.vms.size()))
+    percent = 85 - percent;
+  for (std::uint32_t& row : usage.vms) ++row;
   trace.vms.insert(trace.vms.begin(), vm("new", cut + kHour, kOpen, 2));
   for (TraitColumn& column : trace.traits) column.cells.insert(column.cells.begin(), 7);
   return trace;
 }
 
 TEST(Replay, ChangingTheFutureChangesNoEarlierEvent) {
-  const Millis cut = 60 * kHour;
+  const Millis cut = 75 * kHour;
   const Trace changed = with_another_future(busy_trace(), cut);
   for (const PolicyInfo& policy : policies()) {
     EXPECT_EQ(replayed(busy_trace(), policy.name, busy_settings(), cut).log,
@@ -176,7 +196,7 @@ TEST(Replay, TheOracleIsAlwaysRightUnlessToldToMissSome) {
   EXPECT_EQ(perfect.remaining.accuracy, 1);
   settings.oracle_recall = 0.4;
   const PredictionResult partial = replayed(busy_trace(), "dvla", settings).result.predictions.value();
-  EXPECT_NEAR(partial.remaining.long_lived_recall.value_or(0), 0.4, 0.06);
+  EXPECT_NEAR(partial.initial.long_lived_recall.value_or(0), 0.4, 0.1);
 }
 
 }  // namespace

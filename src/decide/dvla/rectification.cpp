@@ -14,7 +14,7 @@ Plan rectify(Fleet& fleet, const IdVector<VmId, Millis>& expected_exits, Millis 
              std::size_t max_moves, const TargetChooser& choose) {
   if (max_moves == 0) return {};
   IdVector<HostId, MilliCpus> long_lived_cpus(fleet.host_count());
-  std::vector<std::tuple<std::size_t, MilliCpus, HostId>> stranded;
+  std::vector<std::tuple<std::size_t, double, HostId>> stranded;
   for (const HostId host : fleet.hosts()) {
     std::size_t count = 0;
     for (const VmId vm : fleet.vms_on(host)) {
@@ -23,7 +23,7 @@ Plan rectify(Fleet& fleet, const IdVector<VmId, Millis>& expected_exits, Millis 
       ++count;
     }
     if (is_stranded(long_lived_cpus[host], fleet.capacity(host).cpus)) {
-      stranded.emplace_back(count, long_lived_cpus[host], host);
+      stranded.emplace_back(count, ratio(long_lived_cpus[host], fleet.capacity(host).cpus), host);
     }
   }
   std::ranges::sort(stranded);
@@ -32,7 +32,7 @@ Plan rectify(Fleet& fleet, const IdVector<VmId, Millis>& expected_exits, Millis 
     return choose(vm, [&](HostId target) { return long_lived_cpus[target] > 0 && allowed(target); });
   };
   Evacuation evacuation(fleet, max_moves);
-  for (const auto& [count, cpus, host] : stranded) {
+  for (const auto& [count, share, host] : stranded) {
     if (count > evacuation.moves_left()) break;
     const std::vector<VmId> vms = drain_order(fleet.vms_on(host), expected_exits, horizon);
     evacuation.try_clear(host, vms, among_long_lived, [&, source = host] {

@@ -91,7 +91,8 @@ class Dvla : public Policy {
       group_ = *group;
       group_updated_ = true;
       notes.push_back(
-          fmt::format("drift confirmed; the affinity group is now classes {}", fmt::join(group_, ", ")));
+          fmt::format("the mix of predicted classes has drifted; the affinity group is now classes {}",
+                      fmt::join(group_, ", ")));
     }
     if (settings_.daily_tagging) {
       for (const HostId host : fleet_.hosts()) tag(host);

@@ -12,13 +12,14 @@ Evacuation::Evacuation(Fleet& fleet, std::size_t max_moves)
 
 bool Evacuation::try_clear(HostId host, std::span<const VmId> vms, const TargetChooser& choose,
                            const std::function<std::string()>& reason) {
-  if (roles_[host] != Role::kNone || fleet_.expects_vms(host) || vms.size() > moves_left()) return false;
+  if (roles_[host] != Role::kNone || !fleet_.vms_bound_for(host).empty() || vms.size() > moves_left())
+    return false;
   if (!std::ranges::all_of(vms, [this](VmId vm) { return free_to_move(fleet_, vm); })) return false;
 
   const HostFilter allowed = [this](HostId target) {
     return fleet_.occupied(target) && roles_[target] != Role::kGives;
   };
-  const std::size_t earlier = trial_.moves().size();
+  const std::size_t earlier = trial_.changes().size();
   for (const VmId vm : vms) {
     const HostId target = choose(vm, allowed);
     if (!target) {
@@ -30,7 +31,7 @@ bool Evacuation::try_clear(HostId host, std::span<const VmId> vms, const TargetC
 
   roles_[host] = Role::kGives;
   const std::string why = reason();
-  for (const Move& move : trial_.moves().subspan(earlier)) {
+  for (const Change& move : trial_.changes().subspan(earlier)) {
     roles_[move.to] = Role::kReceives;
     plan_.actions.push_back(
         {.type = ActionType::kMigrate,

@@ -21,7 +21,7 @@ class Evacuation {
   // The fleet shows the planned moves as done for as long as this object lives.
   Evacuation(Fleet& fleet, std::size_t max_moves);
 
-  std::size_t moves_left() const { return max_moves_ - trial_.moves().size(); }
+  std::size_t moves_left() const { return max_moves_ - trial_.changes().size(); }
 
   // Moves `vms` off `host`, in order, to occupied hosts. On failure nothing changes.
   bool try_clear(HostId host, std::span<const VmId> vms, const TargetChooser& choose,

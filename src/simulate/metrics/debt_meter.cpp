@@ -9,6 +9,8 @@ namespace berth {
 
 DebtMeter::DebtMeter(const Schedule& schedule, const ReplaySettings& settings) : settings_(settings.metrics) {
   const Millis edge = settings.lifetimes.classes.long_lived_ms();
+  // In a shorter trace, no VM can prove long-lived.
+  measurable_ = schedule.trace().finish - schedule.trace().begin > edge;
   for (const VmId vm : schedule.vms()) {
     lasting_cpus_.add(schedule.end(vm) - schedule.start(vm) > edge ? schedule.vm(vm).spec.size.cpus : 0);
   }
@@ -52,10 +54,11 @@ void DebtMeter::sample_tenants(std::span<const VmId> vms, const History& history
 }
 
 void DebtMeter::report(RunResult& result) const {
+  result.risk_aggregation = share_of(crowded_vms_, tenant_vms_);
+  if (!measurable_) return;
   result.long_lived_density = share_of(long_lived_cpus_, holder_cpus_);
   result.stranded_share = share_of(stranded_, holders_);
   result.debt_hosts = share_of(debt_, samples_);
-  result.risk_aggregation = share_of(crowded_vms_, tenant_vms_);
 }
 
 std::optional<double> sensitivity(std::span<const TimelinePoint> timeline) {

@@ -25,6 +25,7 @@ class DebtMeter {
 
   MetricSettings settings_;
   IdVector<VmId, MilliCpus> lasting_cpus_;  // Zero for a VM that is not long-lived.
+  bool measurable_ = false;
   // Sums over the samples.
   std::size_t samples_ = 0;
   double long_lived_cpus_ = 0;
