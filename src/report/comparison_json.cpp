@@ -1,17 +1,12 @@
 #include "report/comparison_json.h"
 
-#include <nlohmann/json.hpp>
-
 #include "report/comparison.h"
 #include "report/comparison_wording.h"
+#include "report/json.h"
 #include "report/trace_summary.h"
 
 namespace berth {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 Json trace_json(const TraceSummary& trace) {
   Json json;
@@ -114,11 +109,6 @@ Json timeline_json(const std::vector<TimelinePoint>& timeline) {
   json["packing_density"] = series(timeline, &TimelinePoint::packing_density);
   json["debt_hosts"] = series(timeline, &TimelinePoint::debt_hosts);
   return json;
-}
-
-// Names come from file systems and tables, which promise no encoding.
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace

@@ -7,10 +7,6 @@ namespace {
 
 constexpr std::size_t kNotesPerRun = 4;
 
-std::string section(const std::string& title, const Table& table) {
-  return table.rows.empty() ? "" : '\n' + paragraph(title) + table_text(table);
-}
-
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison) {
@@ -22,11 +18,12 @@ std::string comparison_text(const Comparison& comparison) {
   if (!warnings.empty()) text += '\n';
   for (const std::string& warning : warnings) text += paragraph(warning);
 
-  text += section("Long-lived VMs (over " + duration_text(trace.long_lived_ms) + ")",
-                  long_lived_table(comparison));
-  text += section("Lifetime predictions, on each policy's own classes (recall and precision: long-lived VMs)",
-                  predictions_table(comparison));
-  text += section("Policy notes", notes_table(comparison, kNotesPerRun));
+  text += table_section("Long-lived VMs (over " + duration_text(trace.long_lived_ms) + ")",
+                        long_lived_table(comparison));
+  text += table_section(
+      "Lifetime predictions, on each policy's own classes (recall and precision: long-lived VMs)",
+      predictions_table(comparison));
+  text += table_section("Policy notes", notes_table(comparison, kNotesPerRun));
   // Last, because that is what stays in view when the output scrolls.
   return text + '\n' + paragraph(conclusion(comparison));
 }

@@ -99,4 +99,8 @@ std::string table_text(const Table& table, std::size_t width) {
   return text;
 }
 
+std::string table_section(std::string_view title, const Table& table) {
+  return table.rows.empty() ? "" : '\n' + paragraph(title) + table_text(table);
+}
+
 }  // namespace berth

@@ -32,4 +32,7 @@ struct Table {
 // Aligned under a ruled heading. Left-aligned columns wrap to fit `width`; numbers are never broken.
 std::string table_text(const Table& table, std::size_t width = kTerminalWidth);
 
+// After a blank line and a title. Nothing for a table without rows.
+std::string table_section(std::string_view title, const Table& table);
+
 }  // namespace berth

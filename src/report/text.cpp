@@ -39,8 +39,15 @@ bool steers_output(char32_t code) {
   return control || breaks_or_reorders;
 }
 
+// Nearly all text is, and then a byte is a column. That keeps long listings quick.
+bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+}
+
 // The bytes of as many characters as fit, and of one at least.
 std::size_t fitting_bytes(std::string_view text, std::size_t width) {
+  if (is_plain_ascii(text.substr(0, width + 1)))
+    return std::min(text.size(), std::max<std::size_t>(width, 1));
   std::size_t end = 0;
   for (std::size_t used = 0; end < text.size();) {
     const std::size_t bytes = first_character(text.substr(end)).bytes;
@@ -54,6 +61,7 @@ std::size_t fitting_bytes(std::string_view text, std::size_t width) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   std::string safe;
   while (!text.empty()) {
     const auto [bytes, code] = first_character(text);
@@ -70,6 +78,7 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
   // fmt knows which characters are wide, and tells only through the padding that it adds.
   const std::size_t field = text.size() + 1;
   const std::size_t padding = fmt::formatted_size("{:<{}}", text, field) - text.size();

@@ -2,20 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include <nlohmann/json.hpp>
-
 #include "report/comparison.h"
 #include "report/example_comparison.h"
+#include "support/json_at.h"
 
 namespace berth {
 namespace {
-
-using Json = nlohmann::json;
-
-// The value at a JSON pointer, written out again.
-std::string at(const std::string& document, const std::string& pointer) {
-  return Json::parse(document).at(Json::json_pointer(pointer)).dump();
-}
 
 TEST(ComparisonJson, GivesMetricsFlatWithSharesAsFractionsAndTimesInSeconds) {
   const std::string json = comparison_json(example_comparison());

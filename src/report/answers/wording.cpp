@@ -1,0 +1,88 @@
+#include "report/answers/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report/figures.h"
+#include "report/text.h"
+
+namespace berth {
+namespace {
+
+std::string deed(const Snapshot& snapshot, const Action& action) {
+  const std::string& host = snapshot.hosts[action.host].spec.name;
+  if (action.type == ActionType::kPowerOn) return "Power on " + host;
+  if (action.type == ActionType::kPowerOff) return "Power off " + host;
+  if (action.type == ActionType::kClose) return "Close " + host + " to new VMs";
+  return fmt::format("Migrate {} from {} to {}", vm_label(snapshot.vms[action.vm]),
+                     snapshot.hosts[action.from].spec.name,
+                     action.platform_chooses ? "a host that the platform chooses, such as " + host : host);
+}
+
+std::string survival_text(const FailoverSummary& failover) {
+  if (failover.wanted == 0) return "No room for host failures was asked for.";
+  if (failover.survivable == 0) return "Not every host's VMs could be restarted elsewhere if it failed.";
+  const std::string room =
+      failover.survivable == 1
+          ? "There is room to restart the VMs of any one host that fails"
+          : fmt::format("There is room to restart the VMs of any {} hosts that fail together",
+                        whole_text(failover.survivable));
+  if (failover.survivable >= failover.wanted) return room + '.';
+  return fmt::format("{}, but not of the {} asked for.", room, whole_text(failover.wanted));
+}
+
+}  // namespace
+
+std::string_view goal_name(Goal goal) {
+  constexpr std::array kNames{"relieve", "even", "pack"};
+  return kNames.at(static_cast<std::size_t>(goal));
+}
+
+std::string_view state_name(HostState state) {
+  constexpr std::array kNames{"on", "off", "booting", "maintenance", "failed"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+std::string vm_label(const SnapshotVm& vm) {
+  const bool has_other_name = !vm.display_name.empty() && vm.display_name != vm.spec.name;
+  return has_other_name ? fmt::format("{} ({})", vm.spec.name, vm.display_name) : vm.spec.name;
+}
+
+std::string vm_list(const Snapshot& snapshot, const std::vector<VmId>& vms, std::size_t most) {
+  std::vector<std::string> labels;
+  for (std::size_t index = 0; index < std::min(vms.size(), most); ++index) {
+    labels.push_back(vm_label(snapshot.vms[vms[index]]));
+  }
+  if (vms.size() > most) labels.push_back(whole_text(vms.size() - most) + " more");
+  return list_text(labels);
+}
+
+std::string action_headline(const Snapshot& snapshot, const Action& action, const std::string& order) {
+  std::vector<std::string> remarks;
+  if (action.estimate_ms > 0) remarks.push_back(estimate_text(action.estimate_ms));
+  if (!order.empty()) remarks.push_back(order);
+  if (action.needs_approval) remarks.emplace_back("needs approval");
+  const std::string text = deed(snapshot, action);
+  return remarks.empty() ? text : fmt::format("{} ({})", text, fmt::join(remarks, "; "));
+}
+
+std::string estimate_text(Millis estimate) {
+  // Tenths of a second would claim a precision that no estimate has.
+  return "about " + duration_text((estimate + kSecond - 1) / kSecond * kSecond);
+}
+
+std::string failover_text(const FailoverSummary& failover) {
+  std::string text = survival_text(failover);
+  if (failover.survivable == 0) return text;
+  if (!failover.verified) {
+    text +=
+        " This is unverified: some VMs need NUMA cells, hugepages, dedicated cpus or devices that the "
+        "snapshot does not describe for every host.";
+  }
+  if (!failover.exhaustive) text += " There were too many combinations of hosts to try them all.";
+  return text;
+}
+
+}  // namespace berth
