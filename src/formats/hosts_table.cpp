@@ -16,7 +16,6 @@ namespace {
 constexpr std::array<std::string_view, 10> kKnownColumns{
     "id",        "cpus",  "memory_gib", "rack", "cpu_overcommit", "memory_overcommit", "reserved_memory_gib",
     "link_gbps", "watts", "boot_s"};
-constexpr double kLeastFactor = 0.001;
 
 struct HostColumns {
   explicit HostColumns(const TableReader& table)
@@ -66,12 +65,12 @@ HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_v
     if (host.reserved_memory >= host.size.memory) table.fail(*column, "leaves no memory for VMs");
   }
   if (const auto column = table.filled(columns.cpu_overcommit))
-    host.cpu_overcommit = table.number(*column, kLeastFactor, limits::kOvercommit);
+    host.cpu_overcommit = table.number(*column, limits::kLeastFactor, limits::kOvercommit);
   if (const auto column = table.filled(columns.memory_overcommit))
-    host.memory_overcommit = table.number(*column, kLeastFactor, limits::kOvercommit);
+    host.memory_overcommit = table.number(*column, limits::kLeastFactor, limits::kOvercommit);
   if (const auto column = table.filled(columns.boot)) host.boot_ms = table.duration(*column);
   if (const auto column = table.filled(columns.link))
-    host.link_gbps = table.number(*column, kLeastFactor, limits::kLinkGbps);
+    host.link_gbps = table.number(*column, limits::kLeastFactor, limits::kLinkGbps);
   if (const auto column = table.filled(columns.watts)) host.watts = read_watts(table, *column);
   const Resources room = host.allocatable();
   if (room.cpus == 0 || room.memory == 0) table.fail(columns.id, "the overcommit leaves no room for VMs");

@@ -1,21 +1,16 @@
 #include "formats/line_reader.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <locale>
-#include <system_error>
 
 #include "base/error.h"
 #include "formats/limits.h"
+#include "formats/text.h"
 
 namespace berth {
 namespace {
-
-constexpr unsigned kBlockBytes = 1U << 17U;
-constexpr std::string_view kByteOrderMark = "\ufeff";
 
 bool is_printable_ascii(char byte) { return byte >= ' ' && byte <= '~'; }
 
@@ -29,14 +24,10 @@ bool is_utf8_text(std::string_view text) {
 
 }  // namespace
 
-LineReader::LineReader(const std::filesystem::path& path)
-    : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) throw InputError(name_, "cannot be read: " + std::generic_category().message(errno));
-  gzbuffer(file_.get(), kBlockBytes / 2);
-}
+LineReader::LineReader(const std::filesystem::path& path) : file_(path, limits::kFileBytes) {}
 
 std::string LineReader::place(std::size_t line_number) const {
-  return fmt::format("{}:{}", name_, line_number);
+  return fmt::format("{}:{}", file(), line_number);
 }
 
 bool LineReader::next() {
@@ -46,7 +37,7 @@ bool LineReader::next() {
   if (after_return_ && has_byte(0) && buffer_[unread_] == '\n') ++unread_;
   if (!has_byte(0)) return false;
   if (++number_ > limits::kLines)
-    throw InputError(name_, fmt::format("has more than the limit of {} lines", limits::kLines));
+    throw InputError(file(), fmt::format("has more than the limit of {} lines", limits::kLines));
 
   std::size_t length = 0;
   bool all_ascii = true;
@@ -82,23 +73,7 @@ bool LineReader::next() {
 bool LineReader::read_block() {
   buffer_.erase(0, unread_);
   unread_ = 0;
-  const std::size_t kept = buffer_.size();
-  buffer_.resize(kept + kBlockBytes);
-  const int count = gzread(file_.get(), &buffer_[kept], kBlockBytes);
-  const int system_error = errno;
-  // A stream that is cut short reads like a whole one, so only gzerror tells.
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_ERRNO)
-    throw InputError(name_, "cannot be read: " + std::generic_category().message(system_error));
-  if (status == Z_BUF_ERROR) throw InputError(name_, "the gzip data is cut short; copy the file again");
-  if (status != Z_OK || count < 0) throw InputError(name_, "the gzip data is damaged; copy the file again");
-
-  buffer_.resize(kept + count);
-  bytes_read_ += count;
-  if (bytes_read_ > limits::kFileBytes)
-    throw InputError(name_, fmt::format("holds more than the limit of {} GiB", limits::kFileBytes >> 30U));
-  return count > 0;
+  return file_.append_block(buffer_);
 }
 
 }  // namespace berth

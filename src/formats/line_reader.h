@@ -3,11 +3,10 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 
-struct gzFile_s;
+#include "formats/input_file.h"
 
 namespace berth {
 
@@ -22,18 +21,16 @@ class LineReader {
   // Without its ending. Valid until the next call of next().
   std::string_view line() const { return line_; }
   std::size_t number() const { return number_; }
-  const std::string& file() const { return name_; }
+  const std::string& file() const { return file_.name(); }
   // "file:line".
   std::string place(std::size_t line_number) const;
 
  private:
   bool read_block();
 
-  std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  InputFile file_;
   std::string buffer_;
   std::size_t unread_ = 0;  // Where in `buffer_` the next line starts.
-  std::size_t bytes_read_ = 0;
   bool after_return_ = false;
   std::string_view line_;
   std::size_t number_ = 0;

@@ -99,10 +99,7 @@ double TableReader::read_number(std::size_t column, std::string_view digits) {
 
 double TableReader::number_in(std::size_t column, std::string_view digits, double least, double most) {
   const double value = read_number(column, digits);
-  if (value < 0 && least >= 0) fail(column, fmt::format("{} is negative", value));
-  if (value < least) fail(column, fmt::format("{} is below the least allowed, {}", value, least));
-  if (value > most) fail(column, fmt::format("{} is above the limit of {}", value, most));
-  return value;
+  return at_column(column, [=] { return checked_number(value, least, most); });
 }
 
 double TableReader::number(std::size_t column) { return read_number(column, name(column)); }

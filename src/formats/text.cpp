@@ -6,7 +6,6 @@ namespace berth {
 namespace {
 
 bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
 
 // A slip adds, drops or changes a letter, or swaps two neighbours.
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than `slips`.

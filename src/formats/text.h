@@ -6,10 +6,14 @@
 
 namespace berth {
 
+inline constexpr std::string_view kByteOrderMark = "\ufeff";
+
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }
+// Whether a byte of UTF-8 is not the first of its character.
+constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
 
 // Without the spaces, tabs and no-break spaces around it.
 constexpr std::string_view trimmed(std::string_view text) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <optional>
@@ -52,6 +53,14 @@ std::optional<double> bare_amount(std::string_view text) {
   return parse_number(text);
 }
 
+// The GiB that `text` is, if it is a number and a unit.
+std::optional<double> gib_with_unit(std::string_view text) {
+  if (text.ends_with('b')) text.remove_suffix(1);
+  if (text.ends_with('i')) text.remove_suffix(1);
+  const std::optional<double> gib = take_amount(text, kGibPerUnit);
+  return text.empty() ? gib : std::nullopt;
+}
+
 void refuse_negative(double amount, std::string_view text) {
   if (amount < 0) throw InputError(in_quotes(text) + " is negative");
 }
@@ -89,18 +98,29 @@ double parse_share(std::string_view text) {
 
 Mebibytes parse_size(std::string_view text) {
   const std::string lower = lower_case(trimmed(text));
-  std::string_view rest = lower;
-  std::optional<double> gib = bare_amount(rest);
-  if (!gib) {
-    if (rest.ends_with('b')) rest.remove_suffix(1);
-    if (rest.ends_with('i')) rest.remove_suffix(1);
-    gib = take_amount(rest, kGibPerUnit);
-    if (!gib || !rest.empty()) throw InputError(in_quotes(text) + " is not a size such as 16GiB or 512MiB");
-  }
+  std::optional<double> gib = bare_amount(lower);
+  if (!gib) gib = gib_with_unit(lower);
+  if (!gib) throw InputError(in_quotes(text) + " is not a size such as 16GiB or 512MiB");
   refuse_negative(*gib, text);
   if (*gib > limits::kGibibytes)
     throw InputError(fmt::format("{} is above the limit of {} GiB", in_quotes(text), limits::kGibibytes));
   return from_gib(*gib);
+}
+
+std::int64_t parse_page_size(std::string_view text) {
+  constexpr double kKibPerGib = 0x1p20;
+  const double gib = gib_with_unit(lower_case(trimmed(text))).value_or(0);
+  const double kib = std::clamp(gib, 0.0, limits::kGibibytes) * kKibPerGib;
+  if (kib != std::floor(kib) || !std::has_single_bit(static_cast<std::uint64_t>(kib)))
+    throw InputError(in_quotes(text) + " is not a page size such as 2M or 1G");
+  return std::llround(kib);
+}
+
+double checked_number(double value, double least, double most) {
+  if (value < 0 && least >= 0) throw InputError(fmt::format("{} is negative", value));
+  if (value < least) throw InputError(fmt::format("{} is below the least allowed, {}", value, least));
+  if (value > most) throw InputError(fmt::format("{} is above the limit of {}", value, most));
+  return value;
 }
 
 Millis parse_time(std::string_view text) {

@@ -2,6 +2,7 @@
 // cause, so that the caller can put the place before it.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,12 @@ double parse_share(std::string_view text);
 
 // "16GiB", "16G", "512MiB", or bare GiB. Every unit is a power of 1024.
 Mebibytes parse_size(std::string_view text);
+
+// "2M", "1GiB" or "2048kB", in KiB. It needs a unit, and is a power of two.
+std::int64_t parse_page_size(std::string_view text);
+
+// `value`, if it is within the bounds.
+double checked_number(double value, double least, double most);
 
 // Seconds, or a date as `parse_date` takes it.
 Millis parse_time(std::string_view text);

@@ -1,0 +1,31 @@
+// The bytes of a file, plain or gzipped.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+struct gzFile_s;
+
+namespace berth {
+
+// The path `-` is standard input. Every failure is an InputError that names the file.
+class InputFile {
+ public:
+  // `most_bytes` counts after decompression.
+  InputFile(const std::filesystem::path& path, std::size_t most_bytes);
+
+  // Adds the next bytes to `buffer`, and returns false if there were none.
+  bool append_block(std::string& buffer);
+
+  const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::size_t most_bytes_;
+  std::size_t bytes_read_ = 0;
+};
+
+}  // namespace berth

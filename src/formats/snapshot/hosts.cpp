@@ -1,0 +1,77 @@
+// Reads a snapshot's hosts.
+#include <array>
+#include <sstream>
+
+#include "formats/limits.h"
+#include "formats/numbers.h"
+#include "formats/snapshot/parts.h"
+#include "formats/values.h"
+
+namespace berth {
+namespace {
+
+constexpr auto kKeys = std::to_array<std::string_view>(
+    {"id", "cpus", "memory_gib", "reserved_memory_gib", "cpu_overcommit", "memory_overcommit",
+     "memory_used_gib", "state", "rack", "tags", "keep_on", "boot_s", "link_gbps", "watts", "numa_cells",
+     "hugepages_gib", "dedicated_cpus", "devices"});
+constexpr auto kStateWords = std::to_array<std::string_view>({"on", "off", "maintenance", "failed"});
+constexpr std::array kStates{HostState::kOn, HostState::kOff, HostState::kMaintenance, HostState::kFailed};
+
+std::vector<double> read_watts(const JsonValue& curve) {
+  std::vector<double> watts;
+  if (curve.kind() == JsonKind::kText) {
+    std::istringstream words{std::string(curve.text())};
+    for (std::string word; words >> word;)
+      watts.push_back(curve.in_place([&] { return checked_number(parse_number(word), 0, limits::kWatts); }));
+  } else {
+    for (const JsonValue& point : curve.items()) watts.push_back(point.number(0, limits::kWatts));
+  }
+  if (watts.size() == 1) curve.fail("needs at least the idle and the full-load power: [120, 420]");
+  return watts;
+}
+
+void read_capacity(const JsonObject& host, HostSpec& spec) {
+  spec.size = {.cpus = host.at("cpus").cpus(), .memory = host.at("memory_gib").gib()};
+  if (spec.size.cpus == 0) host.at("cpus").fail("a host needs more than zero cpus");
+  if (spec.size.memory == 0) host.at("memory_gib").fail("a host needs more than zero memory");
+  if (const auto reserve = host.find("reserved_memory_gib")) {
+    spec.reserved_memory = reserve->gib();
+    if (spec.reserved_memory >= spec.size.memory) reserve->fail("leaves no memory for VMs");
+  }
+  if (const auto factor = host.find("cpu_overcommit"))
+    spec.cpu_overcommit = factor->number(limits::kLeastFactor, limits::kOvercommit);
+  if (const auto factor = host.find("memory_overcommit"))
+    spec.memory_overcommit = factor->number(limits::kLeastFactor, limits::kOvercommit);
+  spec.topology = read_host_topology(host, spec);
+  const Resources room = spec.allocatable();
+  if (room.cpus == 0 || room.memory == 0) host.fail("the overcommit leaves no room for VMs");
+}
+
+SnapshotHost read_host(const JsonObject& host) {
+  SnapshotHost result{.spec = {.name = host.at("id").name()}};
+  HostSpec& spec = result.spec;
+  read_capacity(host, spec);
+  if (const auto used = host.find("memory_used_gib")) result.memory_used = used->gib();
+  if (const auto state = host.find("state")) result.state = kStates.at(state->word(kStateWords));
+  if (const auto rack = host.find("rack")) spec.rack = rack->label();
+  if (const auto tags = host.find("tags")) spec.tags = read_tags(*tags);
+  if (const auto keep_on = host.find("keep_on")) spec.keep_on = keep_on->boolean();
+  if (const auto boot = host.find("boot_s")) spec.boot_ms = from_seconds(boot->number(0, limits::kSeconds));
+  if (const auto link = host.find("link_gbps"))
+    spec.link_gbps = link->number(limits::kLeastFactor, limits::kLinkGbps);
+  if (const auto watts = host.find("watts")) spec.watts = read_watts(*watts);
+  return result;
+}
+
+}  // namespace
+
+void read_snapshot_hosts(const JsonValue& list, SnapshotDraft& draft) {
+  auto& hosts = draft.snapshot.hosts;
+  for (const JsonValue& entry : list.items(limits::kSnapshotHosts)) {
+    hosts.add(read_host(JsonObject(entry, kKeys)));
+    draft.host_ids.add(hosts.back().spec.name, entry);
+  }
+  if (hosts.empty()) list.fail("lists no hosts");
+}
+
+}  // namespace berth

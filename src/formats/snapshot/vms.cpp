@@ -1,0 +1,62 @@
+// Reads a snapshot's VMs.
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "formats/limits.h"
+#include "formats/snapshot/parts.h"
+
+namespace berth {
+namespace {
+
+constexpr auto kKeys = std::to_array<std::string_view>(
+    {"id", "host", "cpus", "memory_gib", "cpu_used", "memory_used_gib", "name", "tenant", "state",
+     "migratable", "automation", "requires", "reserved", "last_moved", "numa_cells", "pinned_cells",
+     "hugepages", "dedicated_cpus", "devices"});
+constexpr auto kStateWords = std::to_array<std::string_view>({"running", "paused", "stopped", "template"});
+constexpr std::array kStates{VmState::kRunning, VmState::kPaused, VmState::kStopped, VmState::kTemplate};
+constexpr auto kAutomationWords = std::to_array<std::string_view>({"auto", "advise", "never"});
+constexpr std::array kAutomations{Automation::kAuto, Automation::kAdvise, Automation::kForbidden};
+
+std::shared_ptr<const VmNeeds> read_needs(const JsonObject& vm, HostId host, const Snapshot& snapshot) {
+  VmNeeds needs{.topology = read_vm_topology(vm, host, snapshot.hosts[host].spec.topology)};
+  if (const auto tags = vm.find("requires")) needs.tags = read_tags(*tags);
+  const VmTopology& topology = needs.topology;
+  const bool ordinary = needs.tags.empty() && topology.numa_cells == 0 && topology.hugepage_kib == 0 &&
+                        !topology.dedicated_cpus && topology.devices.empty();
+  return ordinary ? nullptr : std::make_shared<const VmNeeds>(std::move(needs));
+}
+
+SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft) {
+  SnapshotVm result{.spec = {.name = vm.at("id").name()}};
+  result.host = HostId(draft.host_ids.position(vm.at("host")));
+  if (const auto used = vm.find("cpu_used")) result.cpu_used = used->cpus();
+  if (const auto used = vm.find("memory_used_gib")) result.memory_used = used->gib();
+  if (const auto name = vm.find("name")) result.display_name = name->label();
+  if (const auto tenant = vm.find("tenant")) result.tenant = tenant->label();
+
+  VmSpec& spec = result.spec;
+  spec.size = {.cpus = vm.at("cpus").cpus(), .memory = vm.at("memory_gib").gib()};
+  if (const auto state = vm.find("state")) spec.state = kStates.at(state->word(kStateWords));
+  if (const auto migratable = vm.find("migratable")) spec.migratable = migratable->boolean();
+  if (const auto level = vm.find("automation"))
+    spec.automation = kAutomations.at(level->word(kAutomationWords));
+  if (const auto reserved = vm.find("reserved")) spec.reserved = reserved->boolean();
+  if (const auto moved = vm.find("last_moved")) spec.last_moved = moved->time();
+  spec.needs = read_needs(vm, result.host, draft.snapshot);
+  return result;
+}
+
+}  // namespace
+
+void read_snapshot_vms(const JsonValue& list, SnapshotDraft& draft) {
+  const std::vector<JsonValue> entries = list.items(limits::kSnapshotVms);
+  auto& vms = draft.snapshot.vms;
+  vms.reserve(entries.size());
+  for (const JsonValue& entry : entries) {
+    vms.add(read_vm(JsonObject(entry, kKeys), draft));
+    draft.vm_ids.add(vms.back().spec.name, entry);
+  }
+}
+
+}  // namespace berth
