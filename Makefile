@@ -37,7 +37,7 @@ format:
 	scripts/lint --format $(FILES)
 
 bench: all
-	@scripts/install-packages test
+	@scripts/install-packages bench
 	bench/run
 
 clean:

@@ -42,17 +42,18 @@ class Cost:
     peak_mib: float
 
 
-def measure(command: Sequence[object], repeats: int = 1) -> Cost:
-    """The median wall time and the highest resident memory of a command."""
+def measure(command: Sequence[object], repeats: int = 1, output: Path = Path(os.devnull),
+            statuses: Sequence[int] = (0,)) -> Cost:
+    """The median wall time and the highest resident memory of a command that ends in one of `statuses`."""
     seconds, peak_kib = [], 0
     for _ in range(repeats):
-        began = time.perf_counter()
-        child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL,
-                                 stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds.append(time.perf_counter() - began)
+        with output.open("wb") as file:
+            began = time.perf_counter()
+            child = subprocess.Popen([str(word) for word in command], stdout=file, stderr=subprocess.DEVNULL)
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds.append(time.perf_counter() - began)
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != 0:
+        if child.returncode not in statuses:
             raise SystemExit(f"{' '.join(map(str, command))} exited with {child.returncode}")
         peak_kib = max(peak_kib, usage.ru_maxrss)
     return Cost(statistics.median(seconds), peak_kib / 1024)
