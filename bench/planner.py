@@ -77,18 +77,21 @@ def compare_with_hbal(berth: Path, path: Path) -> None:
     def reached(run: Run) -> float:
         return math.ceil(10 * max(spreads(snapshot, run.moves))) / 10
 
+    def spread_cells(moves: Moves) -> list[str]:
+        return [f"{points:.1f}" for points in spreads(snapshot, moves)]
+
     def row(label: str, run: Run, speed: str = "") -> list[object]:
-        return [label, f"{1000 * run.seconds:,.1f} ms", len(run.moves),
-                *(f"{points:.1f}" for points in spreads(snapshot, run.moves)), speed]
+        return [label, f"{1000 * run.seconds:,.1f} ms", len(run.moves), *spread_cells(run.moves), speed]
 
     usual = run_hbal(snapshot, path.parent)
     longest = run_hbal(snapshot, path.parent, "--min-gain=0")
     # hbal has no tolerance, so it is told afterwards how few of its steps would have done.
-    enough = next((count for count in range(len(longest.moves))
-                   if max(spreads(snapshot, longest.moves[:count])) <= DEFAULT_TOLERANCE), len(longest.moves))
+    steps = len(longest.moves)
+    enough = next((count for count in range(steps)
+                   if max(spreads(snapshot, longest.moves[:count])) <= DEFAULT_TOLERANCE), steps)
     shortest = run_hbal(snapshot, path.parent, "--min-gain=0", f"--max-length={enough}")
 
-    rows: list[list[object]] = [["Before", "", "", *(f"{points:.1f}" for points in spreads(snapshot, [])), ""]]
+    rows: list[list[object]] = [["Before", "", "", *spread_cells([]), ""]]
     for label, theirs, tolerance in [(f"hbal --max-length={enough}", shortest, DEFAULT_TOLERANCE),
                                      ("hbal", usual, reached(usual)),
                                      ("hbal --min-gain=0", longest, reached(longest))]:

@@ -10,6 +10,7 @@ foreach(layer ${layers})
   endif()
   add_executable(${layer}_tests ${sources})
   target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(${layer}_tests PRIVATE BERTH_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
   # Optimising test bodies costs more time than running them.
   target_compile_options(${layer}_tests PRIVATE -O0)
   target_link_libraries(${layer}_tests PRIVATE berth_${layer} GTest::gmock GTest::gtest_main)

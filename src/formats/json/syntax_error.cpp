@@ -12,6 +12,8 @@ namespace {
 constexpr std::string_view kSpaces = " \t\r\n";
 constexpr auto kNowhere = std::string_view::npos;
 
+bool starts_comment(char letter) { return letter == '/' || letter == '#'; }
+
 // The parser's own words, without its codes and its echo of the input, which may be of any length.
 std::string_view parser_cause(std::string_view complaint) {
   if (complaint.find("out_of_range") < complaint.find(']')) return "the number is too large";
@@ -21,16 +23,16 @@ std::string_view parser_cause(std::string_view complaint) {
   return complaint.substr(0, complaint.find("; last read"));
 }
 
-// `before` is not blank, and `rest` starts at the letter that stopped the parser.
+// `rest` starts at the letter that stopped the parser.
 std::string_view cause_at(std::string_view before, std::string_view rest, std::string_view complaint) {
   if (rest.empty()) return "the file ends too early; it may be cut short, or lack a closing bracket";
   const std::string_view cause = parser_cause(complaint);
   if (cause.find("UTF-8") != kNowhere) return "this is not UTF-8 text; save the file as UTF-8 JSON";
   if (cause.starts_with("invalid string")) return cause;
-  const char previous = before[before.find_last_not_of(kSpaces)];
-  if (previous == ',' && (rest.front() == ']' || rest.front() == '}'))
+  if (starts_comment(rest.front()) && cause == "invalid literal") return "JSON allows no comments";
+  const std::size_t previous = before.find_last_not_of(kSpaces);
+  if (previous != kNowhere && before[previous] == ',' && (rest.front() == ']' || rest.front() == '}'))
     return "JSON allows no comma before a closing bracket";
-  if (rest.front() == '/' || rest.front() == '#') return "JSON allows no comments";
   if (cause == "invalid literal")
     return "expected a number, true, false, null, or text in straight double quotes";
   return cause;
@@ -47,7 +49,7 @@ InputError json_syntax_error(const std::string& file, std::string_view text, std
   }
   const std::size_t first = text.find_first_not_of(kSpaces);
   if (first == kNowhere) return {file, fmt::format("is empty; expected {} in JSON", expected)};
-  if (text[first] != '{' && text[first] != '[') {
+  if (text[first] != '{' && text[first] != '[' && !starts_comment(text[first])) {
     const std::string_view line = text.substr(first, text.find_first_of("\r\n", first) - first);
     const bool table = line.find_first_of(",;\t|") != kNowhere && line.find('{') == kNowhere;
     return {file, table ? fmt::format("looks like a table; expected {} in JSON", expected)

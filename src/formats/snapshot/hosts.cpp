@@ -5,6 +5,7 @@
 #include "formats/limits.h"
 #include "formats/numbers.h"
 #include "formats/snapshot/parts.h"
+#include "formats/text.h"
 #include "formats/values.h"
 
 namespace berth {
@@ -53,7 +54,8 @@ SnapshotHost read_host(const JsonObject& host) {
   read_capacity(host, spec);
   if (const auto used = host.find("memory_used_gib")) result.memory_used = used->gib();
   if (const auto state = host.find("state")) result.state = kStates.at(state->word(kStateWords));
-  if (const auto rack = host.find("rack")) spec.rack = rack->label();
+  // A stray space would make one rack pass for two.
+  if (const auto rack = host.find("rack")) spec.rack = trimmed(rack->label());
   if (const auto tags = host.find("tags")) spec.tags = read_tags(*tags);
   if (const auto keep_on = host.find("keep_on")) spec.keep_on = keep_on->boolean();
   if (const auto boot = host.find("boot_s")) spec.boot_ms = from_seconds(boot->number(0, limits::kSeconds));
