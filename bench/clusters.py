@@ -45,7 +45,7 @@ def scatter(rng: random.Random, hosts: list[Json], vms: list[Json]) -> list[Tena
     tickets = [tenancy for tenancy in tenancies
                for _ in range(round(tenancy.free_gib / 16 * rng.uniform(1, 3)))]
     # The largest go first, so that each finds room.
-    for vm in sorted(vms, key=lambda vm: -vm["memory_gib"]):
+    for vm in sorted(vms, key=lambda vm: -int(vm["memory_gib"])):
         home = rng.choice(tickets)
         while home.free_gib < vm["memory_gib"] or home.free_cpus < vm["cpus"]:
             home = rng.choice(tickets)

@@ -26,7 +26,7 @@ def cluster_text(snapshot: Json) -> str:
                  for vm in snapshot["vms"]]
     any_size = f"128,1,0,1,1,1|0,0,0,0,0,0;{PLENTY},{PLENTY},{PLENTY},16,8,12|rbd|4.0|32.0"
     policies = [f"|{any_size}", f"default|{any_size}"]
-    sections = [[f"default|{GROUP}|preferred||"], nodes, instances, [], policies]
+    sections: list[list[str]] = [[f"default|{GROUP}|preferred||"], nodes, instances, [], policies]
     return "\n".join("".join(line + "\n" for line in section) for section in sections)
 
 

@@ -18,7 +18,7 @@ inline constexpr std::size_t kHosts = 1'000'000;
 inline constexpr std::size_t kFeatures = 256;
 inline constexpr std::size_t kCells = 500'000'000;  // Of one table that is held in memory.
 
-inline constexpr std::size_t kJsonBytes = std::size_t{512} << 20U;  // After decompression.
+inline constexpr std::size_t kJsonBytes = std::size_t{256} << 20U;  // After decompression.
 inline constexpr std::size_t kJsonValues = 20'000'000;
 inline constexpr std::size_t kJsonKeys = 100'000;  // Distinct ones.
 inline constexpr std::size_t kJsonDepth = 32;

@@ -114,6 +114,7 @@ TEST_F(SnapshotErrors, BadSyntaxGivesItsLineAndColumn) {
       {"{\"hosts\": [", "line 1, column 12: the file ends too early"},
       {"{\"cluster\": \"caf\xe9\"}", "not UTF-8"},
       {"{\"version\": 1e999}", "the number is too large"},
+      {R"({"hosts": [{} {}]})", "line 1, column 15: expected a comma or ]"},
       {"{} {}", "expected end of input"},
   });
 }

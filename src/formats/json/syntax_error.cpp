@@ -35,6 +35,9 @@ std::string_view cause_at(std::string_view before, std::string_view rest, std::s
     return "JSON allows no comma before a closing bracket";
   if (cause == "invalid literal")
     return "expected a number, true, false, null, or text in straight double quotes";
+  // The parser names only the bracket, though a comma is what is usually missing.
+  if (cause.ends_with("expected '}'")) return "expected a comma or }";
+  if (cause.ends_with("expected ']'")) return "expected a comma or ]";
   return cause;
 }
 

@@ -51,7 +51,7 @@ class JsonValue {
 
   // Calls `parse`, and puts this value's place before the cause in any InputError.
   template <typename Parse>
-  auto in_place(Parse parse) const {
+  auto in_place(const Parse& parse) const {
     try {
       return parse();
     } catch (const InputError& error) {
