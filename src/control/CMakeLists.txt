@@ -1,1 +1,1 @@
-berth_layer(control USES check decide)
+berth_layer(control USES decide)

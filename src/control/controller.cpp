@@ -1,9 +1,11 @@
 #include "control/controller.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "base/error.h"
+#include "check/plan_check.h"
 
 namespace berth {
 
@@ -49,6 +51,8 @@ void Controller::review(Millis now) {
   Plan plan = policy_.review(now, max_moves);
   const auto moves = std::ranges::count(plan.actions, ActionType::kMigrate, &Action::type);
   ensure(std::cmp_less_equal(moves, max_moves), "a policy keeps to its budget");
+  if (const auto fault = plan_fault(fleet_, plan))
+    throw std::logic_error("a policy's plan is unsound: " + *fault);
   executor_.submit(plan, now);
   for (std::string& note : plan.notes) notes_.push_back({now, std::move(note)});
 }

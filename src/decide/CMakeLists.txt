@@ -1,1 +1,1 @@
-berth_layer(decide USES predict)
+berth_layer(decide USES check predict)

@@ -48,6 +48,15 @@ RuleId rule_against(const Fleet& fleet, VmId vm, HostId host) {
   return {};
 }
 
+RuleId group_elsewhere(const Fleet& fleet, VmId vm, HostId host) {
+  const RuleBook& rules = fleet.rules();
+  for (const RuleId rule : rules.of(vm)) {
+    if (rules[rule].type != RuleType::kTogether || rules[rule].soft) continue;
+    if (!rules.crowds(rule).empty() && rules.members_with(rule, host) == 0) return rule;
+  }
+  return {};
+}
+
 Misfit misfit(const Fleet& fleet, VmId vm, HostId host) {
   const VmSpec& spec = fleet.spec(vm);
   const bool counted = fleet.target_of(vm) == host;

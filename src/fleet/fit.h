@@ -23,6 +23,9 @@ Misfit lasting_misfit(const Fleet& fleet, VmId vm, HostId host);
 // The hard apart or on_hosts rule that the VM would break further by going to `host`, or none.
 RuleId rule_against(const Fleet& fleet, VmId vm, HostId host);
 
+// For a VM that has no host: a hard together rule whose members are all elsewhere, or none.
+RuleId group_elsewhere(const Fleet& fleet, VmId vm, HostId host);
+
 // The first tag that the VM requires and the host lacks, or null.
 const std::string* missing_tag(const VmSpec& vm, const HostSpec& host);
 

@@ -70,7 +70,7 @@ TEST(Fit, ABootingHostTakesNoVm) {
   const VmId vm = request_vm(fleet, size_of(1, 1));
   fleet.apply({.type = EventType::kPowerOff, .host = kFirst});
   fleet.apply({.type = EventType::kPowerOn, .host = kFirst});
-  EXPECT_EQ(misfit(fleet, vm, kFirst), Misfit::kHostUnavailable);
+  EXPECT_EQ(misfit(fleet, vm, kFirst), Misfit::kHostOff);
   fleet.apply({.type = EventType::kBooted, .host = kFirst});
   EXPECT_TRUE(fits(fleet, vm, kFirst));
 }

@@ -31,11 +31,11 @@ Plan rectify(Fleet& fleet, const IdVector<VmId, Millis>& expected_exits, Millis 
   const TargetChooser among_long_lived = [&](VmId vm, const HostFilter& allowed) {
     return choose(vm, [&](HostId target) { return long_lived_cpus[target] > 0 && allowed(target); });
   };
-  Evacuation evacuation(fleet, max_moves);
+  PolicyEvacuation evacuation(fleet, max_moves, among_long_lived);
   for (const auto& [count, share, host] : stranded) {
-    if (count > evacuation.moves_left()) break;
+    if (count > evacuation.draft().moves_left()) break;
     const std::vector<VmId> vms = drain_order(fleet.vms_on(host), expected_exits, horizon);
-    evacuation.try_clear(host, vms, among_long_lived, [&, source = host] {
+    evacuation.try_clear(host, vms, [&, source = host] {
       return fmt::format("frees {}, which is stranded by {}", fleet.spec(source).name,
                          count_text(vms.size(), "long-lived VM"));
     });

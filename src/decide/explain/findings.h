@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "decide/place/score_table.h"
+#include "fleet/failover.h"
 #include "fleet/misfit.h"
 #include "fleet/plan.h"
 #include "fleet/specs.h"
@@ -40,20 +42,6 @@ struct HostFigures {
   bool operator==(const HostFigures&) const = default;
 };
 
-// One way for hosts to fail, and the VMs that could then not be restarted.
-struct FailureOutcome {
-  std::vector<HostId> hosts;
-  std::vector<VmId> without_room;  // None when the failure is survivable.
-  std::vector<VmId> tied;          // No remaining host could ever run these, whatever room it had.
-};
-
-struct FailoverSummary {
-  std::size_t wanted = 0;      // How many hosts may fail at once.
-  std::size_t survivable = 0;  // Up to `wanted`.
-  bool verified = true;        // False when a VM needs a topology that its new host may lack.
-  bool exhaustive = true;      // False when there were too many combinations to try all.
-};
-
 // One row of the planner's table of cost terms, such as "VMs on drained hosts".
 struct CostChange {
   std::string term;
@@ -72,11 +60,6 @@ struct ExplainedPlan {
   FailoverSummary failover;        // After the plan.
   std::vector<VmId> stopped_left;  // Stopped VMs and templates that stay on drained hosts.
   Millis estimate_ms = 0;          // For the whole plan, with independent actions run together.
-};
-
-struct TermScore {
-  std::string term;
-  double score = 0;  // Weighted. Lower is better.
 };
 
 struct RankedHost {

@@ -6,6 +6,13 @@
 #include "fleet/fit.h"
 
 namespace berth {
+namespace {
+
+Score weighted_cost(const ScoreTerm& term, const Candidate& candidate, const HostGroup& alone) {
+  return term.weight * (term.cost ? term.cost(candidate, alone.first) : term.least_cost(candidate, alone));
+}
+
+}  // namespace
 
 // The best host seen so far in one search.
 class Placer::Contest {
@@ -25,8 +32,10 @@ class Placer::Contest {
 
   void visit(HostId host) {
     const Fleet& fleet = placer_.fleet_;
-    if (!fits(fleet, candidate_.vm, host) || host == fleet.host_of(candidate_.vm)) return;
-    if (allowed_ && !allowed_(host)) return;
+    if (host == fleet.host_of(candidate_.vm) || (allowed_ && !allowed_(host))) return;
+    const Misfit reason = misfit(fleet, candidate_.vm, host);
+    if (reason != Misfit::kNone && !(candidate_.allow_unverified && reason == Misfit::kTopologyUnknown))
+      return;
     best_ = std::min(best_, std::pair(placer_.score(candidate_, host), host));
   }
 
@@ -57,10 +66,17 @@ HostId Placer::best_host(const Candidate& candidate, const HostFilter& allowed) 
 Score Placer::score(const Candidate& candidate, HostId host) const {
   const HostGroup alone = index_.group_of(host);
   Score sum = 0;
-  for (const ScoreTerm& term : terms_) {
-    sum += term.weight * (term.cost ? term.cost(candidate, host) : term.least_cost(candidate, alone));
-  }
+  for (const ScoreTerm& term : terms_) sum += weighted_cost(term, candidate, alone);
   return sum;
+}
+
+std::vector<TermScore> Placer::breakdown(const Candidate& candidate, HostId host) const {
+  std::vector<TermScore> scores;
+  for (const ScoreTerm& term : terms_) {
+    scores.push_back(
+        {std::string(term.name), ratio(weighted_cost(term, candidate, index_.group_of(host)), kFullCost)});
+  }
+  return scores;
 }
 
 }  // namespace berth

@@ -23,6 +23,8 @@ class Placer {
   HostId best_host(const Candidate& candidate, const HostFilter& allowed = {});
 
   Score score(const Candidate& candidate, HostId host) const;
+  // The score term by term, in units where a full cost at weight 1 is 1.
+  std::vector<TermScore> breakdown(const Candidate& candidate, HostId host) const;
 
   void add_term(ScoreTerm term) { terms_.push_back(std::move(term)); }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Candidate {
   Resources size;
   int lifetime_class = 0;
   Millis expected_exit = kNever;
+  bool allow_unverified = false;  // A host of unknown topology will do.
 };
 
 struct ScoreTerm {
@@ -31,5 +33,10 @@ struct ScoreTerm {
 };
 
 using ScoreTable = std::vector<ScoreTerm>;
+
+struct TermScore {
+  std::string term;
+  double score = 0;  // Weighted. Lower is better.
+};
 
 }  // namespace berth

@@ -3,34 +3,47 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
 #include <utility>
-#include <vector>
-
-#include "fleet/fit.h"
 
 namespace berth {
 
+std::vector<HostId> cheapest_to_empty(const Draft& draft) {
+  const Fleet& fleet = draft.fleet();
+  std::vector<std::pair<std::size_t, HostId>> ranked;
+  for (const HostId host : fleet.hosts()) {
+    std::size_t moves = 0;
+    const auto can_go = [&](VmId vm) {
+      return !fleet.spec(vm).holds_room() || (++moves <= draft.moves_left() && draft.movable(vm));
+    };
+    if (std::ranges::all_of(fleet.vms_on(host), can_go)) ranked.emplace_back(moves, host);
+  }
+  std::ranges::sort(ranked);
+  std::vector<HostId> hosts;
+  hosts.reserve(ranked.size());
+  for (const auto& [moves, host] : ranked) hosts.push_back(host);
+  return hosts;
+}
+
+std::vector<VmId> largest_first(const Fleet& fleet, HostId host) {
+  std::vector<VmId> vms;
+  std::ranges::copy_if(fleet.vms_on(host), std::back_inserter(vms),
+                       [&](VmId vm) { return fleet.spec(vm).holds_room(); });
+  std::ranges::stable_sort(vms, std::greater(), [&](VmId vm) {
+    return std::pair(fleet.spec(vm).size.cpus, fleet.spec(vm).size.memory);
+  });
+  return vms;
+}
+
 Plan empty_cheapest_hosts(Fleet& fleet, std::size_t max_moves, const TargetChooser& choose) {
   if (max_moves == 0) return {};
-  std::vector<std::pair<std::size_t, HostId>> sources;
-  for (const HostId host : fleet.hosts()) {
-    const auto vms = fleet.vms_on(host);
-    if (vms.empty() || vms.size() > max_moves) continue;
-    if (std::ranges::all_of(vms, [&](VmId vm) { return free_to_move(fleet, vm); }))
-      sources.emplace_back(vms.size(), host);
-  }
-  std::ranges::sort(sources);
-
-  Evacuation evacuation(fleet, max_moves);
-  for (const auto& [count, host] : sources) {
-    if (count > evacuation.moves_left()) break;
-    // The largest are the hardest to place, so they choose first.
-    std::vector<VmId> vms(fleet.vms_on(host).begin(), fleet.vms_on(host).end());
-    std::ranges::stable_sort(vms, std::greater(), [&](VmId vm) {
-      return std::pair(fleet.spec(vm).size.cpus, fleet.spec(vm).size.memory);
-    });
-    evacuation.try_clear(host, vms, choose, [&, source = host] {
-      return fmt::format("empties {} in {}", fleet.spec(source).name, count_text(vms.size(), "move"));
+  PolicyEvacuation evacuation(fleet, max_moves, choose);
+  for (const HostId host : cheapest_to_empty(evacuation.draft())) {
+    if (fleet.vms_on(host).empty() || fleet.vms_on(host).size() > evacuation.draft().moves_left()) continue;
+    const std::vector<VmId> vms = largest_first(fleet, host);
+    evacuation.try_clear(host, vms, [&] {
+      return fmt::format("empties {} in {}", fleet.spec(host).name, count_text(vms.size(), "move"));
     });
   }
   return evacuation.plan();

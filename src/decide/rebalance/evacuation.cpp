@@ -1,47 +1,53 @@
 #include "decide/rebalance/evacuation.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "fleet/fit.h"
-#include "predict/migration_time.h"
+#include "decide/plan/sequence.h"
 
 namespace berth {
 
-Evacuation::Evacuation(Fleet& fleet, std::size_t max_moves)
-    : fleet_(fleet), max_moves_(max_moves), trial_(fleet), roles_(fleet.host_count()) {}
-
-bool Evacuation::try_clear(HostId host, std::span<const VmId> vms, const TargetChooser& choose,
-                           const std::function<std::string()>& reason) {
-  if (roles_[host] != Role::kNone || !fleet_.vms_bound_for(host).empty() || vms.size() > moves_left())
+bool Evacuation::try_clear(HostId host, std::span<const VmId> vms, const HostFilter& allowed,
+                           const Then& keep) {
+  Draft& draft = mover_.draft();
+  const Fleet& fleet = draft.fleet();
+  if (roles_[host] != Role::kNone || !fleet.vms_bound_for(host).empty() || vms.size() > draft.moves_left())
     return false;
-  if (!std::ranges::all_of(vms, [this](VmId vm) { return free_to_move(fleet_, vm); })) return false;
+  if (!std::ranges::all_of(vms, [&](VmId vm) { return draft.movable(vm); })) return false;
 
-  const HostFilter allowed = [this](HostId target) {
-    return fleet_.occupied(target) && roles_[target] != Role::kGives;
+  const Draft::Mark mark = draft.mark();
+  const HostFilter open = [&](HostId target) {
+    return roles_[target] != Role::kGives && (!allowed || allowed(target));
   };
-  const std::size_t earlier = trial_.changes().size();
-  for (const VmId vm : vms) {
-    const HostId target = choose(vm, allowed);
-    if (!target) {
-      trial_.undo_to(earlier);
-      return false;
-    }
-    trial_.move(vm, target);
+  const Then at_once = [] { return true; };
+  const bool cleared = std::ranges::all_of(vms, [&](VmId vm) {
+    // It may have followed a member of its group already.
+    return fleet.host_of(vm) != host || mover_.relocate(vm, open, at_once);
+  });
+  if (!cleared || !draft.harmless_since(mark, Caution::kWorstUse) || (keep && !keep())) {
+    draft.undo_to(mark);
+    return false;
   }
-
+  for (const Change& change : draft.changes(mark)) roles_[change.to] = Role::kReceives;
   roles_[host] = Role::kGives;
-  const std::string why = reason();
-  for (const Change& move : trial_.changes().subspan(earlier)) {
-    roles_[move.to] = Role::kReceives;
-    plan_.actions.push_back(
-        {.type = ActionType::kMigrate,
-         .vm = move.vm,
-         .from = host,
-         .host = move.to,
-         .reason = why,
-         .estimate_ms = migration_ms(fleet_.spec(move.vm), fleet_.spec(host), fleet_.spec(move.to))});
-  }
   return true;
+}
+
+PolicyEvacuation::PolicyEvacuation(Fleet& fleet, std::size_t max_moves, TargetChooser choose)
+    : draft_(fleet, {.max_moves = max_moves}), mover_(draft_, std::move(choose)), evacuation_(mover_) {
+  mover_.set_effort({.caution = Caution::kWorstUse, .targets = 1});
+}
+
+void PolicyEvacuation::try_clear(HostId host, std::span<const VmId> vms,
+                                 const std::function<std::string()>& reason) {
+  const HostFilter occupied = [this](HostId target) { return draft_.fleet().occupied(target); };
+  if (evacuation_.try_clear(host, vms, occupied)) reasons_.resize(draft_.mark(), reason());
+}
+
+Plan PolicyEvacuation::plan() const {
+  Plan plan = sequence_actions(draft_.fleet(), draft_.changes());
+  for (std::size_t index = 0; index < reasons_.size(); ++index) plan.actions[index].reason = reasons_[index];
+  return plan;
 }
 
 }  // namespace berth

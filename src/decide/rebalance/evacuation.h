@@ -1,42 +1,48 @@
-// Builds a plan that takes sets of VMs off their hosts, each set wholly or not at all.
-// No host both gives and receives, so the moves are safe in any order and at the same time.
+// Takes sets of VMs off their hosts, each set wholly or not at all. No host both gives and
+// receives, so no VM moves twice. Packing, the baselines and DVLA's rectification share it.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "decide/place/placer.h"
+#include "decide/plan/mover.h"
 #include "fleet/plan.h"
-#include "fleet/trial.h"
 
 namespace berth {
 
-// The best host for a VM among those allowed, or none.
-using TargetChooser = std::function<HostId(VmId, const HostFilter& allowed)>;
-
 class Evacuation {
  public:
-  // The fleet shows the planned moves as done for as long as this object lives.
-  Evacuation(Fleet& fleet, std::size_t max_moves);
+  explicit Evacuation(Mover& mover) : mover_(mover), roles_(mover.draft().fleet().host_count()) {}
 
-  std::size_t moves_left() const { return max_moves_ - trial_.changes().size(); }
-
-  // Moves `vms` off `host`, in order, to occupied hosts. On failure nothing changes.
-  bool try_clear(HostId host, std::span<const VmId> vms, const TargetChooser& choose,
-                 const std::function<std::string()>& reason);
-
-  const Plan& plan() const { return plan_; }
+  // Moves `vms` off `host`, in order, to hosts that `allowed` admits, and then asks `keep`.
+  // On failure nothing changes.
+  bool try_clear(HostId host, std::span<const VmId> vms, const HostFilter& allowed, const Then& keep = {});
 
  private:
   enum class Role : std::uint8_t { kNone, kGives, kReceives };
 
-  Fleet& fleet_;
-  std::size_t max_moves_;
-  Trial trial_;
+  Mover& mover_;
   IdVector<HostId, Role> roles_;
-  Plan plan_;
+};
+
+// A policy's evacuations: it picks the targets, gives the reasons and gets a plan.
+// The fleet shows the planned moves as done for as long as this object lives.
+class PolicyEvacuation {
+ public:
+  PolicyEvacuation(Fleet& fleet, std::size_t max_moves, TargetChooser choose);
+
+  Draft& draft() { return draft_; }
+  // Only onto occupied hosts, since opening one would gain nothing.
+  void try_clear(HostId host, std::span<const VmId> vms, const std::function<std::string()>& reason);
+  Plan plan() const;
+
+ private:
+  Draft draft_;
+  Mover mover_;
+  Evacuation evacuation_;
+  std::vector<std::string> reasons_;  // For each change.
 };
 
 }  // namespace berth

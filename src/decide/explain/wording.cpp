@@ -1,0 +1,61 @@
+#include "decide/explain/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "decide/plan/shares.h"
+
+namespace berth {
+
+std::string whole_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string gib_text(Mebibytes memory) {
+  return memory < kGib ? fmt::format("{} MiB", memory)
+                       : fmt::format("{} GiB", std::round(to_gib(memory) * 10) / 10);
+}
+
+std::string size_text(const Resources& size) {
+  return fmt::format("{} cpu{} and {}", to_cpus(size.cpus), size.cpus == kCpu ? "" : "s",
+                     gib_text(size.memory));
+}
+
+std::string names_text(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostNames = 4;
+  if (names.size() <= 1) return names.empty() ? "none" : names.front();
+  const std::size_t listed = std::min(names.size(), kMostNames) - 1;
+  const std::string last =
+      names.size() <= kMostNames ? names.back() : fmt::format("{} more", names.size() - listed);
+  return fmt::format("{} and {}", fmt::join(std::span(names).first(listed), ", "), last);
+}
+
+std::string rule_text(const Fleet& fleet, RuleId id) {
+  const Rule& rule = fleet.rules()[id];
+  const bool racks = rule.level == RuleLevel::kRack;
+  std::string place = racks ? "in one rack" : "on one host";
+  if (rule.type == RuleType::kOnHosts) place = "on " + names_of(fleet, rule.hosts);
+  if (rule.type == RuleType::kApart) {
+    place = racks ? "in different racks" : "on different hosts";
+    if (rule.max > 1) place = fmt::format("at most {} to a {}", rule.max, racks ? "rack" : "host");
+  }
+  return fmt::format("{} ({} {} {})", rule.name, rule.soft ? "prefer" : "keep", names_of(fleet, rule.vms),
+                     place);
+}
+
+HostFigures figures_of(const Fleet& fleet, HostId host) {
+  const Resources& size = fleet.spec(host).size;
+  const auto holds_room = [&fleet](VmId vm) { return fleet.spec(vm).holds_room(); };
+  HostFigures figures{.state = fleet.state(host),
+                      .vms = static_cast<std::size_t>(std::ranges::count_if(fleet.vms_on(host), holds_room)),
+                      .cpus_allocated = ratio((fleet.capacity(host) - fleet.free(host)).cpus, size.cpus),
+                      .memory_allocated = host_share(fleet, host, kAllocatedMemory)};
+  if (!is_up(figures.state)) return figures;
+  if (fleet.use().knows_cpu(host)) figures.cpu_used = host_share(fleet, host, kUsedCpu);
+  if (fleet.use().knows_memory(host))
+    figures.memory_used = ratio(fleet.use().least_memory(host), size.memory);
+  return figures;
+}
+
+}  // namespace berth

@@ -1,0 +1,34 @@
+// Phrases that the explanations share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decide/explain/findings.h"
+#include "fleet/fleet.h"
+
+namespace berth {
+
+// "93%"
+std::string whole_percent(double share);
+// "2.5 GiB"
+std::string gib_text(Mebibytes memory);
+// "4 cpus and 16 GiB"
+std::string size_text(const Resources& size);
+// "a, b and c", or "a, b, c and 7 more".
+std::string names_text(const std::vector<std::string>& names);
+
+template <typename Ids>
+std::string names_of(const Fleet& fleet, const Ids& ids) {
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const auto id : ids) names.push_back(fleet.spec(id).name);
+  return names_text(names);
+}
+
+// "rule-1 (keep a and b on different hosts)"
+std::string rule_text(const Fleet& fleet, RuleId rule);
+
+HostFigures figures_of(const Fleet& fleet, HostId host);
+
+}  // namespace berth

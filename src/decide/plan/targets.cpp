@@ -1,0 +1,74 @@
+#include "decide/plan/targets.h"
+
+#include <algorithm>
+
+#include "decide/place/terms.h"
+
+namespace berth {
+namespace {
+
+// What the VM would add to its rules' breaches by being on the host, against being nowhere.
+ScoreTerm rules_term(const Fleet& fleet, bool soft) {
+  const auto breaches = [&fleet, soft](const Candidate& candidate, HostId host) {
+    const RuleBook& rules = fleet.rules();
+    const HostId from = fleet.host_of(candidate.vm);
+    std::int64_t added = 0;
+    for (const RuleId rule : rules.of(candidate.vm)) {
+      // A group that is whole follows its first member, wherever that goes.
+      const bool follows =
+          from && !soft && rules[rule].type == RuleType::kTogether && rules.breach(rule) == 0;
+      if (rules[rule].soft != soft || follows) continue;
+      added += rules.breach_change(rule, from, host) - rules.breach_change(rule, from, {});
+    }
+    return std::min<std::int64_t>(added, 50) * kFullCost;
+  };
+  return {.name = soft ? "soft rules" : "hard rules",
+          .weight = (soft ? 10 : 1000) * kFitWeight,
+          .cost = breaches};
+}
+
+// Nothing up to half the hot limit, then rising to a full cost at the limit.
+ScoreTerm heat_term(const Draft& draft) {
+  const auto heat = [&draft](const Candidate& candidate, HostId host) {
+    const UseBook& use = draft.fleet().use();
+    const MilliCpus own = draft.fleet().host_of(candidate.vm) == host ? 0 : use.cpu(candidate.vm).value_or(0);
+    const double share = ratio(use.least_cpu(host) + own, std::max<MilliCpus>(draft.hot_limit(host), 1));
+    return static_cast<Score>(std::clamp(2 * share - 1, 0.0, 2.0) * kFullCost);
+  };
+  return {.name = "CPU use", .weight = kFitWeight / 2, .cost = heat};
+}
+
+ScoreTerm headroom_term() {
+  const auto fullness = [](const Candidate& candidate, const HostGroup& hosts) {
+    const Resources taken = hosts.capacity - hosts.most_free + candidate.size;
+    const double share = std::max(ratio(taken.cpus, std::max<MilliCpus>(hosts.capacity.cpus, 1)),
+                                  ratio(taken.memory, std::max<Mebibytes>(hosts.capacity.memory, 1)));
+    return static_cast<Score>(std::min(share, 10.0) * kFullCost);
+  };
+  return {.name = "fullness", .weight = kFitWeight, .least_cost = fullness};
+}
+
+}  // namespace
+
+ScoreTable target_terms(const Draft& draft, TargetStyle style) {
+  ScoreTable terms{rules_term(draft.fleet(), false), rules_term(draft.fleet(), true)};
+  if (style == TargetStyle::kTight) {
+    terms.push_back(tight_fit());
+  } else {
+    terms.insert(terms.end(), {heat_term(draft), headroom_term()});
+  }
+  return terms;
+}
+
+TargetChooser chooser_for(const Draft& draft, Placer& placer) {
+  return [&draft, &placer](VmId vm, const HostFilter& allowed) {
+    const VmSpec& spec = draft.fleet().spec(vm);
+    Candidate candidate{.vm = vm, .size = spec.held()};
+    const HostId verified = placer.best_host(candidate, allowed);
+    if (verified || !spec.needs || !draft.draining(draft.fleet().host_of(vm))) return verified;
+    candidate.allow_unverified = true;
+    return placer.best_host(candidate, allowed);
+  };
+}
+
+}  // namespace berth

@@ -1,0 +1,26 @@
+// How the planner, and `berth place`, rank the hosts that a VM fits.
+#pragma once
+
+#include <cstdint>
+
+#include "decide/place/placer.h"
+#include "decide/plan/draft.h"
+#include "decide/plan/mover.h"
+
+namespace berth {
+
+enum class TargetStyle : std::uint8_t {
+  kRoomy,  // Keeps the most headroom.
+  kTight,  // Keeps the largest gaps, which lets more fit.
+};
+
+inline TargetStyle usual_style(const PlanSettings& settings) {
+  return settings.goal == Goal::kPack ? TargetStyle::kTight : TargetStyle::kRoomy;
+}
+
+ScoreTable target_terms(const Draft& draft, TargetStyle style);
+
+// Chooses by `placer`. Only a VM on a drained host may go where the topology is unknown, and last.
+TargetChooser chooser_for(const Draft& draft, Placer& placer);
+
+}  // namespace berth
