@@ -8,8 +8,12 @@ namespace berth {
 // `berth` itself, with every command under it.
 Command berth_program();
 
+Command capacity_command();
+Command explain_command();
 Command generate_command();
 Command import_command();
+Command place_command();
+Command plan_command();
 Command simulate_command();
 
 }  // namespace berth

@@ -1,0 +1,136 @@
+#include "cli/inquiry_options.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "app/snapshot_lookup.h"
+#include "formats/numbers.h"
+#include "formats/snapshot_reader.h"
+#include "formats/text.h"
+#include "formats/values.h"
+#include "report/answers/wording.h"
+#include "report/figures.h"
+
+namespace berth {
+namespace {
+
+constexpr std::int64_t kUsualTop = 5;
+
+// Unlike other shares, a bare 0.5 is half a point and not half of the whole.
+double parse_points(const std::string& text) {
+  std::string_view digits = trimmed(text);
+  if (digits.ends_with('%')) digits.remove_suffix(1);
+  return checked_number(parse_number(digits), 0, 100) / 100;
+}
+
+Goal read_goal(const Arguments& args) {
+  std::vector<std::string> names;
+  for (const Goal goal : {Goal::kRelieve, Goal::kEven, Goal::kPack}) names.emplace_back(goal_name(goal));
+  const std::string name = args.choice("--goal", names).value_or(names.front());
+  return static_cast<Goal>(std::ranges::find(names, name) - names.begin());
+}
+
+Millis clock_time() {
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  return now.time_since_epoch().count() * kSecond;
+}
+
+}  // namespace
+
+Positional snapshot_positional() {
+  return {.name = "SNAPSHOT", .help = "A cluster as a JSON file, or - for standard input"};
+}
+
+std::vector<Option> plan_options() {
+  const PlanSettings usual;
+  return {
+      {.name = "--goal",
+       .value = "relieve|even|pack",
+       .help = "relieve (default) repairs rules, empties drained hosts and relieves overloaded ones; even "
+               "also balances the hosts; pack also empties hosts and powers them off"},
+      {.name = "--tolerance",
+       .value = "POINTS",
+       .help = fmt::format("For even, how many percentage points the hosts may differ by (default: {:g})",
+                           usual.tolerance * 100)},
+      {.name = "--drain",
+       .value = "HOST",
+       .help = "Close this host and move its VMs away",
+       .repeatable = true},
+      spare_hosts_option(),
+      {.name = "--max-moves", .value = "N", .help = "Plan at most this many migrations (default: no cap)"},
+      {.name = "--cooldown",
+       .value = "DURATION",
+       .help = fmt::format("A VM that moved this recently moves only for a drain (default: {})",
+                           duration_text(usual.cooldown_ms))},
+      hot_cpu_option(),
+      {.name = "--move-stopped", .help = "Also move stopped VMs and templates"}};
+}
+
+Option spare_hosts_option() {
+  return {
+      .name = "--spare-hosts",
+      .value = "N",
+      .help = fmt::format("Keep room for this many hosts to fail (default: {})", PlanSettings().spare_hosts)};
+}
+
+Option hot_cpu_option() {
+  return {.name = "--hot-cpu",
+          .value = "SHARE",
+          .help = fmt::format("A host that uses more of its cpus is hot (default: {})",
+                              percent_text(PlanSettings().hot_cpu, 0))};
+}
+
+Option top_option() {
+  return {
+      .name = "--top", .value = "N", .help = fmt::format("How many hosts to rank (default: {})", kUsualTop)};
+}
+
+Option all_option() { return {.name = "--all", .help = "Print long lists in full"}; }
+
+Option json_option() { return {.name = "--json", .help = "Print one JSON document instead of text"}; }
+
+Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args) {
+  if (!path) {
+    throw InputError(
+        "give a SNAPSHOT, a JSON file that describes the cluster; Berth's examples/ folder has some");
+  }
+  Inquiry inquiry;
+  PlanSettings& settings = inquiry.settings;
+  settings.spare_hosts = args.whole_number("--spare-hosts").value_or(settings.spare_hosts);
+  inquiry.snapshot = read_snapshot(*path, inquiry.warnings);
+  settings.now = inquiry.snapshot.created.value_or(clock_time());
+  return inquiry;
+}
+
+void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
+  PlanSettings& settings = inquiry.settings;
+  settings.goal = read_goal(args);
+  settings.tolerance = args.parsed("--tolerance", parse_points).value_or(settings.tolerance);
+  if (args.has("--tolerance") && settings.goal != Goal::kEven) {
+    inquiry.warnings.emplace_back("--tolerance has no effect without --goal even");
+  }
+  const auto named_host = [&inquiry](const std::string& id) { return find_host(inquiry.snapshot, id); };
+  for (const HostId host : args.all_parsed("--drain", named_host)) {
+    if (std::ranges::find(settings.drain, host) == settings.drain.end()) settings.drain.push_back(host);
+  }
+  if (const auto cap = args.whole_number("--max-moves")) settings.max_moves = *cap;
+  settings.cooldown_ms = args.parsed("--cooldown", parse_duration).value_or(settings.cooldown_ms);
+  read_hot_cpu(args, settings);
+  settings.move_stopped = args.has("--move-stopped");
+}
+
+void read_hot_cpu(const Arguments& args, PlanSettings& settings) {
+  settings.hot_cpu = args.parsed("--hot-cpu", parse_fraction).value_or(settings.hot_cpu);
+  if (settings.hot_cpu == 0) throw InputError("--hot-cpu", "must be above zero");
+}
+
+std::size_t read_top(const Arguments& args) { return args.whole_number("--top", 1).value_or(kUsualTop); }
+
+void print_answer(const std::string& answer, const Inquiry& inquiry, Console& console) {
+  console.out << answer << std::flush;
+  for (const std::string& warning : inquiry.warnings) console.warn(warning);
+}
+
+}  // namespace berth
