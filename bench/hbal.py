@@ -8,8 +8,6 @@ GROUP = "00000000-0000-0000-0000-000000000001"
 # hbal also evens out allocated cpus, disks and spindles, which the benchmark does not judge.
 # Plenty of each makes those terms vanish from its score.
 PLENTY = 1_000_000
-# Its score gives CPU load a weight of 1 and free memory 0.5. Memory load makes up the difference.
-MEMORY_LOAD_WEIGHT = 0.5
 
 
 def cluster_text(snapshot: Json) -> str:
@@ -31,11 +29,9 @@ def cluster_text(snapshot: Json) -> str:
 
 
 def load_text(snapshot: Json) -> str:
-    """Each VM's CPU, memory, disk and network load, as shares of a host."""
-    host = snapshot["hosts"][0]
-    return "".join(f"{vm['id']} {vm['cpu_used'] / host['cpus']:.6f} "
-                   f"{MEMORY_LOAD_WEIGHT * vm['memory_gib'] / host['memory_gib']:.6f} 0 0\n"
-                   for vm in snapshot["vms"])
+    """Each VM's CPU use, as a share of a host, which hbal then weighs the same as free memory."""
+    cpus = snapshot["hosts"][0]["cpus"]
+    return "".join(f"{vm['id']} {vm['cpu_used'] / cpus:.6f} 0 0 0\n" for vm in snapshot["vms"])
 
 
 def hbal_command(snapshot: Json, folder: Path) -> list[object]:
