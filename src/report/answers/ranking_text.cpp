@@ -11,20 +11,20 @@ namespace {
 
 constexpr int kScoreDecimals = 2;
 
-struct Candidate {
+struct ListedHost {
   std::string rank;
   const RankedHost* host;
 };
 
-std::vector<Candidate> candidates_of(const HostRanking& ranking) {
-  std::vector<Candidate> candidates;
+std::vector<ListedHost> candidates_of(const HostRanking& ranking) {
+  std::vector<ListedHost> candidates;
   for (const RankedHost& host : ranking.best)
     candidates.push_back({whole_text(candidates.size() + 1), &host});
   return candidates;
 }
 
 // With the columns that name each candidate and give its score.
-Table candidate_table(const Snapshot& snapshot, const std::vector<Candidate>& candidates) {
+Table candidate_table(const Snapshot& snapshot, const std::vector<ListedHost>& candidates) {
   Table table{.columns = {{"#"}, {"Host", Align::kLeft}, {"Score"}}};
   for (const auto& [rank, host] : candidates) {
     table.rows.push_back({{rank, snapshot.hosts[host->host].spec.name + (host->keeps_spare ? "" : " *"),
@@ -34,7 +34,7 @@ Table candidate_table(const Snapshot& snapshot, const std::vector<Candidate>& ca
 }
 
 std::string figures_section(std::string_view title, const Snapshot& snapshot,
-                            const std::vector<Candidate>& candidates) {
+                            const std::vector<ListedHost>& candidates) {
   Table table = candidate_table(snapshot, candidates);
   add_figure_columns(table);
   bool costs_spare = false;
@@ -48,14 +48,14 @@ std::string figures_section(std::string_view title, const Snapshot& snapshot,
 }
 
 // Terms that are zero for every candidate are left out.
-std::string terms_section(const Snapshot& snapshot, const std::vector<Candidate>& candidates) {
+std::string terms_section(const Snapshot& snapshot, const std::vector<ListedHost>& candidates) {
   if (candidates.empty()) return "";
   Table table = candidate_table(snapshot, candidates);
   const std::size_t naming_columns = table.columns.size();
   const std::vector<TermScore>& terms = candidates.front().host->terms;
   for (std::size_t term = 0; term < terms.size(); ++term) {
-    const auto score = [term](const Candidate& candidate) { return candidate.host->terms.at(term).score; };
-    if (std::ranges::all_of(candidates, [&](const Candidate& each) { return score(each) == 0; })) continue;
+    const auto score = [term](const ListedHost& candidate) { return candidate.host->terms.at(term).score; };
+    if (std::ranges::all_of(candidates, [&](const ListedHost& each) { return score(each) == 0; })) continue;
     table.columns.push_back({terms[term].term});
     for (std::size_t row = 0; row < candidates.size(); ++row) {
       table.rows[row].cells.push_back(number_text(score(candidates[row]), kScoreDecimals));
@@ -65,7 +65,7 @@ std::string terms_section(const Snapshot& snapshot, const std::vector<Candidate>
 }
 
 std::string ranking_sections(const Inquiry& inquiry, const HostRanking& ranking,
-                             const std::vector<Candidate>& candidates) {
+                             const std::vector<ListedHost>& candidates) {
   std::string text =
       figures_section("Hosts with the VM on them (a lower score is better)", inquiry.snapshot, candidates);
   if (ranking.fitting > ranking.best.size()) {
@@ -100,7 +100,7 @@ std::string explanation_text(const Inquiry& inquiry, const VmExplanation& explan
   text += bullet_section("Why it is there", explanation.facts, list_limit(inquiry));
   text += planned_section(inquiry, explanation.planned);
   text += '\n' + paragraph(explanation.alternatives.summary);
-  std::vector<Candidate> candidates = candidates_of(explanation.alternatives);
+  std::vector<ListedHost> candidates = candidates_of(explanation.alternatives);
   candidates.insert(candidates.begin(), {"now", &explanation.current});
   return text + ranking_sections(inquiry, explanation.alternatives, candidates);
 }
