@@ -52,7 +52,7 @@ std::vector<Option> plan_options() {
                "also balances the hosts; pack also empties hosts and powers them off"},
       {.name = "--tolerance",
        .value = "POINTS",
-       .help = fmt::format("For even, how many percentage points the hosts may differ by (default: {:g})",
+       .help = fmt::format("For even, the percentage points that hosts may differ by (default: {:g})",
                            usual.tolerance * 100)},
       {.name = "--drain",
        .value = "HOST",

@@ -43,7 +43,7 @@ Term                  Before  After
 VMs on drained hosts       2      1
 Spread                  0.13   0.00
 
-Failover afterwards: There is room to restart the VMs of any one host that fails.
+Failover afterwards: There is room for any one host to fail.
 
 Stopped VMs and templates left on drained hosts (--move-stopped moves them too)
   - golden on a
@@ -59,6 +59,11 @@ TEST(PlanText, NamesABlockedVmUnlessAHostHasTheSameId) {
   EXPECT_THAT(plan_text(inquiry, plan), HasSubstr("- 101 (mail): stuck"));
   inquiry.snapshot.hosts[kHostB].spec.name = "101";
   EXPECT_THAT(plan_text(inquiry, plan), HasSubstr("- 101: stuck"));
+}
+
+TEST(PlanText, DoesNotRepeatASubjectThatStartsItsReason) {
+  EXPECT_THAT(plan_text(example_inquiry(), {.blockers = {{.subject = "101", .reason = "101 stays on a"}}}),
+              HasSubstr("- 101 (mail) stays on a\n"));
 }
 
 TEST(PlanText, JoinsRunsOfDependenciesAndSaysWhenThePlatformChooses) {
@@ -95,10 +100,10 @@ TEST(AnswerText, KeepsAnyNameWithinTheTerminalAndUnableToSteerIt) {
 }
 
 TEST(FailoverText, ClaimsNoMoreThanWasShown) {
-  EXPECT_THAT(failover_text({.wanted = 0}), StartsWith("No room for host failures was asked for"));
-  EXPECT_THAT(failover_text({.wanted = 1}), StartsWith("Not every host"));
+  EXPECT_THAT(plan_text(example_inquiry(), {}), Not(HasSubstr("Failover")));
+  EXPECT_THAT(failover_text({.wanted = 1}), HasSubstr("would leave VMs without room"));
   EXPECT_THAT(failover_text({.wanted = 3, .survivable = 2}),
-              ContainsRegex("any 2 hosts.*not of the 3 asked for"));
+              ContainsRegex("any 2 hosts.*not for the 3 asked for"));
   EXPECT_THAT(failover_text({.wanted = 1, .survivable = 1, .verified = false}), HasSubstr("unverified"));
   EXPECT_THAT(failover_text({.wanted = 2, .survivable = 2, .exhaustive = false}),
               HasSubstr("too many combinations"));
@@ -110,6 +115,13 @@ TEST(PlacementText, RanksHostsWithTheTermsThatCountAndMarksALostSpare) {
   EXPECT_THAT(text, ContainsRegex("1  b +1.50 +1 +25% +50% +- +-\n2  c \\* +2.00"));
   EXPECT_THAT(text, AllOf(HasSubstr("Fullness"), Not(HasSubstr("Tenant"))));
   EXPECT_THAT(text, AllOf(HasSubstr("and 3 more with room"), HasSubstr("- 2 hosts lack")));
+}
+
+TEST(PlacementText, BreaksScoresDownOnceSeveralTermsCount) {
+  HostRanking ranking = example_ranking();
+  EXPECT_THAT(placement_text(example_inquiry(), ranking), HasSubstr("one term: Fullness."));
+  ranking.best.back().terms.back().score = 7;
+  EXPECT_THAT(placement_text(example_inquiry(), ranking), ContainsRegex("Fullness +Tenant\n.*2.00 +7.00\n"));
 }
 
 TEST(PlacementText, SaysWhatWouldHelpWhenNothingFits) {
@@ -128,9 +140,14 @@ TEST(ExplanationText, SetsTheCurrentHostBesideTheOthersAndSaysWhatAPlanDoes) {
   EXPECT_THAT(explanation_text(example_inquiry(), explanation), HasSubstr("leaves it where it is"));
 }
 
+TEST(CapacityText, CallsAFailureThatStrandsATiedVmOnlyPartlySurvivable) {
+  EXPECT_THAT(capacity_text(example_inquiry(), {.failures = {{.hosts = {kHostA}, .tied = {kDb}}}}, false),
+              ContainsRegex("a +partly +no other host can ever run db"));
+}
+
 TEST(CapacityText, PutsTheRoomiestHostAndTheWorstFailureFirst) {
   const std::string text = capacity_text(example_inquiry(), example_capacity(), false);
-  EXPECT_THAT(text, ContainsRegex("keeping room for 1 host failure +3\n"));
+  EXPECT_THAT(text, HasSubstr("that are off would make room for 4 more"));
   EXPECT_THAT(text, ContainsRegex("b +on +5  has too few free cpus\na "));
   EXPECT_THAT(text,
               ContainsRegex("a +no +no room for 101 \\(mail\\); no other host can ever run db\nb +yes"));

@@ -94,6 +94,7 @@ inline CapacityReport example_capacity() {
           .size = size_of(2, 0.5),
           .more_vms = 7,
           .more_vms_keeping_spare = 3,
+          .more_vms_on_sleeping_hosts = 4,
           .hosts = {{kHostA, 2, Misfit::kMemory}, {kHostB, 5, Misfit::kCpus}},
           .failover = {.wanted = 1},
           .failures = {{.hosts = {kHostB}}, {.hosts = {kHostA}, .without_room = {kMail}, .tied = {kDb}}}};

@@ -10,27 +10,12 @@ namespace {
 
 constexpr std::size_t kUsualVmsNamed = 5;
 
-std::string totals_section(const CapacityReport& report) {
-  Table table{.columns = {{"Where", Align::kLeft}, {"More VMs"}}};
-  table.rows.push_back({{"On the hosts that are on", whole_text(report.more_vms)}});
-  if (report.failover.wanted > 0) {
-    table.rows.push_back(
-        {{"Of those, keeping room for " + quantity_text(report.failover.wanted, "host failure"),
-          whole_text(report.more_vms_keeping_spare)}});
-  }
-  if (report.more_vms_on_sleeping_hosts > 0) {
-    table.rows.push_back(
-        {{"On hosts that are off, once woken", whole_text(report.more_vms_on_sleeping_hosts)}});
-  }
-  return '\n' + table_text(table);
-}
-
 std::string hosts_section(const Inquiry& inquiry, std::vector<HostRoom> hosts) {
   std::ranges::stable_sort(hosts, std::greater(), &HostRoom::more_vms);
   Table table{.columns = {{"Host", Align::kLeft},
                           {"State", Align::kLeft},
                           {"More VMs"},
-                          {"No more, as the host", Align::kLeft}}};
+                          {"Beyond that, the host", Align::kLeft}}};
   for (const HostRoom& room : hosts) {
     const SnapshotHost& host = inquiry.snapshot.hosts[room.host];
     table.rows.push_back({{host.spec.name, std::string(state_name(host.state)), whole_text(room.more_vms),
@@ -50,10 +35,15 @@ std::string outcome_text(const Inquiry& inquiry, const FailureOutcome& outcome) 
   return "no room for " + names(outcome.without_room) + (outcome.tied.empty() ? "" : "; " + tied);
 }
 
+const char* survival_word(const FailureOutcome& outcome) {
+  if (!outcome.without_room.empty()) return "no";
+  return outcome.tied.empty() ? "yes" : "partly";
+}
+
 Row failure_row(const Inquiry& inquiry, const FailureOutcome& outcome) {
   std::vector<std::string> hosts;
   for (const HostId host : outcome.hosts) hosts.push_back(inquiry.snapshot.hosts[host].spec.name);
-  return {{list_text(hosts), outcome.without_room.empty() ? "yes" : "no", outcome_text(inquiry, outcome)}};
+  return {{list_text(hosts), survival_word(outcome), outcome_text(inquiry, outcome)}};
 }
 
 std::string failures_section(const Inquiry& inquiry, const CapacityReport& report) {
@@ -64,7 +54,7 @@ std::string failures_section(const Inquiry& inquiry, const CapacityReport& repor
     return std::pair(outcome->without_room.size(), outcome->tied.size());
   });
   Table table{
-      .columns = {{"Failure of", Align::kLeft}, {"Survivable", Align::kLeft}, {"Outcome", Align::kLeft}}};
+      .columns = {{"Failing", Align::kLeft}, {"Survivable", Align::kLeft}, {"Outcome", Align::kLeft}}};
   for (const FailureOutcome* outcome : outcomes) table.rows.push_back(failure_row(inquiry, *outcome));
   return capped_table_section("Host failures today, worst first", std::move(table), list_limit(inquiry));
 }
@@ -77,10 +67,13 @@ std::string capacity_text(const Inquiry& inquiry, const CapacityReport& report, 
     text +=
         paragraph("The size is the commonest among the running VMs; --cpus and --memory ask about another.");
   }
-  text += totals_section(report);
+  if (report.more_vms_on_sleeping_hosts > 0) {
+    text += paragraph(fmt::format("Waking the hosts that are off would make room for {} more.",
+                                  whole_text(report.more_vms_on_sleeping_hosts)));
+  }
   text += hosts_section(inquiry, report.hosts);
   text += failures_section(inquiry, report);
-  return text + '\n' + paragraph(failover_text(report.failover), "Failover: ");
+  return text + failover_section("Failover: ", report.failover);
 }
 
 }  // namespace berth

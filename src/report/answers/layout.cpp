@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/answers/wording.h"
 #include "report/figures.h"
 
 namespace berth {
@@ -27,6 +28,10 @@ std::string capped_table_section(std::string_view title, Table table, std::size_
   const std::size_t count = table.rows.size();
   table.rows.resize(std::min(count, limit));
   return table_section(title, table) + omission_text(count, limit);
+}
+
+std::string failover_section(std::string_view lead, const FailoverSummary& failover) {
+  return failover.wanted == 0 ? "" : '\n' + paragraph(failover_text(failover), lead);
 }
 
 void add_figure_columns(Table& table) {

@@ -29,6 +29,9 @@ std::string bullet_section(std::string_view title, const std::vector<std::string
 // As `table_section`, with at most `limit` rows.
 std::string capped_table_section(std::string_view title, Table table, std::size_t limit);
 
+// After a blank line. Nothing when no room for failures was asked for.
+std::string failover_section(std::string_view lead, const FailoverSummary& failover);
+
 // The columns for HostFigures, apart from the state, and a host's cells in them.
 void add_figure_columns(Table& table);
 std::vector<std::string> figure_cells(const HostFigures& figures);

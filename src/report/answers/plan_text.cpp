@@ -32,7 +32,10 @@ std::string blockers_section(const Inquiry& inquiry, const std::vector<Blocker>&
     const auto vm = vms.find(blocker.subject);
     const std::string subject =
         vm == vms.end() ? blocker.subject : vm_label(inquiry.snapshot.vms[vm->second]);
-    const std::string text = paragraph(subject + ": " + blocker.reason, "  - ");
+    const bool names_subject = blocker.reason.starts_with(blocker.subject + ' ');
+    const std::string rest =
+        names_subject ? blocker.reason.substr(blocker.subject.size()) : ": " + blocker.reason;
+    const std::string text = paragraph(subject + rest, "  - ");
     return blocker.remedy.empty() ? text : text + paragraph(blocker.remedy, "    To unblock: ");
   });
 }
@@ -133,8 +136,7 @@ std::string plan_text(const Inquiry& inquiry, const ExplainedPlan& plan) {
   text += actions_section(inquiry, plan);
   text += hosts_section(inquiry, plan);
   text += costs_section(plan.costs);
-  text += '\n' + paragraph(failover_text(plan.failover),
-                           plan.plan.actions.empty() ? "Failover: " : "Failover afterwards: ");
+  text += failover_section(plan.plan.actions.empty() ? "Failover: " : "Failover afterwards: ", plan.failover);
   text += stopped_section(inquiry, plan.stopped_left);
   return text + bullet_section("Notes", plan.plan.notes, list_limit(inquiry));
 }

@@ -61,7 +61,9 @@ std::string terms_section(const Snapshot& snapshot, const std::vector<ListedHost
       table.rows[row].cells.push_back(number_text(score(candidates[row]), kScoreDecimals));
     }
   }
-  return table.columns.size() == naming_columns ? "" : table_section("What the scores are made of", table);
+  const std::size_t counted = table.columns.size() - naming_columns;
+  if (counted == 1) return paragraph("The scores come from one term: " + table.columns.back().heading + '.');
+  return counted == 0 ? "" : table_section("What the scores are made of", table);
 }
 
 std::string ranking_sections(const Inquiry& inquiry, const HostRanking& ranking,
@@ -97,9 +99,9 @@ std::string placement_text(const Inquiry& inquiry, const HostRanking& ranking) {
 
 std::string explanation_text(const Inquiry& inquiry, const VmExplanation& explanation) {
   std::string text = paragraph(explanation.summary);
-  text += bullet_section("Why it is there", explanation.facts, list_limit(inquiry));
+  text += bullet_section("Why it stays or moves", explanation.facts, list_limit(inquiry));
   text += planned_section(inquiry, explanation.planned);
-  text += '\n' + paragraph(explanation.alternatives.summary);
+  text += bullet_section("Other hosts, before anything moves", {explanation.alternatives.summary}, 1);
   std::vector<ListedHost> candidates = candidates_of(explanation.alternatives);
   candidates.insert(candidates.begin(), {"now", &explanation.current});
   return text + ranking_sections(inquiry, explanation.alternatives, candidates);

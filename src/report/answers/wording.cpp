@@ -21,16 +21,15 @@ std::string deed(const Snapshot& snapshot, const Action& action) {
                      action.platform_chooses ? "a host that the platform chooses, such as " + host : host);
 }
 
+// It speaks of room alone, since a VM that only its own host can run is not counted.
 std::string survival_text(const FailoverSummary& failover) {
-  if (failover.wanted == 0) return "No room for host failures was asked for.";
-  if (failover.survivable == 0) return "Not every host's VMs could be restarted elsewhere if it failed.";
+  if (failover.survivable == 0) return "There is a host whose failure would leave VMs without room.";
   const std::string room =
       failover.survivable == 1
-          ? "There is room to restart the VMs of any one host that fails"
-          : fmt::format("There is room to restart the VMs of any {} hosts that fail together",
-                        whole_text(failover.survivable));
+          ? "There is room for any one host to fail"
+          : fmt::format("There is room for any {} hosts to fail together", whole_text(failover.survivable));
   if (failover.survivable >= failover.wanted) return room + '.';
-  return fmt::format("{}, but not of the {} asked for.", room, whole_text(failover.wanted));
+  return fmt::format("{}, but not for the {} asked for.", room, whole_text(failover.wanted));
 }
 
 }  // namespace
