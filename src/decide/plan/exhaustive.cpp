@@ -21,12 +21,14 @@ constexpr unsigned kBitsPerVm = 4;
 constexpr unsigned kPowerShift = kMaxVms * kBitsPerVm;
 constexpr std::size_t kMaxStates = 100'000;
 
-// A waking weighs as much as a move, and loses a tie. After that, cool stops and small VMs are preferred.
+// A waking weighs as much as a move, and loses a tie. After that, cool stops, small VMs and roomy targets
+// win.
 struct Price {
   int steps = 0;
   int wakings = 0;
   int hot_stops = 0;
   Mebibytes memory = 0;
+  double fullness = 0;
 
   auto operator<=>(const Price&) const = default;
 };
@@ -127,10 +129,16 @@ class Search {
           continue;
         const bool hot = draft_.heat_misfit(vm, host, Caution::kKnownUse) != Misfit::kNone;
         const Price next{price.steps + 1, price.wakings, price.hot_stops + (hot ? 1 : 0),
-                         price.memory + fleet_.spec(vm).size.memory};
+                         price.memory + fleet_.spec(vm).size.memory,
+                         price.fullness + fullness_with(vm, host)};
         reach(with_host(state, slot, host), {next, state, {.vm = vm, .to = host}});
       }
     }
+  }
+
+  double fullness_with(VmId vm, HostId host) const {
+    const Mebibytes left = fleet_.free(host).memory - fleet_.spec(vm).held().memory;
+    return 1 - ratio(left, std::max<Mebibytes>(fleet_.capacity(host).memory, 1));
   }
 
   void expand_power(State state, Price price, HostId host) {
