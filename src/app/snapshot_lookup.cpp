@@ -60,9 +60,9 @@ VmId find_vm(const Snapshot& snapshot, const std::string& id_or_name) {
     const SnapshotVm& vm = snapshot.vms[id];
     if (vm.spec.name == id_or_name) return id;
     known.emplace_back(vm.spec.name);
-    if (vm.display_name.empty() || vm.display_name == vm.spec.name) continue;
-    known.emplace_back(vm.display_name);
-    if (vm.display_name != id_or_name) continue;
+    if (vm.spec.display_name.empty() || vm.spec.display_name == vm.spec.name) continue;
+    known.emplace_back(vm.spec.display_name);
+    if (vm.spec.display_name != id_or_name) continue;
     namesakes.emplace_back(vm.spec.name);
     named = id;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <numeric>
 #include <ranges>
 #include <tuple>
@@ -46,19 +47,46 @@ Failover::Failover(Fleet& fleet) : fleet_(fleet) {
   });
 }
 
-bool Failover::takes(VmId vm, HostId host, bool allow_unverified) {
+// The first of a group to restart must pick a host that suits the rest too.
+Failover::Restart Failover::restart_of(VmId vm) {
+  Restart restart{.vm = vm, .need = fleet_.spec(vm).held(), .hosts = hosts_for(vm)};
+  if (fleet_.rules().of(vm).empty()) return restart;
+  for (const VmId other : with_companions(fleet_, vm)) {
+    if (other == vm || !fleet_.spec(other).holds_room()) continue;
+    restart.companions.push_back(other);
+    restart.need += fleet_.spec(other).held();
+  }
+  return restart;
+}
+
+// Narrowed beforehand, since most of a large cluster may be of no use to the VM.
+std::span<const HostId> Failover::hosts_for(VmId vm) {
+  const RuleBook& rules = fleet_.rules();
+  for (const RuleId rule : rules.of(vm)) {
+    if (rules[rule].type == RuleType::kOnHosts && !rules[rule].soft) return rules[rule].hosts;
+  }
+  const VmSpec& spec = fleet_.spec(vm);
+  if (!spec.needs) return roomiest_;
+  const auto [list, added] = tagged_.try_emplace(spec.needs->tags);
+  const auto has_tags = [&](HostId host) { return missing_tag(spec, fleet_.spec(host)) == nullptr; };
+  if (added) std::ranges::copy_if(roomiest_, std::back_inserter(list->second), has_tags);
+  return list->second;
+}
+
+bool Failover::takes(const Restart& restart, HostId host, bool allow_unverified) {
   ++work_;
-  if (!fleet_.free(host).covers(fleet_.spec(vm).held())) return false;
-  const Misfit reason = misfit(fleet_, vm, host);
+  if (!fleet_.free(host).covers(restart.need) || group_elsewhere(fleet_, restart.vm, host)) return false;
+  const Misfit reason = misfit(fleet_, restart.vm, host);
   return (reason == Misfit::kNone || (allow_unverified && reason == Misfit::kTopologyUnknown)) &&
-         !group_elsewhere(fleet_, vm, host);
+         might_run_all(fleet_, restart.companions, host);
 }
 
 bool Failover::restart_on_roomiest(VmId vm, Trial& trial) {
+  const Restart restart = restart_of(vm);
   for (const bool allow_unverified : {false, true}) {
-    const auto host =
-        std::ranges::find_if(roomiest_, [&](HostId other) { return takes(vm, other, allow_unverified); });
-    if (host != roomiest_.end()) {
+    const auto host = std::ranges::find_if(
+        restart.hosts, [&](HostId other) { return takes(restart, other, allow_unverified); });
+    if (host != restart.hosts.end()) {
       trial.move(vm, *host);
       verified_ = verified_ && !allow_unverified;
       return true;
@@ -71,10 +99,11 @@ bool Failover::restart_on_roomiest(VmId vm, Trial& trial) {
 // Backtracks, trying the tightest hosts first.
 bool Failover::restart_all(std::span<const VmId> vms, Trial& trial, std::size_t work_limit) {
   if (vms.empty()) return true;
+  const Restart restart = restart_of(vms.front());
   const std::size_t mark = trial.changes().size();
-  for (const HostId host : std::views::reverse(roomiest_)) {
+  for (const HostId host : std::views::reverse(restart.hosts)) {
     if (work_ > work_limit) return false;
-    if (!takes(vms.front(), host, true)) continue;
+    if (!takes(restart, host, true)) continue;
     const bool verified = fits(fleet_, vms.front(), host);
     trial.move(vms.front(), host);
     if (restart_all(vms.subspan(1), trial, work_limit)) {
@@ -86,37 +115,69 @@ bool Failover::restart_all(std::span<const VmId> vms, Trial& trial, std::size_t 
   return false;
 }
 
-// A sleeping host counts, since waking it would give the VM a place. So does having no other host at all.
-bool Failover::is_tied(VmId vm) const {
+// A sleeping host counts, since waking it would give the VM a place, and so does another that failed too.
+bool Failover::is_tied(VmId vm, HostId home, std::span<const HostId> failed) const {
+  const std::vector<VmId> party = with_companions(fleet_, vm);
   bool any_host = false;
   for (const HostId host : fleet_.hosts()) {
-    if (fleet_.state(host) != HostState::kOn && fleet_.state(host) != HostState::kOff) continue;
+    const HostState state = fleet_.state(host);
+    if (host == home ||
+        (state != HostState::kOn && state != HostState::kOff && std::ranges::count(failed, host) == 0))
+      continue;
+    if (might_run_all(fleet_, party, host)) return false;
     any_host = true;
-    const Misfit reason = lasting_misfit(fleet_, vm, host);
-    if (reason == Misfit::kNone || reason == Misfit::kTopologyUnknown) return false;
   }
+  // In a cluster of one host, what is lacking is room.
   return any_host;
+}
+
+// Fails the hosts, and returns their VMs, the hardest to place first.
+std::vector<VmId> Failover::displace(std::span<const HostId> failed, Trial& trial) {
+  std::vector<std::tuple<bool, Mebibytes, MilliCpus, VmId>> ranked;
+  for (const HostId host : failed) {
+    for (const VmId vm : fleet_.vms_on(host)) {
+      const VmSpec& spec = fleet_.spec(vm);
+      if (spec.holds_room()) ranked.emplace_back(is_pinned(fleet_, vm), spec.size.memory, spec.size.cpus, vm);
+    }
+    trial.set_state(host, HostState::kFailed);
+    while (!fleet_.vms_on(host).empty()) trial.move(fleet_.vms_on(host).back(), {});
+  }
+  std::ranges::sort(ranked, std::greater());
+  std::vector<VmId> displaced;
+  displaced.reserve(ranked.size());
+  for (const auto& entry : ranked) displaced.push_back(std::get<VmId>(entry));
+  return displaced;
+}
+
+IdVector<HostId, Resources> Failover::room_for_pinned_vms() {
+  IdVector<HostId, Resources> room(fleet_.host_count());
+  for (const HostId host : at_risk_) {
+    const auto pinned = std::ranges::count_if(fleet_.vms_on(host), [this](VmId vm) {
+      return fleet_.spec(vm).holds_room() && is_pinned(fleet_, vm);
+    });
+    if (pinned == 0) continue;
+    Trial trial(fleet_);
+    const std::vector<VmId> displaced = displace(std::span(&host, 1), trial);
+    std::map<HostId, Resources> taken;
+    for (const VmId vm : std::span(displaced).first(pinned)) {
+      if (restart_on_roomiest(vm, trial)) taken[fleet_.host_of(vm)] += fleet_.spec(vm).size;
+    }
+    for (const auto& [target, need] : taken) {
+      room[target] = {std::max(room[target].cpus, need.cpus), std::max(room[target].memory, need.memory)};
+    }
+  }
+  return room;
 }
 
 FailureOutcome Failover::outcome_of(std::span<const HostId> failed) {
   FailureOutcome outcome{.hosts = {failed.begin(), failed.end()}};
   Trial trial(fleet_);
-  std::vector<VmId> displaced;
-  for (const HostId host : failed) {
-    trial.set_state(host, HostState::kFailed);
-    while (!fleet_.vms_on(host).empty()) {
-      const VmId vm = fleet_.vms_on(host).back();
-      if (fleet_.spec(vm).holds_room()) displaced.push_back(vm);
-      trial.move(vm, {});
-    }
-  }
-  std::ranges::sort(displaced, std::greater(), [this](VmId vm) {
-    return std::tuple(fleet_.spec(vm).size.memory, fleet_.spec(vm).size.cpus, vm);
-  });
-
+  std::vector<VmId> displaced = displace(failed, trial);
   const std::size_t mark = trial.changes().size();
   for (const VmId vm : displaced) {
-    if (!restart_on_roomiest(vm, trial)) (is_tied(vm) ? outcome.tied : outcome.without_room).push_back(vm);
+    if (restart_on_roomiest(vm, trial)) continue;
+    const HostId home = std::ranges::find(trial.changes(), vm, &Change::vm)->from;
+    (is_tied(vm, home, failed) ? outcome.tied : outcome.without_room).push_back(vm);
   }
   if (outcome.without_room.empty()) return outcome;
 
@@ -173,6 +234,14 @@ std::optional<FailureOutcome> Failover::first_fatal(std::size_t count) {
   return affordable ? first_fatal_of_all(count) : first_fatal_of_worst(count);
 }
 
+std::size_t Failover::shortage(std::size_t limit) {
+  std::size_t total = 0;
+  for (auto host = at_risk_.begin(); host != at_risk_.end() && total <= limit; ++host) {
+    total += outcome_of(std::span(host, 1)).without_room.size();
+  }
+  return total;
+}
+
 FailoverVerdict Failover::judge(std::size_t wanted) {
   FailoverVerdict verdict{.summary = {.wanted = wanted}};
   std::size_t& survivable = verdict.summary.survivable;
@@ -190,6 +259,7 @@ FailoverVerdict Failover::judge(std::size_t wanted) {
   if (!verdict.fatal) survivable = wanted;
   verdict.summary.verified = verified_;
   verdict.summary.exhaustive = exhaustive_;
+  verdict.summary.tied_vms = tied_.size();
   verdict.tied = std::exchange(tied_, {});
   return verdict;
 }

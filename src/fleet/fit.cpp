@@ -57,6 +57,40 @@ RuleId group_elsewhere(const Fleet& fleet, VmId vm, HostId host) {
   return {};
 }
 
+std::vector<VmId> with_companions(const Fleet& fleet, VmId vm) {
+  std::vector<VmId> party{vm};
+  for (std::size_t index = 0; index < party.size(); ++index) {
+    for (const RuleId id : fleet.rules().of(party[index])) {
+      const Rule& rule = fleet.rules()[id];
+      if (rule.type != RuleType::kTogether || rule.soft || rule.level != RuleLevel::kHost) continue;
+      for (const VmId member : rule.vms) {
+        if (fleet.host_of(member) == fleet.host_of(vm) && std::ranges::count(party, member) == 0)
+          party.push_back(member);
+      }
+    }
+  }
+  return party;
+}
+
+bool is_pinned(const Fleet& fleet, VmId vm) {
+  const RuleBook& rules = fleet.rules();
+  const auto pins = [&rules](RuleId id) {
+    const Rule& rule = rules[id];
+    return !rule.soft && (rule.type == RuleType::kOnHosts ||
+                          (rule.type == RuleType::kTogether && rule.level == RuleLevel::kRack));
+  };
+  return !rules.of(vm).empty() && std::ranges::any_of(with_companions(fleet, vm), [&](VmId member) {
+    return std::ranges::any_of(rules.of(member), pins);
+  });
+}
+
+bool might_run_all(const Fleet& fleet, std::span<const VmId> vms, HostId host) {
+  return std::ranges::all_of(vms, [&](VmId vm) {
+    const Misfit reason = lasting_misfit(fleet, vm, host);
+    return reason == Misfit::kNone || reason == Misfit::kTopologyUnknown;
+  });
+}
+
 Misfit misfit(const Fleet& fleet, VmId vm, HostId host) {
   const VmSpec& spec = fleet.spec(vm);
   const bool counted = fleet.target_of(vm) == host;

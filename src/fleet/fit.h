@@ -1,7 +1,9 @@
 // The one definition of whether a VM fits a host.
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
 #include "fleet/fleet.h"
 #include "fleet/misfit.h"
@@ -25,6 +27,15 @@ RuleId rule_against(const Fleet& fleet, VmId vm, HostId host);
 
 // For a VM that has no host: a hard together rule whose members are all elsewhere, or none.
 RuleId group_elsewhere(const Fleet& fleet, VmId vm, HostId host);
+
+// The VM, and those that hard host-level together rules would bring along from where it is.
+std::vector<VmId> with_companions(const Fleet& fleet, VmId vm);
+
+// Whether hard rules hold it, or a companion, to listed hosts or to one rack.
+bool is_pinned(const Fleet& fleet, VmId vm);
+
+// Whether each of the VMs might run on the host, were it on and empty.
+bool might_run_all(const Fleet& fleet, std::span<const VmId> vms, HostId host);
 
 // The first tag that the VM requires and the host lacks, or null.
 const std::string* missing_tag(const VmSpec& vm, const HostSpec& host);

@@ -21,7 +21,6 @@ struct SnapshotVm {
   HostId host;
   std::optional<MilliCpus> cpu_used;
   std::optional<Mebibytes> memory_used;
-  std::string display_name;
   std::string tenant;
 };
 

@@ -57,6 +57,12 @@ struct VmSpec {
   bool reserved = false;  // The platform keeps its room even while it is stopped.
   Millis last_moved = -kNever;
   std::shared_ptr<const VmNeeds> needs;  // Null for most VMs.
+  std::string display_name;
+
+  // "101 (mail)", where people know it by another name than its id.
+  std::string label() const {
+    return display_name.empty() || display_name == name ? name : name + " (" + display_name + ")";
+  }
 
   bool active() const { return state == VmState::kRunning || state == VmState::kPaused; }
   bool holds_room() const { return active() || reserved; }

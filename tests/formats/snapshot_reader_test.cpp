@@ -68,7 +68,7 @@ TEST_F(SnapshotReader, ReadsEveryKeyOfAVm) {
       "reserved": true, "migratable": false, "automation": "never", "last_moved": 60,
       "requires": ["ssd", "avx"])"}))
                             .vms.front();
-  EXPECT_EQ(vm.display_name, "db");
+  EXPECT_EQ(vm.spec.display_name, "db");
   EXPECT_EQ(vm.tenant, "shop");
   EXPECT_EQ(vm.cpu_used, 0);
   EXPECT_EQ(vm.memory_used, 6 * kGib);

@@ -91,7 +91,7 @@ TEST(PlanText, CutsABigPlanToWhatChangesUnlessAllIsAskedFor) {
 TEST(AnswerText, KeepsAnyNameWithinTheTerminalAndUnableToSteerIt) {
   Inquiry inquiry = example_inquiry();
   inquiry.snapshot.hosts[kHostA].spec.name = "\x1b[2J{}" + std::string(150, 'x');
-  inquiry.snapshot.vms[kMail].display_name = "\x1b[2J{}\n";
+  inquiry.snapshot.vms[kMail].spec.display_name = "\x1b[2J{}\n";
   std::istringstream text(plan_text(inquiry, example_plan()) +
                           explanation_text(inquiry, example_explanation()) +
                           capacity_text(inquiry, example_capacity(), true));

@@ -17,8 +17,8 @@ inline Inquiry example_inquiry() {
   Inquiry inquiry{.snapshot = {.cluster = "lab"}, .settings = {.drain = {kHostA}, .now = 365 * kDay}};
   Snapshot& snapshot = inquiry.snapshot;
   for (const char* name : {"a", "b", "c"}) snapshot.hosts.add({.spec = {.name = name}});
-  snapshot.vms.add({.spec = {.name = "101"}, .host = kHostA, .display_name = "mail"});
-  snapshot.vms.add({.spec = {.name = "db"}, .host = kHostA, .display_name = "db"});
+  snapshot.vms.add({.spec = {.name = "101", .display_name = "mail"}, .host = kHostA});
+  snapshot.vms.add({.spec = {.name = "db", .display_name = "db"}, .host = kHostA});
   snapshot.vms.add({.spec = {.name = "golden"}, .host = kHostA});
   return inquiry;
 }

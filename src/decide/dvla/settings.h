@@ -28,7 +28,7 @@ struct DvlaSettings {
   bool event_tagging = true;
   bool rectification = true;
   HostClassRule host_class = HostClassRule::kAuto;
-  std::int64_t affinity_weight = 30;  // Against 100 for fit.
+  std::int64_t affinity_weight = 5;  // Against 100 for fit.
   DriftSettings drift;
 };
 

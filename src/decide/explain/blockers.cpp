@@ -52,7 +52,7 @@ Blocker overload_blocker(const Draft& draft, HostId host) {
             .reason = lead + ", and no VM on it is known to use any",
             .remedy = "give memory_used_gib for its VMs, or free memory on the host itself"};
   }
-  return blocker(fleet.spec(host).name, fmt::format("{}, and {} ", lead, fleet.spec(example).name),
+  return blocker(fleet.spec(host).name, fmt::format("{}, and {} ", lead, fleet.spec(example).label()),
                  why_it_stays(draft, example, for_memory ? Caution::kKnownUse : Caution::kWorstUse));
 }
 
@@ -68,7 +68,9 @@ Refusal why_broken(const Draft& draft, RuleId rule) {
   });
   Refusal refusal =
       why_it_stays(draft, offender, rules[rule].soft ? Caution::kWorstUse : Caution::kKnownUse, rule);
-  refusal.reason = fmt::format("stays broken, as {} {}", fleet.spec(offender).name, refusal.reason);
+  refusal.reason =
+      fmt::format("{}, as {} {}", rules[rule].soft ? "is met as nearly as it can be" : "stays broken",
+                  fleet.spec(offender).label(), refusal.reason);
   return refusal;
 }
 
@@ -84,7 +86,7 @@ std::vector<Blocker> find_blockers(const Draft& draft) {
     for (const VmId vm : draft.draining(host) ? fleet.vms_on(host) : std::span<const VmId>()) {
       if (!draft.must_leave(vm)) continue;
       const std::string lead =
-          fmt::format("{} stays on {}, as it ", fleet.spec(vm).name, fleet.spec(host).name);
+          fmt::format("{} stays on {}. It ", fleet.spec(vm).label(), fleet.spec(host).name);
       blockers.push_back(blocker(fleet.spec(vm).name, lead, why_it_stays(draft, vm, Caution::kKnownUse)));
     }
     if (draft.cpu_excess(host) + draft.memory_excess(host) > 0)

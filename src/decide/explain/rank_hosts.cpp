@@ -50,9 +50,10 @@ class Ranker {
 
   HostRanking rank(std::size_t count) {
     const Survey survey = survey_hosts(draft_, candidate_.vm, Caution::kKnownUse);
+    const char* kind = fleet_.host_of(candidate_.vm) ? "other host" : "host";
     HostRanking ranking{.fitting = survey.fitting.size(), .ruled_out = survey.ruled_out};
     if (survey.fitting.empty()) {
-      ranking.summary = fmt::format("No host can take it: {}.", survey.text());
+      ranking.summary = fmt::format("No {} can take it: {}.", kind, survey.text());
       ranking.remedy = survey.remedy;
       return ranking;
     }
@@ -64,7 +65,7 @@ class Ranker {
     std::ranges::stable_partition(ranking.best, &RankedHost::keeps_spare);
     ranking.best.resize(std::min(ranking.best.size(), std::max<std::size_t>(count, 1)));
     ranking.summary =
-        fmt::format("The best host is {}, of {} that can take it{}.",
+        fmt::format("The best {} is {}, of {} that can take it{}.", kind,
                     fleet_.spec(ranking.best.front().host).name, ranking.fitting,
                     ranking.best.front().keeps_spare ? "" : ", though it costs the room for host failures");
     return ranking;
@@ -150,10 +151,10 @@ VmExplanation explain_vm(const Snapshot& snapshot, VmId vm, const PlanSettings& 
   const ExplainedPlan explained = plan_cluster(snapshot, settings);
   std::ranges::copy_if(explained.plan.actions, std::back_inserter(explanation.planned),
                        [vm](const Action& action) { return action.vm == vm; });
-  const std::string& name = fleet.spec(vm).name;
+  const std::string name = fleet.spec(vm).label();
   const std::string& here = fleet.spec(fleet.host_of(vm)).name;
   const auto blocker = std::ranges::find_if(explained.blockers, [&](const Blocker& found) {
-    return found.subject == name && draft.draining(fleet.host_of(vm));
+    return found.subject == fleet.spec(vm).name && draft.draining(fleet.host_of(vm));
   });
   if (!explanation.planned.empty()) {
     const Action& last = explanation.planned.back();

@@ -59,7 +59,7 @@ class Narrator {
              (stopped > 0 ? fmt::format("; wake it to start its {}", count_text(stopped, "stopped VM")) : "");
     }
     const VmId vm = next_arrival(host, index);
-    return vm ? "gives room to " + fleet_.spec(vm).name : spare_reason();
+    return vm ? "gives room to " + fleet_.spec(vm).label() : spare_reason();
   }
 
   std::string spare_reason() const {
@@ -74,8 +74,8 @@ class Narrator {
     if (draft_.draining(move.from)) gains.push_back("drains " + name(move.from));
     for (const RuleId rule : rules.of(move.vm)) {
       if (rules.breach_change(rule, move.from, move.to) >= 0) continue;
-      const bool follows = held_at_first_[rule];
-      gains.push_back((follows ? "restores " : "repairs ") + rule_text(fleet_, rule));
+      const char* verb = rules[rule].soft ? "comes nearer to " : "repairs ";
+      gains.push_back((held_at_first_[rule] ? "restores " : verb) + rule_text(fleet_, rule));
     }
     if (draft_.draining(move.from)) return gains;
     if (fleet_.free(move.from).memory < 0 || (use.memory_excess(move.from) > 0 && use.memory(move.vm) > 0)) {
@@ -109,7 +109,7 @@ class Narrator {
     const bool needed = heir && draft_.obstacle(heir, move.from, Caution::kKnownUse) != Misfit::kNone;
     if (needed || (heir && draft_.settings().goal != Goal::kEven)) {
       return fmt::format("{}makes room on {} for {}", parks ? "parks it for now, which " : "",
-                         name(move.from), fleet_.spec(heir).name);
+                         name(move.from), fleet_.spec(heir).label());
     }
     if (parks) return "parks it until there is room where it is going";
     for (const RuleId rule : fleet_.rules().of(move.vm)) {

@@ -169,11 +169,11 @@ Refusal why_it_stays(const Draft& draft, VmId vm, Caution caution, RuleId to_men
   const Refusal capped{
       fmt::format("would take the plan past its cap of {}", count_text(draft.settings().max_moves, "move")),
       survey.ruled_out, "raise --max-moves, or plan again after this plan"};
-  if (survey.fitting.empty()) {
-    const std::string remedy =
-        draft.moves_left() == 0 ? survey.remedy + "; a higher --max-moves may also do" : survey.remedy;
-    return {"fits nowhere else: " + survey.text(), survey.ruled_out, remedy};
+  if (survey.fitting.empty() && draft.settings().max_moves != kNoCap) {
+    const std::string remedy = "raise --max-moves, so that room can be made, or " + survey.remedy;
+    return {"fits nowhere else within the cap on moves: " + survey.text(), survey.ruled_out, remedy};
   }
+  if (survey.fitting.empty()) return {"fits nowhere else: " + survey.text(), survey.ruled_out, survey.remedy};
   for (const RuleId rule : fleet.rules().of(vm)) {
     const Rule& group = fleet.rules()[rule];
     if (group.type != RuleType::kTogether || group.soft || rule == to_mend || group.vms.size() < 2) continue;
@@ -182,7 +182,7 @@ Refusal why_it_stays(const Draft& draft, VmId vm, Caution caution, RuleId to_men
     const std::string why =
         stuck == group.vms.end()
             ? "no host can take the whole group"
-            : fleet.spec(*stuck).name + " " + why_immovable(draft, *stuck).value_or(Refusal()).reason;
+            : fleet.spec(*stuck).label() + " " + why_immovable(draft, *stuck).value_or(Refusal()).reason;
     return {fmt::format("is held by {}, and {}", rule_text(fleet, rule), why), survey.ruled_out,
             fmt::format("make {} soft", group.name)};
   }

@@ -7,6 +7,7 @@
 
 #include "decide/explain/blockers.h"
 #include "decide/explain/wording.h"
+#include "decide/plan/costs.h"
 #include "decide/plan/shares.h"
 
 namespace berth {
@@ -57,11 +58,14 @@ std::string why_it_stays_on(const Draft& draft, HostId host) {
     return "holding more VMs than the cap on moves leaves";
   return draft.settings().spare_hosts == 0
              ? "holding VMs that the other hosts cannot take"
-             : "holding VMs that the other hosts cannot take while keeping room for failures";
+             : "needed as room for host failures, or for VMs that the others cannot take";
 }
 
 void add_packing_notes(const Draft& draft, const FailoverVerdict& failover, std::vector<std::string>& notes) {
-  if (failover.fatal) {
+  const auto put_to_sleep = [](const Change& change) {
+    return !change.vm && change.becomes == HostState::kOff;
+  };
+  if (failover.fatal && std::ranges::none_of(draft.changes(), put_to_sleep)) {
     notes.emplace_back(
         "no host powers off while room for failures is lacking; --spare-hosts sets how much is kept");
     return;
@@ -74,6 +78,14 @@ void add_packing_notes(const Draft& draft, const FailoverVerdict& failover, std:
     notes.push_back(fmt::format("{} {} on, {}", names_of(draft.fleet(), hosts),
                                 hosts.size() == 1 ? "stays" : "stay", reason));
   }
+}
+
+std::string purpose_text(const std::vector<CostChange>& costs) {
+  std::vector<std::string> purposes;
+  for (std::size_t term = 0; term < costs.size(); ++term) {
+    if (costs[term].after < costs[term].before) purposes.emplace_back(cost_terms()[term].purpose);
+  }
+  return purposes.empty() ? "" : ", to " + names_text(purposes);
 }
 
 }  // namespace
@@ -160,7 +172,8 @@ std::string plan_summary(const Draft& draft, const ExplainedPlan& explained) {
   add(ActionType::kMigrate, "makes");
   add(ActionType::kPowerOff, "powers off");
   if (!parts.empty())
-    return fmt::format("The plan {}{}.", names_text(parts), explained.blockers.empty() ? "" : "; " + blocked);
+    return fmt::format("The plan {}{}{}.", names_text(parts), purpose_text(explained.costs),
+                       explained.blockers.empty() ? "" : "; " + blocked);
   if (!explained.blockers.empty()) return fmt::format("No safe action was found, and {}.", blocked);
 
   std::vector<std::string> facts{draft.fleet().use().knows_any_cpu() ? "no host is hot or over its memory"

@@ -17,7 +17,7 @@ std::vector<std::string> plan_warnings(const Draft& draft, const FailoverVerdict
 // Why the plan does no more, where that is not a blocker.
 std::vector<std::string> inaction_notes(const Draft& draft, const FailoverVerdict& failover);
 
-// Needs the actions and blockers.
+// Needs the actions, blockers and costs.
 std::string plan_summary(const Draft& draft, const ExplainedPlan& explained);
 
 }  // namespace berth

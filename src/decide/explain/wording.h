@@ -18,11 +18,14 @@ std::string size_text(const Resources& size);
 // "a, b and c", or "a, b, c and 7 more".
 std::string names_text(const std::vector<std::string>& names);
 
+inline const std::string& name_of(const Fleet& fleet, HostId host) { return fleet.spec(host).name; }
+inline std::string name_of(const Fleet& fleet, VmId vm) { return fleet.spec(vm).label(); }
+
 template <typename Ids>
 std::string names_of(const Fleet& fleet, const Ids& ids) {
   std::vector<std::string> names;
   names.reserve(ids.size());
-  for (const auto id : ids) names.push_back(fleet.spec(id).name);
+  for (const auto id : ids) names.push_back(name_of(fleet, id));
   return names_text(names);
 }
 

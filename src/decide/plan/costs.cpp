@@ -32,14 +32,16 @@ std::int64_t hosts_on(Draft& draft) {
 }
 
 constexpr std::array<CostTerm, kTermCount> kTerms{{
-    {"VMs that break hard rules", [](Draft& draft) { return draft.fleet().rules().total_breach(false); }},
-    {"VMs on drained hosts", [](Draft& draft) { return draft.vms_to_drain(); }},
-    {"GiB over hosts' memory", [](Draft& draft) { return draft.memory_excess(); }, kGib},
-    {"cpus used over the hot limit", [](Draft& draft) { return draft.cpu_excess(); }, kCpu},
-    {"host failures without room", missing_spares, 1, false},
-    {"breaches of soft rules", [](Draft& draft) { return draft.fleet().rules().total_breach(true); }},
-    {"points of spread over the tolerance", unevenness, 1, false},
-    {"hosts on", hosts_on, 1, false},
+    {"VMs that break hard rules", "repair rules",
+     [](Draft& draft) { return draft.fleet().rules().total_breach(false); }},
+    {"VMs on drained hosts", "drain", [](Draft& draft) { return draft.vms_to_drain(); }},
+    {"GiB over hosts' memory", "relieve memory", [](Draft& draft) { return draft.memory_excess(); }, kGib},
+    {"CPUs used over the hot limit", "relieve CPU", [](Draft& draft) { return draft.cpu_excess(); }, kCpu},
+    {"Host failures without room", "keep room for failures", missing_spares, 1, false},
+    {"Breaches of soft rules", "meet soft rules",
+     [](Draft& draft) { return draft.fleet().rules().total_breach(true); }},
+    {"Points of spread over the tolerance", "even out the hosts", unevenness, 1, false},
+    {"Hosts on", "save power", hosts_on, 1, false},
 }};
 
 }  // namespace

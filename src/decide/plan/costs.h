@@ -25,6 +25,7 @@ enum Term : std::uint8_t {
 
 struct CostTerm {
   std::string_view name;
+  std::string_view purpose;  // Of lowering it.
   std::int64_t (*measure)(Draft&) = nullptr;
   double per_unit = 1;  // The measure's value for one of the units that the name gives.
   bool quick = true;    // Kept up to date, rather than worked out over all hosts.

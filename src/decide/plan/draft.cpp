@@ -25,11 +25,13 @@ Draft::Draft(Fleet& fleet, const PlanSettings& settings)
 }
 
 bool Draft::movable(VmId vm) const {
+  if (!kept_room_.empty() && is_pinned(fleet_, vm)) return false;
   return free_to_move(fleet_, vm) && must_leave(vm) && (!cooling(vm) || draining(fleet_.host_of(vm)));
 }
 
-bool Draft::can_sleep(HostId host) const {
-  return fleet_.state(host) == HostState::kOn && !fleet_.occupied(host) && !fleet_.spec(host).keep_on;
+bool Draft::may_sleep(HostId host) const {
+  if (!kept_room_.empty() && kept_room_[host] != Resources{}) return false;
+  return fleet_.state(host) == HostState::kOn && !fleet_.spec(host).keep_on;
 }
 
 Misfit Draft::step_misfit(VmId vm, HostId host) const {
@@ -37,6 +39,7 @@ Misfit Draft::step_misfit(VmId vm, HostId host) const {
   const HostId from = fleet_.host_of(vm);
   const bool left_to_platform = reason == Misfit::kTopologyUnknown && from && draining(from);
   if (reason != Misfit::kNone && !left_to_platform) return reason;
+  if (!leaves_kept_room(host, fleet_.spec(vm).held())) return Misfit::kMemory;
   // A host may run hot while a VM is parked on it, but not out of CPU.
   const MilliCpus use = fleet_.use().cpu(vm).value_or(0);
   const MilliCpus limit = std::max(fleet_.spec(host).size.cpus, hot_limit(host));

@@ -46,7 +46,15 @@ class Draft {
   // Whether a drain has to get it off its host.
   bool must_leave(VmId vm) const { return fleet_.spec(vm).active() || settings_.move_stopped; }
   bool can_wake(HostId host) const { return fleet_.state(host) == HostState::kOff && !draining(host); }
-  bool can_sleep(HostId host) const;
+  // Once it is empty.
+  bool may_sleep(HostId host) const;
+  bool can_sleep(HostId host) const { return may_sleep(host) && !fleet_.occupied(host); }
+
+  // While any is kept, no step takes this room or powers off its host, and pinned VMs stay put.
+  void keep_room(IdVector<HostId, Resources> room) { kept_room_ = std::move(room); }
+  bool leaves_kept_room(HostId host, const Resources& need) const {
+    return kept_room_.empty() || fleet_.free(host).covers(need + kept_room_[host]);
+  }
 
   // Why the VM may not go there even for a while.
   Misfit step_misfit(VmId vm, HostId host) const;
@@ -98,6 +106,7 @@ class Draft {
   Trial trial_;
   IdVector<HostId, bool> draining_;
   IdVector<HostId, MilliCpus> hot_limits_;
+  IdVector<HostId, Resources> kept_room_;
   Mark start_ = 0;
   std::size_t moves_ = 0;
   Totals totals_;

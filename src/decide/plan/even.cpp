@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kNearPartners = 12;
 constexpr std::size_t kFarPartners = 96;
 // Pairs of hosts and VMs to weigh in wider searches and swaps, in one run.
-constexpr std::int64_t kWideWork = 3'000'000;
+constexpr std::int64_t kWideWork = 1'000'000;
 constexpr int kMaxRefusals = 8;
 
 // A VM, with the members of its hard groups that would follow it.
@@ -73,17 +73,10 @@ class Leveller {
   Load load_of(VmId vm) const { return {fleet_.spec(vm).held().memory, fleet_.use().cpu(vm).value_or(0)}; }
 
   Parcel parcel_of(VmId vm) const {
-    const RuleBook& rules = fleet_.rules();
-    Parcel parcel{.vm = vm, .load = load_of(vm), .moves = 1};
-    for (const RuleId rule : rules.of(vm)) {
-      if (rules[rule].type != RuleType::kTogether || rules[rule].soft ||
-          rules[rule].level != RuleLevel::kHost)
-        continue;
-      for (const VmId member : rules[rule].vms) {
-        if (member == vm || fleet_.host_of(member) != fleet_.host_of(vm)) continue;
-        for (const Dimension dimension : kDimensions) parcel.load[dimension] += load_of(member)[dimension];
-        ++parcel.moves;
-      }
+    Parcel parcel{.vm = vm};
+    for (const VmId member : with_companions(fleet_, vm)) {
+      for (const Dimension dimension : kDimensions) parcel.load[dimension] += load_of(member)[dimension];
+      ++parcel.moves;
     }
     return parcel;
   }
@@ -116,6 +109,7 @@ class Leveller {
     for_each_pair(host, partners, [&](HostId from, HostId to) {
       if (partners > kNearPartners) wide_work_left_ -= std::ssize(parcels_on(from));
       for (const Parcel& parcel : parcels_on(from)) {
+        if (parcel.load[kAllocatedMemory] > fleet_.free(to).memory) continue;
         offer(transfers, balance_.gain(from, to, parcel.load), parcel.moves,
               {.memory = parcel.load[kAllocatedMemory], .from = from, .to = to, .vm = parcel.vm});
       }
@@ -179,7 +173,7 @@ class Leveller {
     return true;
   }
 
-  // Groups that overlap, or span a rack, may bring along more than the parcel showed.
+  // A group that spans a rack may bring along more than the parcel showed.
   bool pays(const Transfer& transfer, Draft::Mark mark) const {
     Load net{};
     for (const Change& change : draft_.changes(mark)) {
@@ -206,7 +200,12 @@ class Leveller {
 
 void even_out(Mover& mover, const Then& keep) {
   mover.set_effort({.caution = Caution::kWorstUse});
-  Leveller(mover, keep).run();
+  // The bands follow the shares, so a second run may find more.
+  Draft::Mark before = 0;
+  do {
+    before = mover.draft().mark();
+    Leveller(mover, keep).run();
+  } while (mover.draft().mark() > before);
 }
 
 }  // namespace berth

@@ -51,9 +51,14 @@ bool Mover::relocate(VmId vm, const HostFilter& allowed, const Then& then) {
 
 bool Mover::relocate_directly(VmId vm, const HostFilter& allowed, const Then& then) {
   std::vector<HostId> tried;
+  const std::vector<VmId> party = with_companions(fleet_, vm);
+  Resources need;
+  for (const VmId member : party) need += fleet_.spec(member).held();
   const HostFilter suitable = [&](HostId host) {
     --work_left_;
-    if ((allowed && !allowed(host)) || has(tried, host)) return false;
+    if ((allowed && !allowed(host)) || has(tried, host) || !draft_.leaves_kept_room(host, need)) return false;
+    const bool roomy = effort_.evictions > 0 || fleet_.free(host).covers(need);
+    if (party.size() > 1 && !(roomy && might_run_all(fleet_, party, host))) return false;
     // The chooser tests the fit itself, and only heat is left to judge.
     return draft_.heat_misfit(vm, host, effort_.caution) == Misfit::kNone ||
            obstacle(vm, host) == Misfit::kNone;

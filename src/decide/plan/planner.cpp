@@ -27,7 +27,7 @@ void pack(Mover& mover, const Then& keep) {
   mover.set_effort({.caution = Caution::kWorstUse, .targets = 1});
   Evacuation evacuation(mover);
   for (const HostId host : cheapest_to_empty(draft)) {
-    if (draft.fleet().spec(host).keep_on || draft.fleet().state(host) != HostState::kOn) continue;
+    if (!draft.may_sleep(host)) continue;
     const Cost before = quick_cost(draft);
     evacuation.try_clear(host, largest_first(draft.fleet(), host), {}, [&] {
       const Draft::Mark mark = draft.mark();
@@ -43,19 +43,20 @@ void pack(Mover& mover, const Then& keep) {
 // In the order of the cost terms. No stage undoes what an earlier one gained.
 void search_by_stages(Draft& draft) {
   mend_required(draft);
-  const std::size_t survivable = secure_spares(draft);
+  secure_spares(draft);
+  const SpareGuard guard(draft);
 
   const PlanSettings& settings = draft.settings();
   Placer placer(draft.fleet(), target_terms(draft, usual_style(settings)), HostSearch::kIndex);
   const auto improve = [&](void (*stage)(Mover&, const Then&)) {
-    improve_keeping_spares(draft, survivable, [&](const Then& keep) {
+    improve_keeping_spares(draft, guard, [&](const Then& keep) {
       Mover mover(draft, chooser_for(draft, placer));
       stage(mover, keep);
     });
   };
-  improve(meet_soft_rules);
+  if (draft.fleet().rules().total_breach(true) > 0) improve(meet_soft_rules);
   if (settings.goal == Goal::kEven) improve(even_out);
-  if (settings.goal == Goal::kPack && survivable == settings.spare_hosts) improve(pack);
+  if (settings.goal == Goal::kPack && guard.allows_sleep()) improve(pack);
 }
 
 // Each pass that changes anything lowers the cost, or at equal cost the variance, so this ends.

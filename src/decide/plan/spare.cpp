@@ -16,6 +16,10 @@ namespace {
 constexpr std::int64_t kCheckingWork = 2'000'000;
 constexpr std::int64_t kSearchWork = 300'000;
 constexpr int kMaxRearrangements = 12;
+constexpr std::size_t kVmsPerFew = 100;
+// How many VMs may be restarted in all, in checking sequences one by one.
+constexpr std::size_t kCarefulRestarts = 200'000;
+constexpr std::size_t kUsefulCarefulChecks = 40;
 
 // Failover checks, of which only so many are affordable.
 class Checks {
@@ -25,8 +29,7 @@ class Checks {
   bool affordable() const { return work_left_ > 0; }
 
   std::optional<FailureOutcome> first_fatal(std::size_t count) {
-    return count == 0 ? std::nullopt
-                      : charged([count](Failover& failover) { return failover.first_fatal(count); });
+    return charged([count](Failover& failover) { return failover.first_fatal(count); });
   }
   std::size_t without_room(const std::vector<HostId>& failed) {
     return charged([&](Failover& failover) { return failover.outcome_of(failed).without_room.size(); });
@@ -149,7 +152,19 @@ bool rearrange_for(Draft& draft, std::size_t failures) {
 
 }  // namespace
 
-std::size_t secure_spares(Draft& draft) {
+SpareGuard::SpareGuard(Draft& draft) : draft_(draft), survivable_(draft.failover().summary.survivable) {
+  if (draft.settings().goal != Goal::kPack || draft.settings().spare_hosts != 1 || survivable_ == 1) return;
+  const std::size_t few = draft.fleet().running_vms() / kVmsPerFew;
+  if (const std::size_t shortage = Failover(draft.fleet()).shortage(few); shortage <= few)
+    shortage_ = shortage;
+}
+
+bool SpareGuard::holds() const {
+  if (shortage_) return Failover(draft_.fleet()).shortage(*shortage_) <= *shortage_;
+  return survivable_ == 0 || draft_.failover().summary.survivable >= survivable_;
+}
+
+void secure_spares(Draft& draft) {
   const std::size_t wanted = draft.settings().spare_hosts;
   std::size_t survivable = draft.failover().summary.survivable;
   while (survivable < wanted) {
@@ -161,19 +176,23 @@ std::size_t secure_spares(Draft& draft) {
     }
     survivable = draft.failover().summary.survivable;
   }
-  return survivable;
 }
 
 // Checking after every sequence would take too long in a large cluster. So run unchecked, and then
 // take back as little as will do. Only if that is everything is each sequence checked.
-void improve_keeping_spares(Draft& draft, std::size_t survivable, const Improvement& improve) {
+void improve_keeping_spares(Draft& draft, const SpareGuard& guard, const Improvement& improve) {
   const Draft::Mark mark = draft.mark();
   std::vector<std::size_t> lengths{0};
+  // A pinned VM's room can vanish early in a long run, and all the rest would be taken back with it.
+  const bool protect = draft.settings().spare_hosts > 0 &&
+                       draft.fleet().running_vms() > kCarefulRestarts / kUsefulCarefulChecks;
+  if (protect) draft.keep_room(Failover(draft.fleet()).room_for_pinned_vms());
   improve([&] {
     lengths.push_back(draft.mark() - mark);
     return true;
   });
-  if (survivable == 0 || draft.mark() == mark) return;
+  draft.keep_room({});
+  if (draft.mark() == mark) return;
 
   const std::vector<Change> changes(draft.changes(mark).begin(), draft.changes(mark).end());
   const std::size_t count = lengths.size() - 1;
@@ -185,17 +204,20 @@ void improve_keeping_spares(Draft& draft, std::size_t survivable, const Improvem
   };
   const auto safe_without = [&](std::size_t sequences) {
     take_back(sequences);
-    return sequences == count || draft.failover().summary.survivable >= survivable;
+    return sequences == count || guard.holds();
   };
   if (safe_without(0)) return;
   std::size_t failing = 0;
   std::size_t passing = 1;
   while (!safe_without(passing)) failing = std::exchange(passing, std::min(2 * passing, count));
   take_back(least_passing(failing, passing, safe_without));
-  if (draft.mark() > mark) return;
+  if (draft.mark() > mark || protect) return;
 
-  Checks checks(draft.fleet());
-  improve([&] { return checks.affordable() && !checks.first_fatal(survivable); });
+  std::size_t restarts = 0;
+  improve([&] {
+    restarts += draft.fleet().running_vms();
+    return restarts <= kCarefulRestarts && guard.holds();
+  });
 }
 
 }  // namespace berth

@@ -2,19 +2,35 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "decide/plan/mover.h"
 
 namespace berth {
 
+// The room for failures that a draft had at one time, which optional changes must keep.
+class SpareGuard {
+ public:
+  explicit SpareGuard(Draft& draft);
+
+  // Whether a host may power off: there is all the room wanted, or one spare is wanted and it is
+  // lacking for a few particular VMs, such as ones pinned to full hosts.
+  bool allows_sleep() const { return survivable_ == draft_.settings().spare_hosts || shortage_.has_value(); }
+  // As many failures are survivable, and no more of those particular VMs lack room.
+  bool holds() const;
+
+ private:
+  Draft& draft_;
+  std::size_t survivable_;
+  std::optional<std::size_t> shortage_;
+};
+
 // Wakes hosts, or else moves VMs, but only if that makes one more failure survivable.
-// Returns how many of the wanted failures are then survivable.
-std::size_t secure_spares(Draft& draft);
+void secure_spares(Draft& draft);
 
 // An optional improvement. It must ask `keep` after each self-contained sequence, and undo it if refused.
 using Improvement = std::function<void(const Then& keep)>;
 
-// Runs it so that `survivable` failures stay survivable.
-void improve_keeping_spares(Draft& draft, std::size_t survivable, const Improvement& improve);
+void improve_keeping_spares(Draft& draft, const SpareGuard& guard, const Improvement& improve);
 
 }  // namespace berth

@@ -32,7 +32,7 @@ SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft) {
   result.host = HostId(draft.host_ids.position(vm.at("host")));
   if (const auto used = vm.find("cpu_used")) result.cpu_used = used->cpus();
   if (const auto used = vm.find("memory_used_gib")) result.memory_used = used->gib();
-  if (const auto name = vm.find("name")) result.display_name = name->label();
+  if (const auto name = vm.find("name")) result.spec.display_name = name->label();
   if (const auto tenant = vm.find("tenant")) result.tenant = tenant->label();
 
   VmSpec& spec = result.spec;

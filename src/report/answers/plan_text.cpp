@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <unordered_map>
-
 #include "report/answers/answers.h"
 #include "report/answers/layout.h"
 #include "report/answers/wording.h"
@@ -13,29 +11,13 @@ namespace {
 constexpr std::size_t kUsualActions = 50;
 constexpr std::size_t kUsualWaits = 8;
 
-// The VMs that an id can only mean. A host or a rule may have the same id as a VM.
-std::unordered_map<std::string_view, VmId> unambiguous_vms(const Snapshot& snapshot) {
-  std::unordered_map<std::string_view, VmId> vms;
-  for (const VmId vm : snapshot.vms.ids()) {
-    if (!snapshot.vms[vm].display_name.empty()) vms.emplace(snapshot.vms[vm].spec.name, vm);
-  }
-  for (const SnapshotHost& host : snapshot.hosts) vms.erase(host.spec.name);
-  for (const Rule& rule : snapshot.rules) vms.erase(rule.name);
-  return vms;
-}
-
 std::string blockers_section(const Inquiry& inquiry, const std::vector<Blocker>& blockers) {
   if (blockers.empty()) return "";
-  const auto vms = unambiguous_vms(inquiry.snapshot);
   return list_section("Blocked", blockers.size(), list_limit(inquiry), [&](std::size_t index) {
     const Blocker& blocker = blockers[index];
-    const auto vm = vms.find(blocker.subject);
-    const std::string subject =
-        vm == vms.end() ? blocker.subject : vm_label(inquiry.snapshot.vms[vm->second]);
     const bool names_subject = blocker.reason.starts_with(blocker.subject + ' ');
-    const std::string rest =
-        names_subject ? blocker.reason.substr(blocker.subject.size()) : ": " + blocker.reason;
-    const std::string text = paragraph(subject + rest, "  - ");
+    const std::string text =
+        paragraph((names_subject ? "" : blocker.subject + ": ") + blocker.reason, "  - ");
     return blocker.remedy.empty() ? text : text + paragraph(blocker.remedy, "    To unblock: ");
   });
 }
@@ -124,7 +106,7 @@ std::string stopped_section(const Inquiry& inquiry, const std::vector<VmId>& sto
                             (inquiry.settings.move_stopped ? "" : " (--move-stopped moves them too)");
   return list_section(title, stopped.size(), list_limit(inquiry), [&](std::size_t index) {
     const SnapshotVm& vm = inquiry.snapshot.vms[stopped[index]];
-    return paragraph(vm_label(vm) + " on " + inquiry.snapshot.hosts[vm.host].spec.name, "  - ");
+    return paragraph(vm.spec.label() + " on " + inquiry.snapshot.hosts[vm.host].spec.name, "  - ");
   });
 }
 

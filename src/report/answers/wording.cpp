@@ -16,7 +16,7 @@ std::string deed(const Snapshot& snapshot, const Action& action) {
   if (action.type == ActionType::kPowerOn) return "Power on " + host;
   if (action.type == ActionType::kPowerOff) return "Power off " + host;
   if (action.type == ActionType::kClose) return "Close " + host + " to new VMs";
-  return fmt::format("Migrate {} from {} to {}", vm_label(snapshot.vms[action.vm]),
+  return fmt::format("Migrate {} from {} to {}", snapshot.vms[action.vm].spec.label(),
                      snapshot.hosts[action.from].spec.name,
                      action.platform_chooses ? "a host that the platform chooses, such as " + host : host);
 }
@@ -44,15 +44,10 @@ std::string_view state_name(HostState state) {
   return kNames.at(static_cast<std::size_t>(state));
 }
 
-std::string vm_label(const SnapshotVm& vm) {
-  const bool has_other_name = !vm.display_name.empty() && vm.display_name != vm.spec.name;
-  return has_other_name ? fmt::format("{} ({})", vm.spec.name, vm.display_name) : vm.spec.name;
-}
-
 std::string vm_list(const Snapshot& snapshot, const std::vector<VmId>& vms, std::size_t most) {
   std::vector<std::string> labels;
   for (std::size_t index = 0; index < std::min(vms.size(), most); ++index) {
-    labels.push_back(vm_label(snapshot.vms[vms[index]]));
+    labels.push_back(snapshot.vms[vms[index]].spec.label());
   }
   if (vms.size() > most) labels.push_back(whole_text(vms.size() - most) + " more");
   return list_text(labels);
@@ -75,6 +70,9 @@ std::string estimate_text(Millis estimate) {
 std::string failover_text(const FailoverSummary& failover) {
   std::string text = survival_text(failover);
   if (failover.survivable == 0) return text;
+  if (failover.tied_vms > 0)
+    text += fmt::format(" That leaves out {} that no other host could run.",
+                        quantity_text(failover.tied_vms, "VM"));
   if (!failover.verified) {
     text +=
         " This is unverified: some VMs need NUMA cells, hugepages, dedicated cpus or devices that the "

@@ -15,9 +15,6 @@ namespace berth {
 std::string_view goal_name(Goal goal);
 std::string_view state_name(HostState state);
 
-// "101 (mail)", or only the id when the VM has no other name.
-std::string vm_label(const SnapshotVm& vm);
-
 // "a, b and c", or "a, b and 7 more" when there are over `most`.
 std::string vm_list(const Snapshot& snapshot, const std::vector<VmId>& vms, std::size_t most);
 
