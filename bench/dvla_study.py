@@ -22,7 +22,8 @@ CLUSTERS = 23
 CLOSE_LOOK = (2, 7, 12, 17, 22)  # The clusters that also get the ablations and the recall sweep.
 ORACLE = "--predictions oracle"
 PUBLISHED_GAINS = {"la-binary": "+0.6", "nilas": "-", "lava": "+0.9", "dvla": "+1.5"}
-PUBLISHED_ABLATIONS = {"groups": "+0.34", "rectification": "+0.31", "daily-tagging": "+0.21", "event-tagging": "+0.14",
+PUBLISHED_ABLATIONS = {"groups": "+0.34", "rectification": "+0.31", "daily-tagging": "+0.21",
+                       "event-tagging": "+0.14",
                        "affinity": "-", "initial-model,remaining-model,tenant-table": "-"}
 RECALLS = (20, 40, 60, 80, 100)
 MOVING_BASELINE = "best-fit --move-budget 2%"
@@ -42,7 +43,8 @@ class Cluster:
 
     def runs(self) -> list[str]:
         """Each is a policy's name and its flags."""
-        runs = ["best-fit", MOVING_BASELINE, *PUBLISHED_GAINS, *(f"{name} {ORACLE}" for name in PUBLISHED_GAINS)]
+        runs = ["best-fit", MOVING_BASELINE, *PUBLISHED_GAINS]
+        runs += [f"{name} {ORACLE}" for name in PUBLISHED_GAINS]
         if self.number in CLOSE_LOOK:
             runs += [f"dvla --without {part}" for part in PUBLISHED_ABLATIONS]
             runs += [recall_run(recall) for recall in RECALLS if recall < 100]
@@ -63,11 +65,12 @@ class Study:
         if not missing:
             return
         with tempfile.TemporaryDirectory() as trace:
-            run_json([self.berth, "generate", trace, "--hosts", cluster.hosts, "--seed", cluster.number, "--json"])
+            run_json([self.berth, "generate", trace, "--hosts", cluster.hosts, "--seed", cluster.number,
+                      "--json"])
             for run in missing:
-                result = run_json([self.berth, "simulate", trace, "--json", "--policy", *run.split()])["runs"][0]
+                result = run_json([self.berth, "simulate", trace, "--json", "--policy", *run.split()])
                 draft = self.path(cluster, run).with_suffix(".part")
-                draft.write_text(json.dumps(result))
+                draft.write_text(json.dumps(result["runs"][0]))
                 draft.replace(self.path(cluster, run))
         print(f"cluster {cluster.number} ({cluster.hosts} hosts) is done", file=sys.stderr)
 
@@ -101,18 +104,20 @@ def report_metrics(study: Study, clusters: Sequence[Cluster]) -> None:
                for count in ("migrations", "rejected"))]
             for run in ["best-fit", MOVING_BASELINE, *PUBLISHED_GAINS]]
     print_table("Means over the clusters, with learned lifetimes; the counts are totals",
-                ["Policy", "Packing density", "Long-lived density", "Stranded", "Risk aggregation", "Debt (hosts)",
-                 "Sensitivity", "Migrations", "Rejected"], rows)
+                ["Policy", "Packing density", "Long-lived density", "Stranded", "Risk aggregation",
+                 "Debt (hosts)", "Sensitivity", "Migrations", "Rejected"], rows)
 
     scores = ["accuracy", "long_lived_recall", "long_lived_precision"]
     print_table(f"dvla's predictions; cache hits {percent(study.mean(clusters, 'dvla', 'cache_hit_share'))}",
                 ["Layer", "Accuracy", "Long-lived recall", "Long-lived precision", "Published accuracy"],
-                [[layer, *(percent(study.mean(clusters, "dvla", f"{layer}_{score}")) for score in scores), published]
+                [[layer, *(percent(study.mean(clusters, "dvla", f"{layer}_{score}")) for score in scores),
+                  published]
                  for layer, published in (("initial", "82%"), ("remaining", "92%"))])
 
 
 def report_close_look(study: Study, clusters: Sequence[Cluster]) -> None:
-    print_table(f"Points lost without each part, on {len(clusters)} clusters", ["Part", "Measured", "Published"],
+    print_table(f"Points lost without each part, on {len(clusters)} clusters",
+                ["Part", "Measured", "Published"],
                 [[f"`{part}`", study.gain(clusters, "dvla", over=f"dvla --without {part}"), published]
                  for part, published in PUBLISHED_ABLATIONS.items()])
     print_table(f"Points gained by dvla at each long-lived recall, on {len(clusters)} clusters",
@@ -123,7 +128,8 @@ def report_close_look(study: Study, clusters: Sequence[Cluster]) -> None:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--out", type=Path, default=ROOT / "bench" / "out" / "dvla", help="where results are kept")
+    parser.add_argument("--out", type=Path, default=ROOT / "bench" / "out" / "dvla",
+                        help="where results are kept")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many replays run at once")
     args = parser.parse_args()
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Replay the public traces under every policy, and have the independent auditor check each event log."""
+"""Replay the public traces under every policy, and have the independent auditor check each log."""
 import math
 import sys
 import tempfile
@@ -19,7 +19,8 @@ def audited_run(berth: Path, shared: Path, trace: str, run: str) -> Json:
     with tempfile.TemporaryDirectory() as scratch:
         log = Path(scratch) / "events.csv"
         flags = run.format(edges=TRACES[trace]).split()
-        result: Json = run_json([berth, "simulate", folder, "--json", "--events", log, "--policy", *flags])["runs"][0]
+        reported = run_json([berth, "simulate", folder, "--json", "--events", log, "--policy", *flags])
+        result: Json = reported["runs"][0]
         audited = run_json([sys.executable, shared / "audit.py", "replay", folder, log])
     for metric, value in audited.items():
         if not math.isclose(result[metric], value, rel_tol=0.001):

@@ -10,9 +10,11 @@ def main() -> None:
     if shared := shared_folder():
         rows = []
         for run, target in TARGETS.items():
-            cost = measure([berth, "simulate", shared / "data" / "azure-2017", "--policy", *run.split()], repeats=5)
+            trace = shared / "data" / "azure-2017"
+            cost = measure([berth, "simulate", trace, "--policy", *run.split()], repeats=5)
             rows.append([f"`{run}`", f"{cost.seconds:.2f} s", f"{cost.peak_mib:.0f} MiB", target])
-        print_table("Replaying azure-2017: the median of five runs", ["Policy", "Time", "Peak memory", "Target"], rows)
+        print_table("Replaying azure-2017: the median of five runs",
+                    ["Policy", "Time", "Peak memory", "Target"], rows)
 
 
 if __name__ == "__main__":

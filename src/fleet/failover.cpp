@@ -41,13 +41,14 @@ Failover::Failover(Fleet& fleet) : fleet_(fleet) {
     if (fleet.state(host) == HostState::kOn) roomiest_.push_back(host);
     total += fleet.capacity(host);
   }
+  for (const RuleId rule : fleet.rules().ids()) parted_.add(fleet.rules().breach(rule) > 0);
   sort_falling(at_risk_, [&](HostId host) { return (fleet.capacity(host) - fleet.free(host)).memory; });
   sort_falling(roomiest_, [&](HostId host) {
     return std::min(ratio(fleet.free(host).cpus, total.cpus), ratio(fleet.free(host).memory, total.memory));
   });
 }
 
-// The first of a group to restart must pick a host that suits the rest too.
+// A group restarts as one.
 Failover::Restart Failover::restart_of(VmId vm) {
   Restart restart{.vm = vm, .need = fleet_.spec(vm).held(), .hosts = hosts_for(vm)};
   if (fleet_.rules().of(vm).empty()) return restart;
@@ -73,43 +74,50 @@ std::span<const HostId> Failover::hosts_for(VmId vm) {
   return list->second;
 }
 
-bool Failover::takes(const Restart& restart, HostId host, bool allow_unverified) {
+// A group that was already parted need not be joined by a restart.
+bool Failover::takes(VmId vm, HostId host, bool allow_unverified) {
+  const RuleId group = group_elsewhere(fleet_, vm, host);
+  if (group && !parted_[group]) return false;
+  const Misfit reason = misfit(fleet_, vm, host);
+  unverified_ = unverified_ || (allow_unverified && reason == Misfit::kTopologyUnknown);
+  return reason == Misfit::kNone || (allow_unverified && reason == Misfit::kTopologyUnknown);
+}
+
+bool Failover::restart_on(const Restart& restart, HostId host, bool allow_unverified, Trial& trial) {
   ++work_;
-  if (!fleet_.free(host).covers(restart.need) || group_elsewhere(fleet_, restart.vm, host)) return false;
-  const Misfit reason = misfit(fleet_, restart.vm, host);
-  return (reason == Misfit::kNone || (allow_unverified && reason == Misfit::kTopologyUnknown)) &&
-         might_run_all(fleet_, restart.companions, host);
+  if (!fleet_.free(host).covers(restart.need)) return false;
+  const std::size_t mark = trial.changes().size();
+  const bool was_unverified = unverified_;
+  const auto restarts = [&](VmId vm) {
+    if (!takes(vm, host, allow_unverified)) return false;
+    trial.move(vm, host);
+    return true;
+  };
+  if (restarts(restart.vm) && std::ranges::all_of(restart.companions, restarts)) return true;
+  trial.undo_to(mark);
+  unverified_ = was_unverified;
+  return false;
 }
 
 bool Failover::restart_on_roomiest(VmId vm, Trial& trial) {
+  if (fleet_.host_of(vm)) return true;
   const Restart restart = restart_of(vm);
-  for (const bool allow_unverified : {false, true}) {
-    const auto host = std::ranges::find_if(
-        restart.hosts, [&](HostId other) { return takes(restart, other, allow_unverified); });
-    if (host != restart.hosts.end()) {
-      trial.move(vm, *host);
-      verified_ = verified_ && !allow_unverified;
-      return true;
-    }
-    if (!fleet_.spec(vm).needs) break;
-  }
-  return false;
+  const auto anywhere = [&](bool allow_unverified) {
+    return std::ranges::any_of(
+        restart.hosts, [&](HostId host) { return restart_on(restart, host, allow_unverified, trial); });
+  };
+  return anywhere(false) || anywhere(true);
 }
 
 // Backtracks, trying the tightest hosts first.
 bool Failover::restart_all(std::span<const VmId> vms, Trial& trial, std::size_t work_limit) {
   if (vms.empty()) return true;
+  if (fleet_.host_of(vms.front())) return restart_all(vms.subspan(1), trial, work_limit);
   const Restart restart = restart_of(vms.front());
   const std::size_t mark = trial.changes().size();
   for (const HostId host : std::views::reverse(restart.hosts)) {
     if (work_ > work_limit) return false;
-    if (!takes(restart, host, true)) continue;
-    const bool verified = fits(fleet_, vms.front(), host);
-    trial.move(vms.front(), host);
-    if (restart_all(vms.subspan(1), trial, work_limit)) {
-      verified_ = verified_ && verified;
-      return true;
-    }
+    if (restart_on(restart, host, true, trial) && restart_all(vms.subspan(1), trial, work_limit)) return true;
     trial.undo_to(mark);
   }
   return false;
@@ -257,7 +265,7 @@ FailoverVerdict Failover::judge(std::size_t wanted) {
     }
   }
   if (!verdict.fatal) survivable = wanted;
-  verdict.summary.verified = verified_;
+  verdict.summary.verified = !unverified_;
   verdict.summary.exhaustive = exhaustive_;
   verdict.summary.tied_vms = tied_.size();
   verdict.tied = std::exchange(tied_, {});

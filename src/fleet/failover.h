@@ -67,7 +67,8 @@ class Failover {
   std::vector<VmId> displace(std::span<const HostId> failed, Trial& trial);
   Restart restart_of(VmId vm);
   std::span<const HostId> hosts_for(VmId vm);
-  bool takes(const Restart& restart, HostId host, bool allow_unverified);
+  bool takes(VmId vm, HostId host, bool allow_unverified);
+  bool restart_on(const Restart& restart, HostId host, bool allow_unverified, Trial& trial);
   bool restart_on_roomiest(VmId vm, Trial& trial);
   bool restart_all(std::span<const VmId> vms, Trial& trial, std::size_t work_limit);
   bool is_tied(VmId vm, HostId home, std::span<const HostId> failed) const;
@@ -78,9 +79,10 @@ class Failover {
   std::vector<HostId> at_risk_;
   std::vector<HostId> roomiest_;                                    // The hosts that are on.
   std::map<std::vector<std::string>, std::vector<HostId>> tagged_;  // The same, with each set of tags.
+  IdVector<RuleId, bool> parted_;
   std::vector<VmId> tied_;
   std::size_t work_ = 0;
-  bool verified_ = true;
+  bool unverified_ = false;
   bool exhaustive_ = true;
 };
 

@@ -60,6 +60,7 @@ Json run_json(const RunResult& run) {
   json["mean_hosts"] = run.mean_hosts;
   json["peak_hosts"] = run.peak_hosts;
   json["rejected"] = run.rejected;
+  json["oversized"] = run.oversized;
   json["migrations"] = run.migrations;
   json["wait_s"] = run.wait_s;
   json["moves_per_vm_day"] = or_null(run.moves_per_vm_day);

@@ -12,8 +12,8 @@ namespace berth {
 // The policy that others are measured against.
 inline constexpr const char* kBaselinePolicy = "best-fit";
 
-// A run that turned VMs away served less demand, so its use of hosts flatters it.
-inline bool is_comparable(const RunResult& run) { return run.rejected == 0; }
+// A run that turned away VMs that could have fitted served less demand, so its use of hosts flatters it.
+inline bool is_comparable(const RunResult& run) { return run.rejected == run.oversized; }
 inline bool is_oracle(const RunResult& run) { return run.predictions && run.predictions->oracle; }
 
 // The comparable runs that tie for the fewest host-hours.

@@ -47,6 +47,7 @@ struct RunResult {
   double mean_hosts = 0;
   std::size_t peak_hosts = 0;
   std::size_t rejected = 0;
+  std::size_t oversized = 0;  // Of the rejected, those that no host could take even when empty.
   std::size_t migrations = 0;
   double wait_s = 0;
   std::optional<double> moves_per_vm_day;

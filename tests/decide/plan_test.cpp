@@ -309,6 +309,20 @@ TEST_P(Planning, EveningMakesNoMoveThatDoesNotHelp) {
   EXPECT_THAT(cluster.steps(), IsEmpty());
 }
 
+TEST(Packing, ALargeClusterKeepsTheRoomThatPinnedVmsWouldRestartInto) {
+  Names hosts;
+  while (hosts.size() < 600) hosts.push_back("h" + std::to_string(hosts.size()) + "-");
+  Cluster cluster(hosts);
+  for (const std::string& host : hosts) cluster.vms(9, host, 3);
+  cluster.vm("pinned", "h0-", 30);
+  cluster.rule(RuleType::kOnHosts, {"pinned"}, {"h0-", "h1-"});
+  cluster.settings = {.goal = Goal::kPack};
+  const ExplainedPlan plan = cluster.plan();
+  EXPECT_EQ(plan.failover.survivable, 1);
+  EXPECT_EQ(plan.after[HostId(1)].state, HostState::kOn);
+  EXPECT_LT(std::ranges::count(plan.after, HostState::kOn, &HostFigures::state), 320);
+}
+
 TEST(Evening, ReachesATightToleranceInFewMoves) {
   Cluster cluster({"a", "b", "c", "d", "e", "f", "g", "h"});
   for (SnapshotHost& host : cluster.snapshot.hosts) host.spec.size = size_of(256, 512);

@@ -13,7 +13,7 @@ SHARED = Path(os.environ.get("BERTH_SHARED", ""))
 
 
 def output_of(*command):
-    return json.loads(subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True).stdout)
+    return json.loads(subprocess.check_output([str(word) for word in command]))
 
 
 class Replays(unittest.TestCase):
@@ -22,14 +22,14 @@ class Replays(unittest.TestCase):
             log = Path(scratch) / "events.csv"
             reported = output_of(BERTH, "simulate", trace, "--json", "--events", log, *flags)["runs"][0]
             for metric, value in output_of(sys.executable, SHARED / "audit.py", "replay", trace, log).items():
-                self.assertAlmostEqual(reported[metric], value, delta=abs(value) / 1000, msg=f"{metric} {flags}")
+                self.assertAlmostEqual(reported[metric], value, delta=value / 1000, msg=(metric, flags))
         return reported
 
     def test_every_policy_keeps_to_its_budget_on_a_generated_fleet(self):
         with tempfile.TemporaryDirectory() as trace:
             output_of(BERTH, "generate", trace, "--hosts", 60, "--days", 4, "--unmovable", "10%", "--json")
             for policy in "best-fit first-fit spread random la-binary nilas lava dvla".split():
-                run = self.audited(trace, "--policy", policy, "--move-budget", "1%", "--class-edges", "1h,1d,2d")
+                run = self.audited(trace, "--policy", policy, "--move-budget", "1%", "--class-edges", "1h,1d")
                 self.assertLessEqual(run["moves_per_vm_day"], 0.01)
 
     def test_best_fit_packs_a_public_trace_as_expected(self):
@@ -39,6 +39,13 @@ class Replays(unittest.TestCase):
     def test_energy_and_overload_hold_while_vms_move(self):
         run = self.audited(SHARED / "data" / "planetlab", "--policy", "best-fit", "--move-budget", "20%")
         self.assertGreater(run["migrations"], 0)
+
+
+class Plans(unittest.TestCase):
+    def test_every_case_has_its_right_outcome(self):
+        cases = sorted((SHARED / "cases").glob("*.json"))
+        self.assertTrue(cases)
+        subprocess.run([sys.executable, SHARED / "audit.py", "cases", BERTH, *cases], check=True)
 
 
 if __name__ == "__main__":

@@ -71,6 +71,7 @@ TEST(Replay, MetricsMatchSumsDoneByHand) {
   EXPECT_DOUBLE_EQ(result.host_hours, 3);
   EXPECT_DOUBLE_EQ(result.packing_density.value_or(0), 30.0 / 48);
   EXPECT_EQ(result.peak_hosts, 2);
+  EXPECT_EQ(result.oversized, 1);
   EXPECT_EQ(result.energy_kwh, std::nullopt);
   EXPECT_EQ(result.debt_hosts, std::nullopt);
 

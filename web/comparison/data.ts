@@ -13,6 +13,7 @@ export interface Run {
   label: string;
   timeline: Timeline;
   rejected: number;
+  oversized: number;
   long_lived_density: number|null;
   initial_accuracy: number|null;
   initial_long_lived_recall: number|null;

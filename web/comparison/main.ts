@@ -28,7 +28,7 @@ function difference(values: Values, subtracted: Values): Values {
 
 // A run that rejected VMs starts hidden, since its lines tend to squash those worth comparing.
 function outOfContention(runs: Run[]): string[] {
-  const labels = runs.filter(run => run.rejected > 0).map(run => run.label);
+  const labels = runs.filter(run => run.rejected > run.oversized).map(run => run.label);
   return labels.length < runs.length ? labels : [];
 }
 

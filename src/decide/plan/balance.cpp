@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "base/random.h"
+
 namespace berth {
 
 Balance::Balance(const Fleet& fleet, double tolerance)
-    : fleet_(fleet), tolerance_(tolerance), positions_(fleet.host_count()) {
+    : fleet_(fleet), tolerance_(tolerance), positions_(fleet.host_count()), distances_(fleet.host_count()) {
   for (const HostId host : fleet.hosts()) update(host);
+  choose_bands();
+}
+
+void Balance::choose_bands() {
   for (const Dimension dimension : kDimensions) choose_band(dimension);
+  for (const HostId host : fleet_.hosts()) distances_[host] = distance_after(host, {}, 0);
 }
 
 void Balance::update(HostId host) {
@@ -19,18 +26,21 @@ void Balance::update(HostId host) {
                 .counts = counts_in(fleet_, host, dimension)};
     if (position.counts) axes_[dimension].order.emplace(position.share, host);
   }
+  distances_[host] = distance_after(host, {}, 0);
 }
 
 // Where as much load lies above the band as is missing below it, so that each move serves both ends.
 void Balance::choose_band(Dimension dimension) {
   Axis& axis = axes_[dimension];
   if (axis.order.empty()) return;
+  axis.by_share.clear();
+  for (const auto& [share, host] : axis.order) axis.by_share.push_back(host);
   std::int64_t total = 0;
   for (const HostId host : fleet_.hosts()) total += host_size(fleet_, host, dimension);
   axis.weight = ratio(1, total);
   double least = axis.order.begin()->first;
   double most = axis.order.rbegin()->first - tolerance_;
-  for (int halving = 0; halving < 40 && least < most; ++halving) {
+  for (int halving = 0; halving < 30 && least < most; ++halving) {
     const double low = (least + most) / 2;
     double surplus = 0;
     for (const HostId host : fleet_.hosts()) {
@@ -77,7 +87,7 @@ double Balance::gain(HostId from, HostId to, const Load& load) const {
                        (2 * (taker.share - giver.share) + amount * (giver.per_unit + taker.per_unit));
   }
   if (variance_change > -kShareSlack * kShareSlack) return 0;
-  return distance(from) + distance(to) - distance_after(from, load, -1) - distance_after(to, load, +1);
+  return distances_[from] + distances_[to] - distance_after(from, load, -1) - distance_after(to, load, +1);
 }
 
 Balance::Partners Balance::partners_for(HostId host, std::size_t count) const {
@@ -87,6 +97,13 @@ Balance::Partners Balance::partners_for(HostId host, std::size_t count) const {
   const Dimension worst = std::ranges::max(kDimensions, {}, how_far);
   const Axis& axis = axes_[worst];
   Partners partners{.receive = positions_[host][worst].share > axis.high};
+  const std::size_t far_side = axis.by_share.size() / 3;
+  Random random = Random(host.index(), "partners").for_item(fleet_.vms_on(host).size());
+  while (far_side > 4 * count && partners.hosts.size() < count / 2) {
+    const std::size_t place = random.below(far_side);
+    partners.hosts.push_back(axis.by_share[partners.receive ? place : axis.by_share.size() - 1 - place]);
+  }
+  std::erase(partners.hosts, host);
   const auto take = [&](auto entry, auto end) {
     for (; entry != end && entry->second != host && partners.hosts.size() < count; ++entry)
       partners.hosts.push_back(entry->second);

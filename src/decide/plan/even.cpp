@@ -16,8 +16,9 @@ namespace {
 // Few partners nearly always do, and looking at all would make a large cluster slow.
 constexpr std::size_t kNearPartners = 12;
 constexpr std::size_t kFarPartners = 96;
-// Pairs of hosts and VMs to weigh in wider searches and swaps, in one run.
+// Pairs of hosts and VMs to weigh in wider searches and swaps, in one round.
 constexpr std::int64_t kWideWork = 1'000'000;
+constexpr std::size_t kMaxHostsToSearchWidely = 1000;
 constexpr int kMaxRefusals = 8;
 
 // A VM, with the members of its hard groups that would follow it.
@@ -51,16 +52,25 @@ class Leveller {
         balance_(fleet_, draft_.settings().tolerance),
         parcels_(fleet_.host_count()) {}
 
+  // The bands follow the shares, so a further round may find more.
   void run() {
+    for (Draft::Mark before = draft_.mark(); level() > before; before = draft_.mark())
+      balance_.choose_bands();
+  }
+
+ private:
+  Draft::Mark level() {
+    wide_work_left_ = fleet_.host_count() <= kMaxHostsToSearchWidely ? kWideWork : 0;
+    worst_ = {};
     for (const HostId host : fleet_.hosts()) enqueue(host);
     while (!worst_.empty() && !balance_.within_tolerance() && draft_.moves_left() > 0) {
       const auto [distance, host] = worst_.top();
       worst_.pop();
       if (distance == balance_.distance(host)) improve(host);
     }
+    return draft_.mark();
   }
 
- private:
   void enqueue(HostId host) {
     if (balance_.distance(host) > kShareSlack) worst_.emplace(balance_.distance(host), host);
   }
@@ -107,9 +117,11 @@ class Leveller {
   std::vector<Transfer> single_moves(HostId host, std::size_t partners) {
     std::vector<Transfer> transfers;
     for_each_pair(host, partners, [&](HostId from, HostId to) {
+      const MilliCpus cpu_room = std::max<MilliCpus>(draft_.hot_limit(to) - fleet_.use().least_cpu(to), 0);
       if (partners > kNearPartners) wide_work_left_ -= std::ssize(parcels_on(from));
       for (const Parcel& parcel : parcels_on(from)) {
-        if (parcel.load[kAllocatedMemory] > fleet_.free(to).memory) continue;
+        if (parcel.load[kAllocatedMemory] > fleet_.free(to).memory || parcel.load[kUsedCpu] > cpu_room)
+          continue;
         offer(transfers, balance_.gain(from, to, parcel.load), parcel.moves,
               {.memory = parcel.load[kAllocatedMemory], .from = from, .to = to, .vm = parcel.vm});
       }
@@ -192,7 +204,7 @@ class Leveller {
   Balance balance_;
   IdVector<HostId, std::optional<std::vector<Parcel>>> parcels_;
   std::priority_queue<std::pair<double, HostId>> worst_;
-  std::int64_t wide_work_left_ = kWideWork;
+  std::int64_t wide_work_left_ = 0;
   int refusals_ = 0;
 };
 
@@ -200,12 +212,7 @@ class Leveller {
 
 void even_out(Mover& mover, const Then& keep) {
   mover.set_effort({.caution = Caution::kWorstUse});
-  // The bands follow the shares, so a second run may find more.
-  Draft::Mark before = 0;
-  do {
-    before = mover.draft().mark();
-    Leveller(mover, keep).run();
-  } while (mover.draft().mark() > before);
+  Leveller(mover, keep).run();
 }
 
 }  // namespace berth

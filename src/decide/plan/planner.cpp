@@ -44,7 +44,7 @@ void pack(Mover& mover, const Then& keep) {
 void search_by_stages(Draft& draft) {
   mend_required(draft);
   secure_spares(draft);
-  const SpareGuard guard(draft);
+  SpareGuard guard(draft);
 
   const PlanSettings& settings = draft.settings();
   Placer placer(draft.fleet(), target_terms(draft, usual_style(settings)), HostSearch::kIndex);

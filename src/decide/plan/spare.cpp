@@ -164,6 +164,11 @@ bool SpareGuard::holds() const {
   return survivable_ == 0 || draft_.failover().summary.survivable >= survivable_;
 }
 
+const IdVector<HostId, Resources>& SpareGuard::room_for_pinned_vms() {
+  if (pinned_room_.empty()) pinned_room_ = Failover(draft_.fleet()).room_for_pinned_vms();
+  return pinned_room_;
+}
+
 void secure_spares(Draft& draft) {
   const std::size_t wanted = draft.settings().spare_hosts;
   std::size_t survivable = draft.failover().summary.survivable;
@@ -180,13 +185,13 @@ void secure_spares(Draft& draft) {
 
 // Checking after every sequence would take too long in a large cluster. So run unchecked, and then
 // take back as little as will do. Only if that is everything is each sequence checked.
-void improve_keeping_spares(Draft& draft, const SpareGuard& guard, const Improvement& improve) {
+void improve_keeping_spares(Draft& draft, SpareGuard& guard, const Improvement& improve) {
   const Draft::Mark mark = draft.mark();
   std::vector<std::size_t> lengths{0};
   // A pinned VM's room can vanish early in a long run, and all the rest would be taken back with it.
   const bool protect = draft.settings().spare_hosts > 0 &&
                        draft.fleet().running_vms() > kCarefulRestarts / kUsefulCarefulChecks;
-  if (protect) draft.keep_room(Failover(draft.fleet()).room_for_pinned_vms());
+  if (protect) draft.keep_room(guard.room_for_pinned_vms());
   improve([&] {
     lengths.push_back(draft.mark() - mark);
     return true;

@@ -18,11 +18,14 @@ class SpareGuard {
   bool allows_sleep() const { return survivable_ == draft_.settings().spare_hosts || shortage_.has_value(); }
   // As many failures are survivable, and no more of those particular VMs lack room.
   bool holds() const;
+  // Worked out on first use.
+  const IdVector<HostId, Resources>& room_for_pinned_vms();
 
  private:
   Draft& draft_;
   std::size_t survivable_;
   std::optional<std::size_t> shortage_;
+  IdVector<HostId, Resources> pinned_room_;
 };
 
 // Wakes hosts, or else moves VMs, but only if that makes one more failure survivable.
@@ -31,6 +34,6 @@ void secure_spares(Draft& draft);
 // An optional improvement. It must ask `keep` after each self-contained sequence, and undo it if refused.
 using Improvement = std::function<void(const Then& keep)>;
 
-void improve_keeping_spares(Draft& draft, const SpareGuard& guard, const Improvement& improve);
+void improve_keeping_spares(Draft& draft, SpareGuard& guard, const Improvement& improve);
 
 }  // namespace berth

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "fleet/fit.h"
+
 namespace berth {
 
 PackingMeter::PackingMeter(const Fleet& fleet) : fleet_(fleet), held_(fleet.host_count()) {
@@ -22,6 +24,7 @@ void PackingMeter::observe(const Event& event) {
       break;
     case EventType::kReject:
       ++rejected_;
+      if (fits_no_host(event.vm)) ++oversized_;
       break;
     case EventType::kMigrateStart:
       hold(event.host, +1);
@@ -36,6 +39,13 @@ void PackingMeter::observe(const Event& event) {
     default:
       break;
   }
+}
+
+bool PackingMeter::fits_no_host(VmId vm) const {
+  for (const HostId host : fleet_.hosts()) {
+    if (lasting_misfit(fleet_, vm, host) == Misfit::kNone) return false;
+  }
+  return true;
 }
 
 void PackingMeter::hold(HostId host, int change) {
@@ -72,6 +82,7 @@ void PackingMeter::report(RunResult& result) const {
   result.mean_hosts = share_of(total_.hosts, total_.time).value_or(hosts_);
   result.peak_hosts = static_cast<std::size_t>(std::max(peak_hosts_, hosts_));
   result.rejected = rejected_;
+  result.oversized = oversized_;
   result.migrations = migrations_;
   result.moves_per_vm_day = share_of(migrations_, total_.vms / kDay);
 }

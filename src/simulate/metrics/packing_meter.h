@@ -29,6 +29,7 @@ class PackingMeter {
     double vm_cpus = 0;
   };
 
+  bool fits_no_host(VmId vm) const;
   void hold(HostId host, int change);
 
   const Fleet& fleet_;
@@ -39,6 +40,7 @@ class PackingMeter {
   MilliCpus vm_cpus_ = 0;
   std::int64_t peak_hosts_ = 0;
   std::size_t rejected_ = 0;
+  std::size_t oversized_ = 0;
   std::size_t migrations_ = 0;
   Sums total_;
   Sums at_interval_start_;
