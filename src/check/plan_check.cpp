@@ -37,6 +37,13 @@ std::int64_t vms_out_of_place(const Fleet& fleet, const Rule& rule) {
   return rule.type == RuleType::kApart ? excess : placed - largest;
 }
 
+// Summed afresh, for the same reason.
+bool overfull(const Fleet& fleet, HostId host) {
+  Resources held;
+  for (const VmId vm : fleet.vms_on(host)) held += fleet.spec(vm).held();
+  return !fleet.spec(host).allocatable().covers(held);
+}
+
 class Checker {
  public:
   explicit Checker(Fleet& fleet) : fleet_(fleet), trial_(fleet) {}
@@ -60,6 +67,11 @@ class Checker {
     trial_.move(action.vm, action.host);
     prerequisites_[action.from].push_back(index);
     last_moves_[action.vm] = index;
+    for (const RuleId rule : fleet_.rules().of(action.vm)) {
+      if (fleet_.rules()[rule].type == RuleType::kApart && !fleet_.rules()[rule].soft)
+        last_in_rule_[rule] = index;
+    }
+    if (overfull(fleet_, action.host)) return fmt::format("it overfills {}", fleet_.spec(action.host).name);
     return std::nullopt;
   }
 
@@ -84,6 +96,10 @@ class Checker {
     std::vector<std::size_t> needed = prerequisites_[action.host];
     if (const auto last = last_moves_.find(action.vm); last != last_moves_.end())
       needed.push_back(last->second);
+    for (const RuleId rule : fleet_.rules().of(action.vm)) {
+      if (const auto last = last_in_rule_.find(rule); last != last_in_rule_.end())
+        needed.push_back(last->second);
+    }
     for (const std::size_t earlier : needed) {
       if (std::ranges::count(action.after, earlier) == 0)
         return fmt::format("it does not wait for action {}", earlier + 1);
@@ -98,6 +114,7 @@ class Checker {
   std::map<HostId, std::vector<std::size_t>>
       prerequisites_;  // Its last change of state, and departures since.
   std::map<VmId, std::size_t> last_moves_;
+  std::map<RuleId, std::size_t> last_in_rule_;
 };
 
 }  // namespace

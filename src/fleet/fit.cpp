@@ -72,6 +72,12 @@ std::vector<VmId> with_companions(const Fleet& fleet, VmId vm) {
   return party;
 }
 
+Resources held_by(const Fleet& fleet, std::span<const VmId> vms) {
+  Resources total;
+  for (const VmId vm : vms) total += fleet.spec(vm).held();
+  return total;
+}
+
 bool is_pinned(const Fleet& fleet, VmId vm) {
   const RuleBook& rules = fleet.rules();
   const auto pins = [&rules](RuleId id) {

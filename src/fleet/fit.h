@@ -31,6 +31,8 @@ RuleId group_elsewhere(const Fleet& fleet, VmId vm, HostId host);
 // The VM, and those that hard host-level together rules would bring along from where it is.
 std::vector<VmId> with_companions(const Fleet& fleet, VmId vm);
 
+Resources held_by(const Fleet& fleet, std::span<const VmId> vms);
+
 // Whether hard rules hold it, or a companion, to listed hosts or to one rack.
 bool is_pinned(const Fleet& fleet, VmId vm);
 

@@ -14,6 +14,8 @@ using testing::HasSubstr;
 
 const Resources kSmall = size_of(1, 4);
 constexpr Millis kLong = 100 * kDay;
+// Enough to outweigh the differences in fit that these tests set against it.
+constexpr std::int64_t kStrongAffinity = 30;
 
 TEST(Affinity, MarksDownAVmThatWouldOutlastItsHost) {
   const LifetimeClasses classes;
@@ -61,7 +63,8 @@ TEST(DriftDetector, ABriefRippleIsObservedAndDismissed) {
 }
 
 // Host 0 is a slightly better fit and holds short VMs; host 1 holds a long-lived one.
-int choice_for_a_long_vm(const DvlaSettings& settings, bool review) {
+int choice_for_a_long_vm(DvlaSettings settings, bool review) {
+  settings.affinity_weight = kStrongAffinity;
   PolicyRig rig("dvla", like_hosts(2), {.dvla = settings});
   rig.put(0, size_of(9, 36), kHour);
   rig.put(1, size_of(8, 32), kLong);
@@ -79,7 +82,7 @@ TEST(Dvla, EitherKindOfTaggingSteersALongVmToItsLike) {
 
 TEST(Dvla, OneStrayMakesAHostLongByTheMaximumButNotByTheMean) {
   const auto choice = [](HostClassRule rule, bool starts_empty) {
-    PolicyRig rig("dvla", like_hosts(2), {.dvla = {.host_class = rule}});
+    PolicyRig rig("dvla", like_hosts(2), {.dvla = {.host_class = rule, .affinity_weight = kStrongAffinity}});
     starts_empty ? void(rig.request(size_of(10, 40), kHour)) : void(rig.put(0, size_of(10, 40), kHour));
     rig.request(kSmall, kLong);
     rig.request(size_of(10, 40), kLong);

@@ -93,12 +93,14 @@ TEST_P(Planning, ABlockerCountsTheHostsRuledOutAndNamesTheRemedy) {
 TEST_P(Planning, VmsThatMayNotMoveAreNamedAndTheRestLeave) {
   Cluster cluster = of({"a", "b"});
   cluster.vm("local", "a", 4).spec.migratable = false;
+  cluster.snapshot.vms.back().spec.display_name = "printer";
   cluster.vm("manual", "a", 4).spec.automation = Automation::kForbidden;
   cluster.vm("asks", "a", 4).spec.automation = Automation::kAdvise;
   cluster.drain("a");
   const ExplainedPlan plan = cluster.plan();
   EXPECT_THAT(cluster.steps(plan), ElementsAre("!a", "asks>b"));
   EXPECT_TRUE(plan.plan.actions[1].needs_approval);
+  EXPECT_THAT(plan.blockers.at(0).reason, HasSubstr("local (printer) stays on a"));
   EXPECT_THAT(plan.blockers,
               ElementsAre(Field(&Blocker::subject, "local"), Field(&Blocker::subject, "manual")));
 }
@@ -191,6 +193,33 @@ TEST_P(Planning, OnlyTheVmsThatBreakRulesMove) {
   EXPECT_THAT(cluster.steps(), UnorderedElementsAre("a1>c", "b0>c"));
 }
 
+TEST_P(Planning, NoMoveIsSpentOnAHostThatItBarelyCools) {
+  Cluster cluster = of({"a", "b"});
+  cluster.vm("hog", "a", 8, 16, 15);
+  cluster.vm("idle", "a", 8, 1, 0.01);
+  EXPECT_THAT(cluster.steps(), IsEmpty());
+}
+
+TEST_P(Planning, ADrainFindsAnExactFit) {
+  Cluster cluster = of({"a", "b", "c", "d"});
+  for (const int gib : {16, 8, 6, 6, 4, 4})
+    cluster.vm("v" + std::to_string(cluster.snapshot.vms.size()), "a", gib);
+  for (const auto& [host, gib] : {std::pair("b", 54), {"c", 56}, {"d", 38}})
+    cluster.vm(std::string("on-") + host, host, gib).spec.migratable = false;
+  cluster.drain("a");
+  EXPECT_THAT(cluster.plan().blockers, IsEmpty());
+  EXPECT_EQ(moves_in(cluster.plan()), 6);
+}
+
+TEST_P(Planning, PackingKeepsTheLargeHosts) {
+  Cluster cluster = of({"a", "b", "c", "large"});
+  cluster.host("large").spec.size = size_of(64, 256);
+  for (const char* name : {"a", "b", "c"}) cluster.vms(2, name, 20);
+  cluster.vms(1, "large", 8);
+  cluster.settings.goal = Goal::kPack;
+  EXPECT_EQ(std::ranges::count(cluster.plan().after, HostState::kOn, &HostFigures::state), 1);
+}
+
 TEST_P(Planning, AVmParksToBreakACycle) {
   Cluster cluster = of({"a", "b", "c"});
   cluster.vm("x", "a", 48);
@@ -212,7 +241,8 @@ TEST_P(Planning, AGroupMovesAsOneOrNotAtAll) {
   EXPECT_THAT(cluster.steps(), UnorderedElementsAre("!a", "a0>c", "a1>c"));
   cluster.snapshot.vms.back().spec.size.memory = 30 * kGib;
   EXPECT_THAT(cluster.steps(), ElementsAre("!a"));
-  EXPECT_THAT(cluster.plan().blockers.at(0).reason, HasSubstr("held by rule-1"));
+  EXPECT_THAT(cluster.plan().blockers.at(0).reason,
+              HasSubstr("must stay with a1, and together they fit nowhere else"));
 }
 
 TEST_P(Planning, RackRulesLookPastTheHost) {

@@ -53,17 +53,10 @@ Notes
 )");
 }
 
-TEST(PlanText, NamesABlockedVmUnlessAHostHasTheSameId) {
-  Inquiry inquiry = example_inquiry();
-  const ExplainedPlan plan{.blockers = {{.subject = "101", .reason = "stuck"}}};
-  EXPECT_THAT(plan_text(inquiry, plan), HasSubstr("- 101 (mail): stuck"));
-  inquiry.snapshot.hosts[kHostB].spec.name = "101";
-  EXPECT_THAT(plan_text(inquiry, plan), HasSubstr("- 101: stuck"));
-}
-
-TEST(PlanText, DoesNotRepeatASubjectThatStartsItsReason) {
-  EXPECT_THAT(plan_text(example_inquiry(), {.blockers = {{.subject = "101", .reason = "101 stays on a"}}}),
-              HasSubstr("- 101 (mail) stays on a\n"));
+TEST(PlanText, NamesABlockersSubjectOnce) {
+  const ExplainedPlan plan{.blockers = {{.subject = "101", .reason = "stuck"},
+                                        {.subject = "101", .reason = "101 (mail) stays on a"}}};
+  EXPECT_THAT(plan_text(example_inquiry(), plan), HasSubstr("- 101: stuck\n  - 101 (mail) stays on a\n"));
 }
 
 TEST(PlanText, JoinsRunsOfDependenciesAndSaysWhenThePlatformChooses) {

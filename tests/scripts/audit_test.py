@@ -6,18 +6,19 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 SKIPPED = 77
 BERTH = sys.argv.pop(1)
 SHARED = Path(os.environ.get("BERTH_SHARED", ""))
 
 
-def output_of(*command):
+def output_of(*command: object) -> Any:
     return json.loads(subprocess.check_output([str(word) for word in command]))
 
 
 class Replays(unittest.TestCase):
-    def audited(self, trace, *flags):
+    def audited(self, trace: str | Path, *flags: str) -> Any:
         with tempfile.TemporaryDirectory() as scratch:
             log = Path(scratch) / "events.csv"
             reported = output_of(BERTH, "simulate", trace, "--json", "--events", log, *flags)["runs"][0]
@@ -25,24 +26,24 @@ class Replays(unittest.TestCase):
                 self.assertAlmostEqual(reported[metric], value, delta=value / 1000, msg=(metric, flags))
         return reported
 
-    def test_every_policy_keeps_to_its_budget_on_a_generated_fleet(self):
+    def test_every_policy_keeps_to_its_budget_on_a_generated_fleet(self) -> None:
         with tempfile.TemporaryDirectory() as trace:
             output_of(BERTH, "generate", trace, "--hosts", 60, "--days", 4, "--unmovable", "10%", "--json")
             for policy in "best-fit first-fit spread random la-binary nilas lava dvla".split():
                 run = self.audited(trace, "--policy", policy, "--move-budget", "1%", "--class-edges", "1h,1d")
                 self.assertLessEqual(run["moves_per_vm_day"], 0.01)
 
-    def test_best_fit_packs_a_public_trace_as_expected(self):
+    def test_best_fit_packs_a_public_trace_as_expected(self) -> None:
         run = self.audited(SHARED / "data" / "alibaba-2025", "--policy", "best-fit")
         self.assertAlmostEqual(run["packing_density"], 0.965, delta=0.001)
 
-    def test_energy_and_overload_hold_while_vms_move(self):
+    def test_energy_and_overload_hold_while_vms_move(self) -> None:
         run = self.audited(SHARED / "data" / "planetlab", "--policy", "best-fit", "--move-budget", "20%")
         self.assertGreater(run["migrations"], 0)
 
 
 class Plans(unittest.TestCase):
-    def test_every_case_has_its_right_outcome(self):
+    def test_every_case_has_its_right_outcome(self) -> None:
         cases = sorted((SHARED / "cases").glob("*.json"))
         self.assertTrue(cases)
         subprocess.run([sys.executable, SHARED / "audit.py", "cases", BERTH, *cases], check=True)

@@ -58,7 +58,8 @@ function drawTimelines({trace, runs, lower_bound}: Comparison): void {
     ...shared,
     series: seriesOfRuns(runs, run => run.long_lived_density === null ? [] : run.timeline.debt_hosts),
     fromZero: true,
-    emptyText: 'No VM proves long-lived in this trace, so there is no debt to measure. Shorter --class-edges may help.',
+    emptyText:
+        'No VM proves long-lived in this trace, so there is no debt to measure. Shorter --class-edges may help.',
   });
 }
 

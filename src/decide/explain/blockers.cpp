@@ -38,11 +38,12 @@ Blocker overload_blocker(const Draft& draft, HostId host) {
     if (!for_memory) return fleet.use().cpu(vm).value_or(0);
     return fleet.free(host).memory < 0 ? fleet.spec(vm).held().memory : fleet.use().memory(vm).value_or(0);
   };
+  const Resources& whole = fleet.spec(host).size;
+  const std::int64_t size = for_memory ? whole.memory : whole.cpus;
   // Of the VMs that would help, the smallest movable one is the likeliest to find a place.
+  const auto matters = [&](VmId vm) { return draft.movable(vm) && 100 * help(vm) >= size; };
   VmId example;
-  const auto rank = [&](VmId vm) {
-    return std::tuple(!draft.movable(vm), draft.movable(vm) ? help(vm) : -help(vm));
-  };
+  const auto rank = [&](VmId vm) { return std::tuple(!matters(vm), matters(vm) ? help(vm) : -help(vm)); };
   for (const VmId vm : fleet.vms_on(host)) {
     if (help(vm) > 0 && (!example || rank(vm) < rank(example))) example = vm;
   }
@@ -51,6 +52,11 @@ Blocker overload_blocker(const Draft& draft, HostId host) {
     return {.subject = fleet.spec(host).name,
             .reason = lead + ", and no VM on it is known to use any",
             .remedy = "give memory_used_gib for its VMs, or free memory on the host itself"};
+  }
+  if (draft.movable(example) && !matters(example)) {
+    return {.subject = fleet.spec(host).name,
+            .reason = lead + ", and the VMs that could move are too small to help",
+            .remedy = "lower the load of its largest VMs, or let them move"};
   }
   return blocker(fleet.spec(host).name, fmt::format("{}, and {} ", lead, fleet.spec(example).label()),
                  why_it_stays(draft, example, for_memory ? Caution::kKnownUse : Caution::kWorstUse));

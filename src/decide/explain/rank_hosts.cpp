@@ -39,17 +39,17 @@ class Ranker {
 
   RankedHost assess(HostId host) {
     Trial trial(fleet_);
-    trial.move(candidate_.vm, {});
+    for (const VmId companion : companions_) trial.move(companion, {});
     RankedHost ranked{.host = host, .terms = placer_.breakdown(candidate_, host)};
     for (const TermScore& term : ranked.terms) ranked.score += term.score;
-    trial.move(candidate_.vm, host);
+    for (const VmId companion : companions_) trial.move(companion, host);
     ranked.figures = figures_of(fleet_, host);
     ranked.keeps_spare = !Failover(fleet_).first_fatal(survivable_);
     return ranked;
   }
 
   HostRanking rank(std::size_t count) {
-    const Survey survey = survey_hosts(draft_, candidate_.vm, Caution::kKnownUse);
+    const Survey survey = survey_hosts(draft_, candidate_.vm, caution());
     const char* kind = fleet_.host_of(candidate_.vm) ? "other host" : "host";
     HostRanking ranking{.fitting = survey.fitting.size(), .ruled_out = survey.ruled_out};
     if (survey.fitting.empty()) {
@@ -72,9 +72,20 @@ class Ranker {
   }
 
  private:
+  // As the planner would judge the move.
+  Caution caution() const {
+    const HostId host = fleet_.host_of(candidate_.vm);
+    const auto broken = [this](RuleId rule) {
+      return !fleet_.rules()[rule].soft && fleet_.rules().breach(rule) > 0;
+    };
+    const bool must = !host || draft_.draining(host) || draft_.memory_excess(host) > 0 ||
+                      std::ranges::any_of(fleet_.rules().of(candidate_.vm), broken);
+    return must ? Caution::kKnownUse : Caution::kWorstUse;
+  }
+
   std::vector<std::pair<Score, HostId>> by_score(const std::vector<HostId>& hosts) {
     Trial trial(fleet_);
-    trial.move(candidate_.vm, {});
+    for (const VmId companion : companions_) trial.move(companion, {});
     std::vector<std::pair<Score, HostId>> scored;
     scored.reserve(hosts.size());
     for (const HostId host : hosts) scored.emplace_back(placer_.score(candidate_, host), host);
@@ -87,6 +98,7 @@ class Ranker {
   Candidate candidate_;
   Placer placer_;
   std::size_t survivable_;
+  std::vector<VmId> companions_ = with_companions(fleet_, candidate_.vm);  // Itself included.
 };
 
 std::vector<std::string> facts_about(const Draft& draft, VmId vm) {
@@ -154,14 +166,19 @@ VmExplanation explain_vm(const Snapshot& snapshot, VmId vm, const PlanSettings& 
   const std::string name = fleet.spec(vm).label();
   const std::string& here = fleet.spec(fleet.host_of(vm)).name;
   const auto blocker = std::ranges::find_if(explained.blockers, [&](const Blocker& found) {
-    return found.subject == fleet.spec(vm).name && draft.draining(fleet.host_of(vm));
+    const auto is_its_rule = [&](RuleId rule) { return found.subject == fleet.rules()[rule].name; };
+    if (draft.draining(fleet.host_of(vm)) && fleet.spec(vm).active())
+      return found.subject == fleet.spec(vm).name;
+    return found.subject == here || std::ranges::any_of(fleet.rules().of(vm), is_its_rule);
   });
   if (!explanation.planned.empty()) {
     const Action& last = explanation.planned.back();
     explanation.summary = fmt::format("{} is on {}, and the plan moves it to {}: that {}.", name, here,
                                       fleet.spec(last.host).name, last.reason);
   } else if (blocker != explained.blockers.end()) {
-    explanation.summary = blocker->reason + ".";
+    const bool own = blocker->subject == fleet.spec(vm).name;
+    explanation.summary =
+        (own ? "" : fmt::format("{} stays on {}, though ", name, here)) + blocker->reason + ".";
   } else if (const auto refusal = why_immovable(draft, vm)) {
     explanation.summary = fmt::format("{} stays on {}, as it {}.", name, here, refusal->reason);
   } else {

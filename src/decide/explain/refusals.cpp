@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "decide/explain/wording.h"
@@ -20,7 +21,9 @@ struct Miss {
   std::string_view detail;
 };
 
-Miss miss_on(const Draft& draft, VmId vm, HostId host, Caution caution, RuleId to_mend) {
+// `party` is the VM and its companions.
+Miss miss_on(const Draft& draft, VmId vm, std::span<const VmId> party, HostId host, Caution caution,
+             RuleId to_mend) {
   const Fleet& fleet = draft.fleet();
   const RuleBook& rules = fleet.rules();
   const HostId from = fleet.host_of(vm);
@@ -30,6 +33,15 @@ Miss miss_on(const Draft& draft, VmId vm, HostId host, Caution caution, RuleId t
     return {host, Misfit::kRule, rules[group].name};
 
   Miss miss{host, draft.obstacle(vm, host, caution)};
+  if (miss.constraint == Misfit::kNone && party.size() > 1) {
+    const Resources need = held_by(fleet, party);
+    for (const VmId member : party) {
+      if (lasting_misfit(fleet, member, host) != Misfit::kNone)
+        return miss_on(draft, member, std::span(&member, 1), host, caution, {});
+    }
+    if (!fleet.free(host).covers(need))
+      miss.constraint = need.memory > fleet.free(host).memory ? Misfit::kMemory : Misfit::kCpus;
+  }
   // Waking it would be no answer, so say what would still be wrong.
   if (miss.constraint == Misfit::kHostOff && draft.can_wake(host)) {
     if (const Misfit lasting = lasting_misfit(fleet, vm, host); lasting != Misfit::kNone)
@@ -53,7 +65,7 @@ std::pair<int, double> difficulty(const Draft& draft, VmId vm, const Miss& miss)
 
 std::string room_remedy(const Draft& draft, VmId vm, HostId host) {
   const Fleet& fleet = draft.fleet();
-  const Resources need = fleet.spec(vm).held();
+  const Resources need = held_by(fleet, with_companions(fleet, vm));
   const std::string& name = fleet.spec(host).name;
   if (!fleet.capacity(host).covers(need))
     return fmt::format("add a host with room for {}, or shrink the VM", size_text(need));
@@ -91,8 +103,12 @@ std::string remedy_for(const Draft& draft, VmId vm, const Miss& miss) {
     case Misfit::kTopologyUnknown:
       return fmt::format("give {}'s NUMA cells, hugepages, dedicated cpus and devices in the snapshot",
                          host.name);
-    case Misfit::kUseUnknown:
-      return fmt::format("give cpu_used for the VM and for every VM on {}", host.name);
+    case Misfit::kUseUnknown: {
+      std::vector<VmId> unknown(fleet.vms_on(miss.host).begin(), fleet.vms_on(miss.host).end());
+      unknown.push_back(vm);
+      std::erase_if(unknown, [&](VmId other) { return fleet.use().cpu(other).has_value(); });
+      return "give cpu_used for " + names_of(fleet, unknown);
+    }
     case Misfit::kHot: {
       const double share =
           ratio(fleet.use().least_cpu(miss.host) + fleet.use().cpu(vm).value_or(0), host.size.cpus);
@@ -138,11 +154,12 @@ std::string Survey::text() const {
 
 Survey survey_hosts(const Draft& draft, VmId vm, Caution caution, RuleId to_mend) {
   Survey survey{.remedy = "add a host"};
+  const std::vector<VmId> party = with_companions(draft.fleet(), vm);
   std::map<std::pair<Misfit, std::string_view>, std::size_t> counts;
   std::optional<std::pair<std::pair<int, double>, Miss>> nearest;
   for (const HostId host : draft.fleet().hosts()) {
     if (host == draft.fleet().host_of(vm)) continue;
-    const Miss miss = miss_on(draft, vm, host, caution, to_mend);
+    const Miss miss = miss_on(draft, vm, party, host, caution, to_mend);
     if (miss.constraint == Misfit::kNone) {
       survey.fitting.push_back(host);
       continue;
@@ -169,11 +186,16 @@ Refusal why_it_stays(const Draft& draft, VmId vm, Caution caution, RuleId to_men
   const Refusal capped{
       fmt::format("would take the plan past its cap of {}", count_text(draft.settings().max_moves, "move")),
       survey.ruled_out, "raise --max-moves, or plan again after this plan"};
-  if (survey.fitting.empty() && draft.settings().max_moves != kNoCap) {
-    const std::string remedy = "raise --max-moves, so that room can be made, or " + survey.remedy;
-    return {"fits nowhere else within the cap on moves: " + survey.text(), survey.ruled_out, remedy};
+  if (survey.fitting.empty()) {
+    const std::vector<VmId> party = with_companions(fleet, vm);
+    const std::string lead = party.size() > 1 ? fmt::format("must stay with {}, and together they fit",
+                                                            names_of(fleet, std::span(party).subspan(1)))
+                                              : "fits";
+    if (draft.settings().max_moves == kNoCap)
+      return {lead + " nowhere else: " + survey.text(), survey.ruled_out, survey.remedy};
+    return {lead + " nowhere else within the cap on moves: " + survey.text(), survey.ruled_out,
+            "raise --max-moves, so that room can be made, or " + survey.remedy};
   }
-  if (survey.fitting.empty()) return {"fits nowhere else: " + survey.text(), survey.ruled_out, survey.remedy};
   for (const RuleId rule : fleet.rules().of(vm)) {
     const Rule& group = fleet.rules()[rule];
     if (group.type != RuleType::kTogether || group.soft || rule == to_mend || group.vms.size() < 2) continue;

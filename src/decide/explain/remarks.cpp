@@ -29,7 +29,8 @@ std::string spreads_text(const Fleet& fleet) {
     return fmt::format("{:.1f} points", 100 * spread(fleet, dimension));
   };
   const std::string memory = "allocated memory differs by " + points(kAllocatedMemory);
-  return fleet.use().knows_any_cpu() ? memory + " and used CPU by " + points(kUsedCpu) : memory;
+  const auto known = those_of(fleet.hosts(), [&](HostId host) { return counts_in(fleet, host, kUsedCpu); });
+  return known.size() > 1 ? memory + " and used CPU by " + points(kUsedCpu) : memory;
 }
 
 bool is_even(const Draft& draft) {
@@ -91,9 +92,14 @@ std::string purpose_text(const std::vector<CostChange>& costs) {
 }  // namespace
 
 std::string fatal_text(const Fleet& fleet, const FailureOutcome& fatal) {
-  return fmt::format("if {} {}, {} {} no room", names_of(fleet, fatal.hosts),
+  std::vector<std::string> rules;
+  for (const RuleId rule : fleet.rules().of(fatal.without_room.front())) {
+    if (!fleet.rules()[rule].soft) rules.push_back(fleet.rules()[rule].name);
+  }
+  return fmt::format("if {} {}, {} {} no room{}", names_of(fleet, fatal.hosts),
                      fatal.hosts.size() == 1 ? "fails" : "fail", names_of(fleet, fatal.without_room),
-                     fatal.without_room.size() == 1 ? "finds" : "find");
+                     fatal.without_room.size() == 1 ? "finds" : "find",
+                     rules.empty() ? "" : " that keeps " + names_text(rules));
 }
 
 std::vector<std::string> plan_warnings(const Draft& draft, const FailoverVerdict& failover) {

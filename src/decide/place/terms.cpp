@@ -1,5 +1,9 @@
 #include "decide/place/terms.h"
 
+#include <algorithm>
+
+#include "base/random.h"
+
 namespace berth {
 
 ScoreTerm open_last() {
@@ -21,6 +25,13 @@ ScoreTerm tight_fit() {
     return static_cast<Score>(sum * 0.5 * kFullCost);
   };
   return {.name = "fit", .weight = kFitWeight, .least_cost = left_free};
+}
+
+ScoreTerm lottery(std::uint64_t seed, Score weight) {
+  const auto ticket = [tickets = Random(seed, "host lottery")](const Candidate& candidate, HostId host) {
+    return static_cast<Score>(tickets.for_item(candidate.vm.index()).for_item(host.index()).below(kFullCost));
+  };
+  return {.name = "chance", .weight = weight, .cost = ticket};
 }
 
 }  // namespace berth

@@ -14,4 +14,7 @@ ScoreTerm open_last();
 // The mean of the shares of cpus and memory left free. Empty hosts tie, so the first listed opens.
 ScoreTerm tight_fit();
 
+// A cost drawn for each pair of VM and host.
+ScoreTerm lottery(std::uint64_t seed, Score weight = 1);
+
 }  // namespace berth

@@ -43,7 +43,7 @@ class Search {
         start_cost_(full_cost(draft)) {
     for (std::size_t slot = 0; slot < vms_.size(); ++slot)
       start_ = with_host(start_, slot, fleet_.host_of(vms_[slot]));
-    best_ = {start_, start_cost_, 0};
+    best_ = {start_, start_cost_, 0, cpu_excesses()};
     reach(start_, {});
   }
 
@@ -73,6 +73,7 @@ class Search {
     State state = 0;
     Cost cost{};
     int wakings = 0;
+    std::vector<MilliCpus> cpu_excesses;
   };
 
   // What a host may be woken for.
@@ -98,9 +99,26 @@ class Search {
     }
   }
 
+  std::vector<MilliCpus> cpu_excesses() const {
+    std::vector<MilliCpus> excesses;
+    for (const HostId host : fleet_.hosts()) excesses.push_back(draft_.cpu_excess(host));
+    return excesses;
+  }
+
+  // No host has cooled by a point, or ceased to be hot, since the best state. That is not worth a move.
+  bool barely_cooler() const {
+    for (const HostId host : fleet_.hosts()) {
+      const MilliCpus gain = best_.cpu_excesses[host.index()] - draft_.cpu_excess(host);
+      if (gain > 0 && (draft_.cpu_excess(host) == 0 || 100 * gain >= fleet_.spec(host).size.cpus))
+        return false;
+    }
+    return true;
+  }
+
   // States come cheapest first, so a later one must be strictly better.
   void consider(State state, const Price& price) {
-    const auto beats_best = [&](const Cost& cost) {
+    const auto beats_best = [&](Cost cost) {
+      if (cost[kOverCpu] < best_.cost[kOverCpu] && barely_cooler()) cost[kOverCpu] = best_.cost[kOverCpu];
       return urgent_part(cost) < urgent_part(best_.cost) ||
              (cost < best_.cost && price.wakings <= best_.wakings);
     };
@@ -115,7 +133,7 @@ class Search {
     if (!beats_best(cost) || (cost[kMissingSpares] > 0 && std::ranges::any_of(draft_.changes(mark_), sleeps)))
       return;
     if (required_part(cost) == Cost{} && required_part(best_.cost) != Cost{}) first_mended_ = state;
-    best_ = {state, cost, price.wakings};
+    best_ = {state, cost, price.wakings, cpu_excesses()};
   }
 
   void expand(State state, const Price& price) {

@@ -52,8 +52,7 @@ bool Mover::relocate(VmId vm, const HostFilter& allowed, const Then& then) {
 bool Mover::relocate_directly(VmId vm, const HostFilter& allowed, const Then& then) {
   std::vector<HostId> tried;
   const std::vector<VmId> party = with_companions(fleet_, vm);
-  Resources need;
-  for (const VmId member : party) need += fleet_.spec(member).held();
+  const Resources need = held_by(fleet_, party);
   const HostFilter suitable = [&](HostId host) {
     --work_left_;
     if ((allowed && !allowed(host)) || has(tried, host) || !draft_.leaves_kept_room(host, need)) return false;

@@ -1,42 +1,27 @@
 #include "decide/plan/planner.h"
 
 #include <limits>
+#include <utility>
+#include <vector>
 
 #include "decide/plan/even.h"
 #include "decide/plan/exhaustive.h"
+#include "decide/plan/pack.h"
 #include "decide/plan/required.h"
 #include "decide/plan/spare.h"
 #include "decide/plan/tidy.h"
-#include "decide/rebalance/empty_hosts.h"
 
 namespace berth {
 namespace {
 
 constexpr std::int64_t kSoftRuleWork = 1'000'000;
+constexpr std::size_t kMaxVmsToPackTwice = 20'000;
 
 void meet_soft_rules(Mover& mover, const Then& keep) {
   for (const int evictions : {0, 1, 2}) {
     std::int64_t work = evictions == 0 ? std::numeric_limits<std::int64_t>::max() : kSoftRuleWork;
     mover.set_effort({.evictions = evictions, .caution = Caution::kWorstUse});
     repair_rules(mover, true, improving_attempt(mover, kUnevenness, Caution::kWorstUse, work, keep));
-  }
-}
-
-void pack(Mover& mover, const Then& keep) {
-  Draft& draft = mover.draft();
-  mover.set_effort({.caution = Caution::kWorstUse, .targets = 1});
-  Evacuation evacuation(mover);
-  for (const HostId host : cheapest_to_empty(draft)) {
-    if (!draft.may_sleep(host)) continue;
-    const Cost before = quick_cost(draft);
-    evacuation.try_clear(host, largest_first(draft.fleet(), host), {}, [&] {
-      const Draft::Mark mark = draft.mark();
-      if (before < quick_cost(draft) || !draft.try_step({.to = host, .becomes = HostState::kOff}))
-        return false;
-      if (keep()) return true;
-      draft.undo_to(mark);
-      return false;
-    });
   }
 }
 
@@ -56,7 +41,18 @@ void search_by_stages(Draft& draft) {
   };
   if (draft.fleet().rules().total_breach(true) > 0) improve(meet_soft_rules);
   if (settings.goal == Goal::kEven) improve(even_out);
-  if (settings.goal == Goal::kPack && guard.allows_sleep()) improve(pack);
+  if (settings.goal != Goal::kPack || !guard.allows_sleep()) return;
+
+  const Draft::Mark mark = draft.mark();
+  improve(pack_cheapest_first);
+  if (draft.fleet().vm_count() > kMaxVmsToPackTwice) return;
+  const std::vector<Change> first(draft.changes(mark).begin(), draft.changes(mark).end());
+  const std::pair first_result(cost_with_spares(draft, 0), draft.moves());
+  draft.undo_to(mark);
+  improve(pack_onto_largest);
+  if (std::pair(cost_with_spares(draft, 0), draft.moves()) < first_result) return;
+  draft.undo_to(mark);
+  draft.redo(first);
 }
 
 // Each pass that changes anything lowers the cost, or at equal cost the variance, so this ends.

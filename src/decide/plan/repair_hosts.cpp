@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -9,11 +10,13 @@ namespace berth {
 namespace {
 
 // Moves VMs off the host while that lowers its excess: the cheapest that ends the excess alone,
-// or failing that, the one that lowers it most.
+// or failing that, the one that lowers it most. Moves that each free under a point of the host's `size`
+// are kept only if they end the excess.
 template <typename Excess>
-void relieve(Mover& mover, HostId host, const Excess& excess, const Attempt& attempt) {
+void relieve(Mover& mover, HostId host, std::int64_t size, const Excess& excess, const Attempt& attempt) {
   Fleet& fleet = mover.draft().fleet();
   std::vector<VmId> refused;
+  Draft::Mark worthwhile = mover.draft().mark();
   while (excess(host) > 0) {
     const std::int64_t before = excess(host);
     std::vector<std::tuple<std::int64_t, bool, Mebibytes, VmId>> ranked;
@@ -33,14 +36,15 @@ void relieve(Mover& mover, HostId host, const Excess& excess, const Attempt& att
       refused.push_back(vm);
       return false;
     });
-    if (!moved) return;
+    if (!moved) {
+      mover.draft().undo_to(worthwhile);
+      return;
+    }
+    if (100 * (before - excess(host)) >= size) worthwhile = mover.draft().mark();
   }
 }
 
-}  // namespace
-
-void drain_hosts(Mover& mover, const Attempt& attempt) {
-  const Draft& draft = mover.draft();
+std::vector<VmId> vms_to_drain(const Draft& draft) {
   const Fleet& fleet = draft.fleet();
   std::vector<VmId> vms;
   for (const HostId host : fleet.hosts()) {
@@ -51,22 +55,46 @@ void drain_hosts(Mover& mover, const Attempt& attempt) {
     const VmSpec& spec = fleet.spec(vm);
     return std::tuple(spec.needs || !fleet.rules().of(vm).empty(), spec.held().memory, spec.held().cpus);
   });
-  for (const VmId vm : vms) {
-    if (draft.draining(fleet.host_of(vm)))
-      attempt([&](const Then& accept) { return mover.relocate(vm, {}, accept); });
+  std::erase_if(vms, [&draft](VmId vm) { return !draft.movable(vm); });
+  return vms;
+}
+
+bool still_to_drain(const Draft& draft, VmId vm) { return draft.draining(draft.fleet().host_of(vm)); }
+
+bool relocate_all(Mover& mover, std::span<const VmId> vms, const Then& accept) {
+  if (vms.empty()) return accept();
+  const Then the_rest = [&] { return relocate_all(mover, vms.subspan(1), accept); };
+  return still_to_drain(mover.draft(), vms.front()) ? mover.relocate(vms.front(), {}, the_rest) : the_rest();
+}
+
+}  // namespace
+
+void drain_hosts(Mover& mover, const Attempt& attempt) {
+  for (const VmId vm : vms_to_drain(mover.draft())) {
+    attempt([&](const Then& accept) {
+      return still_to_drain(mover.draft(), vm) && mover.relocate(vm, {}, accept);
+    });
   }
+}
+
+void drain_at_once(Mover& mover, const Attempt& attempt) {
+  attempt([&](const Then& accept) { return relocate_all(mover, vms_to_drain(mover.draft()), accept); });
 }
 
 void relieve_memory(Mover& mover, const Attempt& attempt) {
   const Draft& draft = mover.draft();
   const auto excess = [&draft](HostId host) { return draft.memory_excess(host); };
-  for (const HostId host : draft.fleet().hosts()) relieve(mover, host, excess, attempt);
+  for (const HostId host : draft.fleet().hosts()) {
+    relieve(mover, host, draft.fleet().spec(host).size.memory, excess, attempt);
+  }
 }
 
 void relieve_cpu(Mover& mover, const Attempt& attempt) {
   const Draft& draft = mover.draft();
   const auto excess = [&draft](HostId host) { return draft.cpu_excess(host); };
-  for (const HostId host : draft.fleet().hosts()) relieve(mover, host, excess, attempt);
+  for (const HostId host : draft.fleet().hosts()) {
+    relieve(mover, host, draft.fleet().spec(host).size.cpus, excess, attempt);
+  }
 }
 
 }  // namespace berth

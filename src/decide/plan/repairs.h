@@ -11,6 +11,8 @@ namespace berth {
 using Attempt = std::function<bool(const std::function<bool(const Then&)>& search)>;
 
 void drain_hosts(Mover& mover, const Attempt& attempt);
+// All of the VMs or none, backtracking over their targets. For when they only just fit.
+void drain_at_once(Mover& mover, const Attempt& attempt);
 void repair_rules(Mover& mover, bool soft, const Attempt& attempt);
 void relieve_memory(Mover& mover, const Attempt& attempt);
 void relieve_cpu(Mover& mover, const Attempt& attempt);

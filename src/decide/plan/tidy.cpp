@@ -73,12 +73,27 @@ class Thinner {
       const auto first = std::ranges::find_if(steps_, concerns) - steps_.begin();
       const Steps direct = net_steps(own);
       others.insert(others.begin() + first, direct.begin(), direct.end());
-      adopt(others);
+      if (!adopt(others)) merge_hops(subject.vm);
     }
     return steps_;
   }
 
  private:
+  // Leaves out one stop of a VM that has to keep another.
+  void merge_hops(VmId vm) {
+    for (std::size_t index = 0; vm && index < steps_.size(); ++index) {
+      if (steps_[index].vm != vm) continue;
+      Steps merged = steps_;
+      const auto hop = merged.begin() + static_cast<std::ptrdiff_t>(index);
+      const auto next = std::ranges::find(hop + 1, merged.end(), vm, &Change::vm);
+      if (next == merged.end()) return;
+      hop->to = next->to;
+      merged.erase(next);
+      std::erase_if(merged, [](const Change& step) { return step.vm && step.from == step.to; });
+      if (adopt(merged)) return;
+    }
+  }
+
   bool adopt(const Steps& steps) {
     if (!make_when_possible(draft_, steps) || !draft_.harmless_since(draft_.start(), caution_)) return false;
     if (cost_ < cost_with_spares(draft_, cost_[kMissingSpares])) return false;

@@ -1,18 +1,12 @@
 #include "base/random.h"
 
+#include "decide/place/terms.h"
 #include "decide/policies/each_policy.h"
 #include "decide/scoring_policy.h"
 #include "fleet/fit.h"
 
 namespace berth {
 namespace {
-
-ScoreTerm lottery(std::uint64_t seed) {
-  const auto ticket = [tickets = Random(seed, "host lottery")](const Candidate& candidate, HostId host) {
-    return static_cast<Score>(tickets.for_item(candidate.vm.index()).for_item(host.index()).below(kFullCost));
-  };
-  return {.name = "chance", .cost = ticket};
-}
 
 class RandomHost : public ScoringPolicy {
  public:
