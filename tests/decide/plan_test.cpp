@@ -220,6 +220,16 @@ TEST_P(Planning, PackingKeepsTheLargeHosts) {
   EXPECT_EQ(std::ranges::count(cluster.plan().after, HostState::kOn, &HostFigures::state), 1);
 }
 
+TEST_P(Planning, AVmTakesThePlaceOfARivalThatCanGoFurther) {
+  Cluster cluster = of({"a", "b", "c"});
+  cluster.host("a").spec.tags = cluster.host("b").spec.tags = {"ssd"};
+  for (const char* name : {"x", "y"})
+    cluster.vm(name, "a", name[0] == 'x' ? 4 : 8).spec.needs = needing({.tags = {"ssd"}});
+  cluster.vm("rival", "b", 4);
+  cluster.rule(RuleType::kApart, {"x", "y", "rival"});
+  EXPECT_THAT(cluster.steps(), UnorderedElementsAre("x>b", "rival>c"));
+}
+
 TEST_P(Planning, AVmParksToBreakACycle) {
   Cluster cluster = of({"a", "b", "c"});
   cluster.vm("x", "a", 48);

@@ -25,8 +25,6 @@ bool with_pushed(std::vector<Item>& stack, Item item, const Search& search) {
 
 }  // namespace
 
-void Mover::set_effort(const Effort& effort) { effort_ = effort; }
-
 bool Mover::spend(std::size_t work) {
   work_left_ -= static_cast<std::int64_t>(work);
   return work_left_ >= 0;

@@ -34,7 +34,8 @@ class Mover {
   Draft& draft() { return draft_; }
 
   // Applies to the searches that follow.
-  void set_effort(const Effort& effort);
+  void set_effort(const Effort& effort) { effort_ = effort; }
+  const Effort& effort() const { return effort_; }
   // Bounds those searches, in units of about one look at one host. Without it, they are unbounded.
   void set_work_left(std::int64_t work) { work_left_ = work; }
   std::int64_t work_left() const { return work_left_; }

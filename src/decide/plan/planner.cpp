@@ -15,6 +15,7 @@ namespace berth {
 namespace {
 
 constexpr std::int64_t kSoftRuleWork = 1'000'000;
+constexpr int kTidyingRounds = 2;
 constexpr std::size_t kMaxVmsToPackTwice = 20'000;
 
 void meet_soft_rules(Mover& mover, const Then& keep) {
@@ -68,8 +69,12 @@ void descend(Draft& draft) {
 
 void complete_draft(Draft& draft) {
   descend(draft);
-  // Tidying may change where VMs end up, or free moves under a cap, so descend has the last word.
-  for (int round = 0; round < 2 && tidy(draft); ++round) descend(draft);
+  // Tidying may change where VMs end up, or free moves under a cap, so a descent follows it.
+  for (int round = 0; round < kTidyingRounds; ++round) {
+    if (!tidy(draft, Tidying::kRoutesAndEnds)) return;
+    descend(draft);
+  }
+  tidy(draft, Tidying::kRoutes);
 }
 
 }  // namespace berth

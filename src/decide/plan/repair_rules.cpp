@@ -59,9 +59,25 @@ class RuleRepair {
 
   bool move_offender(VmId vm) {
     if (gain_by_leaving(rule_, vm) <= 0) return false;
+    if (attempt_([&](const Then& accept) { return mend_by_moving(vm, accept); })) return true;
+    if (rules_[rule_].type != RuleType::kApart || mover_.effort().evictions == 0) return false;
+    // It may take the place of a member that has somewhere else to go.
+    const HostFilter sideways = [&, own = domain_of(vm)](HostId host) {
+      return rules_.domain(rule_, host) != own && rules_.members_with(rule_, host) > 0;
+    };
+    return attempt_([&](const Then& accept) {
+      return mover_.relocate(vm, sideways, [&] {
+        return std::ranges::any_of(rules_[rule_].vms, [&](VmId rival) {
+          return domain_of(rival) == domain_of(vm) && mend_by_moving(rival, accept);
+        });
+      });
+    });
+  }
+
+  bool mend_by_moving(VmId vm, const Then& accept) {
     const HostId from = fleet_.host_of(vm);
-    const HostFilter mends = [&](HostId host) { return rules_.breach_change(rule_, from, host) < 0; };
-    return attempt_([&](const Then& accept) { return mover_.relocate(vm, mends, accept); });
+    return mover_.relocate(
+        vm, [&](HostId host) { return rules_.breach_change(rule_, from, host) < 0; }, accept);
   }
 
   // Where most members already are, or else wherever one of them finds room.

@@ -66,7 +66,7 @@ bool follow(Draft& draft, const Strategy& strategy) {
     drain_at_once(mover, improving_attempt(mover, kMissingSpares, Caution::kKnownUse, work));
   }
   // Starting with evictions lets the VM that helps most go first, even if it needs room made.
-  if (strategy.shuffle % 2 == 0) mend({});
+  mend({.evictions = static_cast<int>(strategy.shuffle % 3)});
   if (mended(draft)) return true;
   if (!strategy.wake_first) mend({.evictions = 1});
   mend({.may_wake = true});
@@ -86,7 +86,7 @@ std::vector<Strategy> strategies_for(const Draft& draft) {
       strategies.push_back({.style = usual, .wake_first = true});
   }
   for (std::uint64_t shuffle = 1; small && shuffle <= kShuffledTries; ++shuffle) {
-    strategies.push_back({.style = shuffle % 3 == 0 ? usual : other, .shuffle = shuffle});
+    strategies.push_back({.style = shuffle % 2 == 0 ? usual : other, .shuffle = shuffle});
   }
   return strategies;
 }

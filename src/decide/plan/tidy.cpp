@@ -61,7 +61,7 @@ class Thinner {
         caution_(draft.harmless_since(draft.start(), Caution::kWorstUse) ? Caution::kWorstUse
                                                                          : Caution::kKnownUse) {}
 
-  Steps run() {
+  Steps run(Tidying what) {
     for (const Change& subject : Steps(steps_.rbegin(), steps_.rend())) {
       const auto concerns = [&](const Change& step) {
         return step.vm == subject.vm && (step.vm || step.to == subject.to);
@@ -69,7 +69,7 @@ class Thinner {
       Steps others;
       Steps own;
       std::ranges::partition_copy(steps_, std::back_inserter(own), std::back_inserter(others), concerns);
-      if (own.empty() || adopt(others) || own.size() == 1) continue;
+      if (own.empty() || (what == Tidying::kRoutesAndEnds && adopt(others)) || own.size() == 1) continue;
       const auto first = std::ranges::find_if(steps_, concerns) - steps_.begin();
       const Steps direct = net_steps(own);
       others.insert(others.begin() + first, direct.begin(), direct.end());
@@ -115,7 +115,7 @@ class Thinner {
 
 }  // namespace
 
-bool tidy(Draft& draft) {
+bool tidy(Draft& draft, Tidying what) {
   const Steps original = steps_of(draft);
   Steps best = original;
   if (const Steps net = net_steps(original); net.size() < original.size() && make_when_possible(draft, net)) {
@@ -127,7 +127,7 @@ bool tidy(Draft& draft) {
   };
   restore();
   if (best.size() > 1 && best.size() <= kMaxStepsToThin) {
-    best = Thinner(draft).run();
+    best = Thinner(draft).run(what);
     restore();
   }
   return best.size() < original.size();

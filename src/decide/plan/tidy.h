@@ -1,11 +1,17 @@
 #pragma once
 
+#include <cstdint>
+
 #include "decide/plan/draft.h"
 
 namespace berth {
 
-// Shortens the draft without raising its cost: VMs that move twice go straight to their last host,
-// and steps that later ones made needless are dropped. Returns whether it changed anything.
-bool tidy(Draft& draft);
+enum class Tidying : std::uint8_t {
+  kRoutes,         // VMs that move twice go straighter to the same last host.
+  kRoutesAndEnds,  // Steps that later ones made needless are dropped too.
+};
+
+// Shortens the draft without raising its cost. Returns whether it changed anything.
+bool tidy(Draft& draft, Tidying what);
 
 }  // namespace berth
