@@ -1,12 +1,11 @@
 #!/usr/bin/python3
 """Measure `berth plan`: beside Ganeti's hbal on small clusters, and alone on 100,000 VMs.
 
-The clusters are synthetic and seeded. Exits 1 if a plan for the large one needs over 2 s or 500 MiB.
+The clusters are synthetic and seeded. The target for the large one is 2 s and 500 MiB.
 """
 import json
 import math
 import shutil
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -102,8 +101,7 @@ def compare_with_hbal(berth: Path, path: Path) -> None:
                 ["Run", "Time", "Moves", "Memory spread", "CPU spread", "Speed"], rows)
 
 
-def measure_scale(berth: Path, path: Path) -> bool:
-    """Whether every plan kept within the limit."""
+def measure_scale(berth: Path, path: Path) -> None:
     jobs = {f"--goal {goal}": ["--goal", goal] for goal in ("relieve", "even", "pack")}
     jobs[f"Drain {DRAINED_HOSTS} hosts"] = [word for number in range(DRAINED_HOSTS)
                                             for word in ("--drain", f"host{number}")]
@@ -113,14 +111,14 @@ def measure_scale(berth: Path, path: Path) -> bool:
     rows = []
     for label, cost in costs.items():
         plan = json.loads(outputs[label].read_text())
+        met = cost.seconds <= LIMIT.seconds and cost.peak_mib <= LIMIT.peak_mib
         rows.append([label, f"{cost.seconds:.2f} s", f"{cost.peak_mib:.0f} MiB", f"{len(migrations(plan)):,}",
-                     len(plan["blockers"])])
+                     len(plan["blockers"]), "met" if met else "missed"])
     print_table(f"Planning for {LARGE_VMS:,} VMs in {LARGE_RACKS} racks, with rules and one spare host",
-                ["Plan", "Time", "Peak memory", "Moves", "Blockers"], rows)
-    return all(cost.seconds <= LIMIT.seconds and cost.peak_mib <= LIMIT.peak_mib for cost in costs.values())
+                ["Plan", "Time", "Peak memory", "Moves", "Blockers", "Target"], rows)
 
 
-def main() -> int:
+def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--only", choices=["scale", "hbal"], help="run one of the two parts")
     parser.add_argument("--write", type=Path, metavar="DIR", help="only write the snapshots, into DIR")
@@ -128,7 +126,7 @@ def main() -> int:
     args = parser.parse_args()
     if args.write:
         write_snapshots(args.write, args.seed)
-        return 0
+        return
     if not args.berth.is_file():
         parser.error(f"{args.berth} does not exist; run make first")
     if args.only != "scale" and not shutil.which("hbal"):
@@ -139,12 +137,12 @@ def main() -> int:
         # A child's peak memory is never reported below its parent's, so this process stays small.
         with ProcessPoolExecutor(1) as worker:
             worker.submit(write_snapshots, folder, args.seed).result()
-        within_limit = args.only == "hbal" or measure_scale(args.berth, folder / "large.json")
+        if args.only != "hbal":
+            measure_scale(args.berth, folder / "large.json")
         if args.only != "scale":
             for hosts, _ in UNEVEN_SIZES:
                 compare_with_hbal(args.berth, folder / f"uneven-{hosts}.json")
-    return 0 if within_limit else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

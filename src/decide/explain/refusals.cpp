@@ -183,7 +183,7 @@ Refusal why_it_stays(const Draft& draft, VmId vm, Caution caution, RuleId to_men
   if (auto refusal = why_immovable(draft, vm)) return *refusal;
   const Fleet& fleet = draft.fleet();
   Survey survey = survey_hosts(draft, vm, caution, to_mend);
-  const Refusal capped{
+  Refusal capped{
       fmt::format("would take the plan past its cap of {}", count_text(draft.settings().max_moves, "move")),
       survey.ruled_out, "raise --max-moves, or plan again after this plan"};
   if (survey.fitting.empty()) {

@@ -31,8 +31,8 @@ std::string names_text(const std::vector<std::string>& names) {
   return fmt::format("{} and {}", fmt::join(std::span(names).first(listed), ", "), last);
 }
 
-std::string rule_text(const Fleet& fleet, RuleId id) {
-  const Rule& rule = fleet.rules()[id];
+std::string rule_text(const Fleet& fleet, RuleId rule_id) {
+  const Rule& rule = fleet.rules()[rule_id];
   const bool racks = rule.level == RuleLevel::kRack;
   std::string place = racks ? "in one rack" : "on one host";
   if (rule.type == RuleType::kOnHosts) place = "on " + names_of(fleet, rule.hosts);

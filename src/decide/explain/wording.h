@@ -30,7 +30,7 @@ std::string names_of(const Fleet& fleet, const Ids& ids) {
 }
 
 // "rule-1 (keep a and b on different hosts)"
-std::string rule_text(const Fleet& fleet, RuleId rule);
+std::string rule_text(const Fleet& fleet, RuleId rule_id);
 
 HostFigures figures_of(const Fleet& fleet, HostId host);
 

@@ -104,7 +104,7 @@ Balance::Partners Balance::partners_for(HostId host, std::size_t count) const {
     partners.hosts.push_back(axis.by_share[partners.receive ? place : axis.by_share.size() - 1 - place]);
   }
   std::erase(partners.hosts, host);
-  const auto take = [&](auto entry, auto end) {
+  const auto take = [&](auto entry, const auto& end) {
     for (; entry != end && entry->second != host && partners.hosts.size() < count; ++entry)
       partners.hosts.push_back(entry->second);
   };

@@ -7,6 +7,23 @@
 #include "base/random.h"
 
 namespace berth {
+namespace {
+
+// Whether the changes add to the host's known CPU use, or to the most that it might use.
+bool got_load(const Fleet& fleet, std::span<const Change> changes, HostId host) {
+  const UseBook& use = fleet.use();
+  MilliCpus least = 0;
+  MilliCpus most = 0;
+  for (const Change& change : changes) {
+    const int sign = change.vm ? (change.to == host ? 1 : 0) - (change.from == host ? 1 : 0) : 0;
+    if (sign == 0) continue;
+    least += sign * use.cpu(change.vm).value_or(0);
+    most += sign * use.cpu(change.vm).value_or(fleet.spec(change.vm).size.cpus);
+  }
+  return least > 0 || most > 0;
+}
+
+}  // namespace
 
 Draft::Draft(Fleet& fleet, const PlanSettings& settings)
     : fleet_(fleet), settings_(settings), trial_(fleet), draining_(fleet.host_count()) {
@@ -126,19 +143,8 @@ bool Draft::harmless_since(Mark mark, Caution caution) const {
   const auto too_hot = [&](HostId host) {
     return (caution == Caution::kWorstUse ? use.most_cpu(host) : use.least_cpu(host)) > hot_limit(host);
   };
-  const auto got_load = [&](HostId host) {
-    MilliCpus least = 0;
-    MilliCpus most = 0;
-    for (const Change& change : changes(mark)) {
-      const int sign = change.vm ? (change.to == host ? 1 : 0) - (change.from == host ? 1 : 0) : 0;
-      if (sign == 0) continue;
-      least += sign * use.cpu(change.vm).value_or(0);
-      most += sign * use.cpu(change.vm).value_or(fleet_.spec(change.vm).size.cpus);
-    }
-    return least > 0 || most > 0;
-  };
   return !use.knows_any_cpu() || std::ranges::none_of(changes(mark), [&](const Change& change) {
-    return too_hot(change.to) && got_load(change.to);
+    return too_hot(change.to) && got_load(fleet_, changes(mark), change.to);
   });
 }
 
