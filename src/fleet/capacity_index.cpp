@@ -26,7 +26,9 @@ void CapacityIndex::catch_up() {
 }
 
 void CapacityIndex::refile(HostId host) {
-  const ShelfId shelf = fleet_.state(host) == HostState::kOn ? shelf_for(host) : ShelfId();
+  // In a well-packed fleet most hosts have no cpu free, and their row would be the costliest to keep.
+  const bool open = fleet_.state(host) == HostState::kOn && fleet_.free(host).cpus > 0;
+  const ShelfId shelf = open ? shelf_for(host) : ShelfId();
   Filing& filing = filings_[host];
   if (shelf == filing.shelf && fleet_.free(host) == filing.free) return;
   if (filing.shelf) unfile(host);

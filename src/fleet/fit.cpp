@@ -85,9 +85,10 @@ bool is_pinned(const Fleet& fleet, VmId vm) {
     return !rule.soft && (rule.type == RuleType::kOnHosts ||
                           (rule.type == RuleType::kTogether && rule.level == RuleLevel::kRack));
   };
-  return !rules.of(vm).empty() && std::ranges::any_of(with_companions(fleet, vm), [&](VmId member) {
-    return std::ranges::any_of(rules.of(member), pins);
-  });
+  const auto binds = [&rules](RuleId id) { return rules[id].type == RuleType::kTogether; };
+  if (std::ranges::none_of(rules.of(vm), binds)) return std::ranges::any_of(rules.of(vm), pins);
+  return std::ranges::any_of(with_companions(fleet, vm),
+                             [&](VmId member) { return std::ranges::any_of(rules.of(member), pins); });
 }
 
 bool might_run_all(const Fleet& fleet, std::span<const VmId> vms, HostId host) {

@@ -9,6 +9,8 @@
 namespace berth {
 namespace {
 
+constexpr std::size_t kGrowth = 16;
+
 void relist(IdVector<HostId, std::vector<VmId>>& lists, VmId vm, HostId from, HostId to) {
   if (from) lists[from].erase(std::ranges::lower_bound(lists[from], vm));
   if (to) lists[to].insert(std::ranges::lower_bound(lists[to], vm), vm);
@@ -42,6 +44,8 @@ Fleet::Fleet(const Snapshot& snapshot) : Fleet(specs_of(snapshot)) {
 }
 
 VmId Fleet::add_vm(VmSpec spec) {
+  // Copying specs as the list doubles is a large part of a replay, and unused room is never touched.
+  if (vm_specs_.size() == vm_specs_.capacity()) vm_specs_.reserve(kGrowth * vm_specs_.size());
   whereabouts_.add({});
   return vm_specs_.add(std::move(spec));
 }

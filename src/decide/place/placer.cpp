@@ -53,7 +53,7 @@ Placer::Placer(const Fleet& fleet, ScoreTable terms, HostSearch search)
 
 HostId Placer::best_host(const Candidate& candidate, const HostFilter& allowed) {
   Contest contest(*this, candidate, allowed);
-  if (search_ == HostSearch::kIndex) {
+  if (search_ == HostSearch::kIndex && candidate.size.cpus > 0) {
     // The index counts the VM's own reservation as taken, so it could overlook that host.
     if (const HostId reserved = fleet_.target_of(candidate.vm)) contest.visit(reserved);
     index_.search(candidate.size, contest);

@@ -22,6 +22,7 @@ double DebtMeter::sample(const Fleet& fleet, const History& history) {
   std::size_t holders = 0;
   for (const HostId host : fleet.hosts()) {
     if (history.tenant_trait()) sample_tenants(fleet.vms_on(host), history);
+    if (!measurable_) continue;
     MilliCpus cpus = 0;
     for (const VmId vm : fleet.vms_on(host)) cpus += lasting_cpus_[vm];
     if (cpus == 0) continue;
