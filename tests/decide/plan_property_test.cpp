@@ -113,11 +113,18 @@ void expect_sound(const Cluster& cluster, std::uint64_t seed) {
 }
 
 constexpr std::uint64_t kBatches = 4;
+// The sanitizers make these ten times slower, and the optimised build runs them all.
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::uint64_t kClustersPerBatch = 80;
+#else
+constexpr std::uint64_t kClustersPerBatch = 600;
+#endif
 class RandomClusters : public testing::TestWithParam<std::uint64_t> {};
 INSTANTIATE_TEST_SUITE_P(Batch, RandomClusters, testing::Range<std::uint64_t>(0, kBatches));
 
 TEST_P(RandomClusters, EveryStepIsSafeInAnyAllowedOrderAndPlanningAgainYieldsNothing) {
-  for (std::uint64_t seed = 600 * GetParam(); seed < 600 * (GetParam() + 1) && !HasFailure(); ++seed) {
+  for (std::uint64_t seed = kClustersPerBatch * GetParam();
+       seed < kClustersPerBatch * (GetParam() + 1) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     expect_sound(varied_cluster(seed), seed);
   }
