@@ -1,8 +1,8 @@
 // Finds good hosts for a VM without visiting them all, by branch and bound.
 //
-// Hosts that are on sit in shelves by capacity, label and whether they are occupied. A shelf has a
-// row for each amount of free cpus, and a row is sorted by free memory, then host order. A search
-// skips every shelf, row and part of a row whose best conceivable score cannot win. Not thread-safe.
+// Hosts that are on and have some cpu free sit in shelves by capacity, label and whether they are
+// occupied. A shelf has a row for each amount of free cpus, sorted by free memory, then host order. A
+// search skips every shelf, row and part of a row whose best conceivable score cannot win. Not thread-safe.
 #pragma once
 
 #include <algorithm>
@@ -40,8 +40,8 @@ class CapacityIndex {
 
   HostGroup group_of(HostId host) const;
 
-  // Calls `visit(host)` on hosts with at least `need` free. It skips those in a group for which
-  // `could_win(bound(group), group.first)` is false.
+  // Calls `visit(host)` on hosts with at least `need` free, which must include some cpu. It skips those
+  // in a group for which `could_win(bound(group), group.first)` is false.
   template <typename Search>
   void search(const Resources& need, Search& search);
 
@@ -61,7 +61,7 @@ class CapacityIndex {
   };
   using ShelfId = Id<Shelf>;
   struct Filing {
-    ShelfId shelf;  // None for a host that is not on.
+    ShelfId shelf;  // None for a host that is not on, or is full.
     Resources free;
     int label = 0;
   };
