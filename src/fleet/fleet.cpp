@@ -51,16 +51,25 @@ VmId Fleet::add_vm(VmSpec spec) {
 }
 
 HostId Fleet::apply(const Event& event) {
+  if (event.vm) return apply_to_vm(event);
+  apply_to_host(event);
+  return {};
+}
+
+HostId Fleet::apply_to_vm(const Event& event) {
   const VmId vm = event.vm;
-  const Whereabouts before = vm ? whereabouts_[vm] : Whereabouts{};
+  const Whereabouts before = whereabouts_[vm];
   switch (event.type) {
     case EventType::kPlace:
-      ensure(!before.host, "a VM is placed once");
+      ensure(!before.host, "a VM is on one host");
+      set_waiting(vm, false);
       set_target(vm, {});
       set_host(vm, event.host);
       return {};
     case EventType::kExit:
-      ensure(before.host && before.host == event.host, "a VM exits from its own host");
+    case EventType::kCrash:
+      ensure((before.host || before.waiting) && before.host == event.host, "a VM leaves its own host");
+      set_waiting(vm, event.type == EventType::kCrash);
       set_target(vm, {});
       set_host(vm, {});
       return before.target;
@@ -73,31 +82,84 @@ HostId Fleet::apply(const Event& event) {
     case EventType::kMigrateAbort:
       ensure(before.migrating && before.target == event.host, "only a migration in flight ends");
       set_target(vm, {});
-      if (event.type == EventType::kMigrateEnd) set_host(vm, event.host);
+      if (event.type == EventType::kMigrateEnd) {
+        set_host(vm, event.host);
+        vm_specs_[vm].last_moved = event.time;
+      }
       return before.host;
     case EventType::kReserve:
       ensure(!before.target, "a VM has one reservation");
       set_target(vm, event.host);
       return {};
-    case EventType::kReject:
-    case EventType::kRelease:
+    case EventType::kQueue:
+      ensure(!before.host, "only a VM without a host waits");
+      set_waiting(vm, true);
+      return {};
+    default:
+      ensure(event.type == EventType::kReject || event.type == EventType::kRelease, "the event is a VM's");
       ensure(!before.migrating, "a migration keeps its room");
+      if (event.type == EventType::kReject) set_waiting(vm, false);
       set_target(vm, {});
       return {};
-    case EventType::kPowerOn:
-      set_state(event.host, HostState::kBooting);
-      return {};
-    case EventType::kBooted:
-      set_state(event.host, HostState::kOn);
-      return {};
-    case EventType::kClose:
-      set_state(event.host, HostState::kMaintenance);
-      return {};
-    case EventType::kPowerOff:
-      set_state(event.host, HostState::kOff);
-      return {};
   }
-  return {};
+}
+
+void Fleet::apply_to_host(const Event& event) {
+  const HostId host = event.host;
+  switch (event.type) {
+    case EventType::kPowerOn:
+      set_state(host, HostState::kBooting);
+      break;
+    case EventType::kBooted:
+      set_state(host, failing(host) ? HostState::kMaintenance : HostState::kOn);
+      break;
+    case EventType::kClose:
+      set_state(host, HostState::kMaintenance);
+      break;
+    case EventType::kShutdown:
+      set_state(host, HostState::kShuttingDown);
+      break;
+    case EventType::kHostWarn:
+      rooms_[host].failing = true;
+      if (state(host) == HostState::kOn) set_state(host, HostState::kMaintenance);
+      break;
+    case EventType::kHostFail:
+      rooms_[host].failing = false;
+      set_state(host, HostState::kFailed);
+      break;
+    default:
+      ensure(event.type == EventType::kPowerOff || event.type == EventType::kHostRepair,
+             "the event is a host's");
+      set_state(host, HostState::kOff);
+  }
+}
+
+void Fleet::set_use(VmId vm, const VmUse& use) {
+  const VmSpec& spec = vm_specs_[vm];
+  if (!spec.active()) return;
+  if (!use_.is_open()) {
+    use_ = UseBook(host_specs_);
+    for (const VmId each : vms()) count_use(each, +1);
+  }
+  count_use(vm, -1);
+  use_.set(vm, use);
+  count_use(vm, +1);
+}
+
+void Fleet::count_use(VmId vm, int change) {
+  if (!vm_specs_[vm].active()) return;
+  for (const HostId host : {whereabouts_[vm].host, whereabouts_[vm].target}) {
+    if (host) use_.count(vm, vm_specs_[vm].size, host, change);
+  }
+}
+
+void Fleet::set_waiting(VmId vm, bool waiting) {
+  if (std::exchange(whereabouts_[vm].waiting, waiting) == waiting) return;
+  if (waiting) {
+    waiting_.push_back(vm);
+  } else {
+    waiting_.erase(std::ranges::find(waiting_, vm));
+  }
 }
 
 void Fleet::set_host(VmId vm, HostId host) {

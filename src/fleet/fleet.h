@@ -29,10 +29,15 @@ class Fleet {
   // any: a migration's source, or the target that an exiting VM was bound for.
   HostId apply(const Event& event);
 
+  // Records what the VM used in the latest sample.
+  void set_use(VmId vm, const VmUse& use);
+
   std::size_t host_count() const { return host_specs_.size(); }
   IdRange<HostId> hosts() const { return host_specs_.ids(); }
   const HostSpec& spec(HostId host) const { return host_specs_[host]; }
   HostState state(HostId host) const { return rooms_[host].state; }
+  // Whether it has warned of a failure that has yet to happen.
+  bool failing(HostId host) const { return rooms_[host].failing; }
   const Resources& capacity(HostId host) const { return rooms_[host].capacity; }
   // Negative on an overfull host. Arriving VMs and reservations count as taken.
   const Resources& free(HostId host) const { return rooms_[host].free; }
@@ -53,6 +58,10 @@ class Fleet {
   HostId target_of(VmId vm) const { return whereabouts_[vm].target; }
   bool migrating(VmId vm) const { return whereabouts_[vm].migrating; }
 
+  bool is_waiting(VmId vm) const { return whereabouts_[vm].waiting; }
+  // New and crashed VMs that have no host yet, the longest waiting first.
+  std::span<const VmId> waiting() const { return waiting_; }
+
   const RuleBook& rules() const { return rules_; }
   const UseBook& use() const { return use_; }
   const ChangeList& changes() const { return changes_; }
@@ -65,13 +74,19 @@ class Fleet {
     Resources free;
     int holders = 0;
     HostState state = HostState::kOn;
+    bool failing = false;
   };
   struct Whereabouts {
     HostId host;
     HostId target;
     bool migrating = false;
+    bool waiting = false;
   };
 
+  HostId apply_to_vm(const Event& event);
+  void apply_to_host(const Event& event);
+  void count_use(VmId vm, int change);
+  void set_waiting(VmId vm, bool waiting);
   void set_host(VmId vm, HostId host);
   void set_target(VmId vm, HostId target);
   void set_state(HostId host, HostState state);
@@ -83,6 +98,7 @@ class Fleet {
   IdVector<HostId, std::vector<VmId>> expected_;
   IdVector<VmId, VmSpec> vm_specs_;
   IdVector<VmId, Whereabouts> whereabouts_;
+  std::vector<VmId> waiting_;
   std::size_t running_vms_ = 0;
   RuleBook rules_;
   UseBook use_;

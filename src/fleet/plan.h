@@ -19,6 +19,7 @@ struct Action {
   HostId host;  // A migration's target, or the host to act on.
   std::string reason;
   Millis estimate_ms = 0;
+  Millis downtime_ms = 0;          // For how long a migration is expected to pause its VM.
   std::vector<std::size_t> after;  // Earlier actions of the plan that must succeed first.
   bool needs_approval = false;     // The VM's automation is `advise`.
   // Berth cannot tell whether `host` suits the VM's topology, so the platform should pick the target.

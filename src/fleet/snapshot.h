@@ -7,6 +7,7 @@
 
 #include "fleet/rule.h"
 #include "fleet/specs.h"
+#include "fleet/use_book.h"
 
 namespace berth {
 
@@ -27,8 +28,7 @@ struct SnapshotVm {
 struct Snapshot {
   std::string cluster;
   std::optional<Millis> created;
-  // The share of a host's memory that must stay unused, where use is known.
-  double memory_margin = 0.05;
+  double memory_margin = kMemoryMargin;
   IdVector<HostId, SnapshotHost> hosts;
   IdVector<VmId, SnapshotVm> vms;
   std::vector<Rule> rules;

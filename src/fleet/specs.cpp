@@ -21,4 +21,9 @@ double HostSpec::watts_at(double load) const {
   return std::lerp(watts[below], watts[above], position - static_cast<double>(below));
 }
 
+const VmProfile& VmSpec::profile() const {
+  static const VmProfile unknown;
+  return given_profile ? *given_profile : unknown;
+}
+
 }  // namespace berth

@@ -6,6 +6,13 @@
 #include "fleet/snapshot.h"
 
 namespace berth {
+namespace {
+
+Mebibytes memory_limit(const HostSpec& host, double margin) {
+  return std::llround(static_cast<double>(host.size.memory) * (1 - margin));
+}
+
+}  // namespace
 
 UseBook::UseBook(const Snapshot& snapshot) {
   IdVector<HostId, Mebibytes> known_resident(snapshot.hosts.size());
@@ -23,17 +30,29 @@ UseBook::UseBook(const Snapshot& snapshot) {
     // What the reading shows beyond its VMs. Page sharing makes this negative.
     const Mebibytes own =
         host.memory_used ? *host.memory_used - known_resident[id] : host.spec.reserved_memory;
-    const double limit = static_cast<double>(host.spec.size.memory) * (1 - snapshot.memory_margin);
     hosts_.add({.memory_readings = host.memory_used ? 1 : 0,
                 .least_memory = own,
                 .most_memory = std::max(own, host.spec.reserved_memory),
-                .memory_limit = std::llround(limit)});
+                .memory_limit = memory_limit(host.spec, snapshot.memory_margin)});
   }
+}
+
+UseBook::UseBook(const IdVector<HostId, HostSpec>& hosts) {
+  for (const HostSpec& host : hosts) {
+    hosts_.add({.least_memory = host.reserved_memory,
+                .most_memory = host.reserved_memory,
+                .memory_limit = memory_limit(host, kMemoryMargin)});
+  }
+}
+
+void UseBook::set(VmId vm, const VmUse& use) {
+  vms_.grow_to(vm) = {use.cpu, use.memory};
+  knows_any_cpu_ = knows_any_cpu_ || use.cpu;
 }
 
 void UseBook::count(VmId vm, const Resources& size, HostId host, int change) {
   if (hosts_.empty()) return;
-  const VmUse use = vm.index() < vms_.size() ? vms_[vm] : VmUse{};
+  const VmReading use = vm.index() < vms_.size() ? vms_[vm] : VmReading{};
   HostUse& sums = hosts_[host];
   sums.least_cpu += change * use.cpu.value_or(0);
   sums.most_cpu += change * use.cpu.value_or(size.cpus);

@@ -5,11 +5,19 @@
 #include <optional>
 
 #include "base/ids.h"
-#include "fleet/resources.h"
+#include "fleet/specs.h"
 
 namespace berth {
 
 struct Snapshot;
+
+// The share of a host's memory that must stay unused, where use is known.
+inline constexpr double kMemoryMargin = 0.05;
+
+struct VmUse {
+  std::optional<MilliCpus> cpu;
+  std::optional<Mebibytes> memory;
+};
 
 class UseBook {
  public:
@@ -17,7 +25,12 @@ class UseBook {
   UseBook() = default;
   // Knows each VM's use. It counts towards a host once `count` says that the VM is there.
   explicit UseBook(const Snapshot& snapshot);
+  // Knows the hosts, and no use yet.
+  explicit UseBook(const IdVector<HostId, HostSpec>& hosts);
 
+  bool is_open() const { return !hosts_.empty(); }
+  // Only while the VM is counted on no host.
+  void set(VmId vm, const VmUse& use);
   void count(VmId vm, const Resources& size, HostId host, int change);
 
   bool knows_any_cpu() const { return knows_any_cpu_; }
@@ -43,7 +56,7 @@ class UseBook {
   bool has_real_room(HostId host, VmId vm, Mebibytes size, bool counted) const;
 
  private:
-  struct VmUse {
+  struct VmReading {
     std::optional<MilliCpus> cpu;
     std::optional<Mebibytes> memory;
     HostId measured_on;  // The host whose own reading includes it.
@@ -59,7 +72,7 @@ class UseBook {
   };
 
   bool knows_any_cpu_ = false;
-  IdVector<VmId, VmUse> vms_;
+  IdVector<VmId, VmReading> vms_;
   IdVector<HostId, HostUse> hosts_;
 };
 

@@ -10,8 +10,9 @@ namespace berth {
 namespace {
 
 // In the order of EventType.
-constexpr std::array<std::string_view, 8> kEventNames{
-    "place", "reject", "exit", "migrate_start", "migrate_end", "migrate_abort", "power_on", "power_off"};
+constexpr std::array<std::string_view, 11> kEventNames{
+    "place",    "reject",    "exit",  "migrate_start", "migrate_end", "migrate_abort",
+    "power_on", "power_off", "crash", "host_fail",     "host_repair"};
 
 }  // namespace
 

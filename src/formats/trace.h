@@ -37,6 +37,15 @@ struct UsageTable {
   std::vector<std::uint32_t> vms;  // For each column, an index into Trace::vms.
   // Row by row. An empty cell has the column's last value, or NaN before its first.
   std::vector<float> percents;
+  std::vector<float> memory_gib;  // Used memory, laid out in the same way. Empty when never given.
+};
+
+// A row of failures.csv.
+struct HostFailure {
+  HostId host;
+  Millis start = 0;
+  std::optional<Millis> end;  // When it is repaired. Absent if the trace ends first.
+  Millis warning_ms = 0;      // How long before `start` it reports that it is failing.
 };
 
 struct Trace {
@@ -44,7 +53,8 @@ struct Trace {
   std::vector<TraceVm> vms;         // In file order.
   std::vector<TraitColumn> traits;  // In file order; "tenant" is one of them when present.
   UsageTable usage;
-  Millis begin = 0;  // The earliest and latest times in the files.
+  std::vector<HostFailure> failures;  // By start. Those of one host, with their warnings, do not overlap.
+  Millis begin = 0;                   // The earliest and latest times in the files.
   Millis finish = 0;
   bool dated = false;      // The times were written as dates, so reports should show dates.
   bool synthetic = false;  // Generated, and to be labelled so.

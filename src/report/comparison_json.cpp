@@ -54,7 +54,7 @@ Json predictions_json(const std::optional<PredictionResult>& predictions) {
 Json run_json(const RunResult& run) {
   Json json;
   json["policy"] = run.policy;
-  json["move_budget"] = run.move_budget;
+  json["move_budget"] = run.move_budget.value_or(-1);
   json["packing_density"] = or_null(run.packing_density);
   json["host_hours"] = run.host_hours;
   json["mean_hosts"] = run.mean_hosts;

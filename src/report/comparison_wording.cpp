@@ -113,7 +113,7 @@ std::vector<std::string> caveats(const Comparison& comparison) {
   }
   std::map<double, std::vector<std::string>> policies_by_budget;
   for (const RunResult& run : comparison.runs) {
-    if (run.move_budget > 0) policies_by_budget[run.move_budget].push_back(run.policy);
+    if (run.move_budget > 0) policies_by_budget[*run.move_budget].push_back(run.policy);
   }
   for (const auto& [budget, policies] : policies_by_budget) {
     const bool all = policies.size() > 1 && policies.size() == comparison.runs.size();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "predict/migration_time.h"
+#include "predict/migration.h"
 
 namespace berth {
 
@@ -23,7 +23,8 @@ void SimulatedPlatform::start(ActionId id, const Action& action, Millis now) {
   const HostSpec& host = fleet_.spec(action.host);
   switch (action.type) {
     case ActionType::kMigrate:
-      run(EventType::kMigrateStart, migration_ms(fleet_.spec(action.vm), fleet_.spec(action.from), host),
+      run(EventType::kMigrateStart,
+          estimate_migration(fleet_.spec(action.vm), fleet_.spec(action.from), host, {}).total_ms,
           EventType::kMigrateEnd);
       break;
     case ActionType::kPowerOn:

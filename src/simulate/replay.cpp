@@ -19,7 +19,7 @@ class Replay {
         trace_(schedule.trace()),
         info_(info),
         listeners_(listeners),
-        move_budget_(settings.move_budget.value_or(info.move_budget)),
+        move_budget_(settings.move_budget.value_or(*info.move_budget)),
         fleet_(trace_.hosts),
         history_(schedule.empty_history()),
         predictor_(schedule, history_, info, settings),

@@ -19,6 +19,70 @@ struct TimelinePoint {
   double allocated_share = 0;             // Of all hosts' cpus; the mean over the interval.
   std::optional<double> packing_density;  // Over the interval.
   double debt_hosts = 0;                  // At the interval's end.
+  double hosts_on = 0;                    // The mean of those that draw power.
+  std::optional<double> watts;            // The mean over the interval.
+  std::optional<double> load_share;       // Demand over all hosts' cpus; the mean over the interval.
+  double overloaded_hosts = 0;            // The mean over the interval.
+};
+
+// The CPU load of hosts over the timeline's intervals.
+struct HeatMap {
+  static constexpr std::size_t kMaxRows = 120;
+
+  struct Cell {
+    float on = 0;          // The share of the interval for which its hosts drew power.
+    float load = 0;        // Demand over cpus, while they did.
+    float overloaded = 0;  // The share of the interval for which they were overloaded,
+    float failed = 0;      // and for which they were down after a failure.
+  };
+  // One host or, in a fleet of more than kMaxRows, a run of hosts as they are listed.
+  struct Row {
+    std::string label;
+    std::vector<Cell> cells;  // One per interval.
+  };
+  std::vector<Row> rows;  // None when the trace has neither power curves nor CPU use.
+};
+
+// Episodes of one alert, judged alike for every policy from the load that hosts really had.
+struct AlertTally {
+  std::size_t count = 0;
+  double host_hours = 0;
+};
+
+struct Alerts {
+  AlertTally failing;  // Red: a host that is up has warned of a failure.
+  AlertTally hot;      // Red: load above the upper threshold.
+  AlertTally idle;     // Yellow: a host is on, with load below the lower threshold.
+};
+
+struct BatchResult {
+  std::size_t finished = 0;
+  std::size_t missed_deadlines = 0;  // Finished late, or unfinished when their deadline passed.
+  double delay_hours = 0;            // How much later than in the trace they ended, or were due to.
+};
+
+struct WebResult {
+  double vm_hours = 0;
+  double slow_hours = 0;       // On a host with 60% to 80% of its cpus in use.
+  double very_slow_hours = 0;  // Above that.
+  double down_hours = 0;       // Waiting for a host, being created or paused.
+};
+
+struct FailureResult {
+  std::size_t host_failures = 0;
+  std::size_t crashed_vms = 0;
+  std::size_t checkpoints = 0;
+  double outage_s = 0;         // From crashes until the VMs worked again, summed over VMs.
+  double lost_work_hours = 0;  // Done by batch and stateful VMs since their last checkpoint, or their start.
+};
+
+// In the currency of the price per kWh.
+struct Money {
+  double energy = 0;
+  double hosts = 0;      // Their fixed cost while on.
+  double penalties = 0;  // For batch and web service.
+
+  double total() const { return energy + hosts + penalties; }
 };
 
 // How well one prediction layer named lifetime classes, over the outcomes that the trace decides.
@@ -40,7 +104,7 @@ struct PredictionResult {
 
 struct RunResult {
   std::string policy;
-  double move_budget = 0;  // The one in force, given or the policy's own.
+  std::optional<double> move_budget = 0;  // The one in force, given or the policy's own. Absent for no cap.
 
   std::optional<double> packing_density;
   double host_hours = 0;
@@ -54,6 +118,20 @@ struct RunResult {
   std::optional<double> energy_kwh;
   std::optional<double> overload_share;
 
+  std::optional<Money> money;  // Needs power curves.
+  double mean_hosts_on = 0;    // Those that draw power.
+  std::size_t least_hosts_on = 0;
+  std::size_t power_ons = 0;
+  std::optional<double> mean_load;  // Demand over the cpus of the hosts that are on.
+  std::optional<Alerts> alerts;     // Needs power curves or CPU use.
+  std::size_t waited = 0;           // Requests that were not answered at once.
+  std::size_t aborted_migrations = 0;
+  double migration_s = 0;            // Summed over migrations,
+  double migration_downtime_s = 0;   // as is the time for which they paused their VMs.
+  std::optional<BatchResult> batch;  // Each is absent when the trace has none.
+  std::optional<WebResult> web;
+  std::optional<FailureResult> failures;
+
   std::optional<double> long_lived_density;
   std::optional<double> debt_hosts;
   std::optional<double> stranded_share;  // Of the hosts that hold long-lived VMs.
@@ -63,6 +141,7 @@ struct RunResult {
   std::optional<PredictionResult> predictions;  // Absent for policies that use none.
   std::vector<PolicyNote> notes;
   std::vector<TimelinePoint> timeline;
+  HeatMap heat_map;
 };
 
 // The fewest hosts that any policy could use without rejecting a VM that fits an empty host.
@@ -96,6 +175,7 @@ struct TraceSummary {
 struct Comparison {
   TraceSummary trace;
   std::uint64_t seed = 0;
+  double price_per_kwh = 0;
   LowerBound lower_bound;
   std::vector<RunResult> runs;  // In the order asked for.
 };

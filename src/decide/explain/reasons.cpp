@@ -144,7 +144,7 @@ class Narrator {
 }  // namespace
 
 Plan plan_with_reasons(Draft& draft) {
-  Plan plan = sequence_actions(draft.fleet(), draft.changes());
+  Plan plan = sequence_actions(draft.fleet(), draft.changes(), draft.settings().migration);
   for (Action& action : std::span(plan.actions).first(draft.start()))
     action.reason = "keeps new VMs away while it drains";
 

@@ -41,11 +41,15 @@ class Draft {
   std::size_t moves_left() const { return settings_.max_moves - moves_; }
 
   bool draining(HostId host) const { return draining_[host]; }
-  bool cooling(VmId vm) const { return fleet_.spec(vm).last_moved > settings_.now - settings_.cooldown_ms; }
+  bool cooling(VmId vm) const {
+    return settings_.cooldown_ms > 0 && fleet_.spec(vm).last_moved > settings_.now - settings_.cooldown_ms;
+  }
   bool movable(VmId vm) const;
   // Whether a drain has to get it off its host.
   bool must_leave(VmId vm) const { return fleet_.spec(vm).active() || settings_.move_stopped; }
-  bool can_wake(HostId host) const { return fleet_.state(host) == HostState::kOff && !draining(host); }
+  bool can_wake(HostId host) const {
+    return fleet_.state(host) == HostState::kOff && !draining(host) && !fleet_.failing(host);
+  }
   // Once it is empty.
   bool may_sleep(HostId host) const;
   bool can_sleep(HostId host) const { return may_sleep(host) && !fleet_.occupied(host); }

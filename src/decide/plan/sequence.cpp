@@ -4,25 +4,27 @@
 #include <map>
 #include <vector>
 
-#include "predict/migration_time.h"
+#include "predict/migration.h"
 
 namespace berth {
 namespace {
 
-constexpr Millis kShutdownMs = kMinute;
-
-Action action_for(const Fleet& fleet, const Change& change) {
+Action action_for(const Fleet& fleet, const Change& change, const MigrationSettings& migration) {
   if (change.vm) {
     const VmSpec& vm = fleet.spec(change.vm);
+    const MigrationEstimate estimate =
+        estimate_migration(vm, fleet.spec(change.from), fleet.spec(change.to), migration);
     return {.vm = change.vm,
             .from = change.from,
             .host = change.to,
-            .estimate_ms = migration_ms(vm, fleet.spec(change.from), fleet.spec(change.to)),
+            .estimate_ms = estimate.total_ms,
+            .downtime_ms = estimate.downtime_ms,
             .needs_approval = vm.automation == Automation::kAdvise};
   }
   if (change.becomes == HostState::kMaintenance) return {.type = ActionType::kClose, .host = change.to};
   if (change.becomes == HostState::kOff)
-    return {.type = ActionType::kPowerOff, .host = change.to, .estimate_ms = kShutdownMs};
+    return {
+        .type = ActionType::kPowerOff, .host = change.to, .estimate_ms = fleet.spec(change.to).shutdown_ms()};
   return {.type = ActionType::kPowerOn, .host = change.to, .estimate_ms = fleet.spec(change.to).boot_ms};
 }
 
@@ -77,11 +79,12 @@ class Precedents {
 
 }  // namespace
 
-Plan sequence_actions(const Fleet& fleet, std::span<const Change> changes) {
+Plan sequence_actions(const Fleet& fleet, std::span<const Change> changes,
+                      const MigrationSettings& migration) {
   Plan plan;
   Precedents precedents(fleet);
   for (const Change& change : changes) {
-    Action action = action_for(fleet, change);
+    Action action = action_for(fleet, change, migration);
     action.after = precedents.needed_by(action);
     precedents.add(action, plan.actions.size());
     plan.actions.push_back(std::move(action));

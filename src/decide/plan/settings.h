@@ -6,6 +6,7 @@
 
 #include "base/ids.h"
 #include "base/units.h"
+#include "predict/migration.h"
 
 namespace berth {
 
@@ -22,6 +23,7 @@ struct PlanSettings {
   std::size_t max_moves = kNoCap;
   Millis cooldown_ms = kHour;  // A VM that moved more recently moves again only for a drain.
   bool move_stopped = false;   // Also move stopped VMs and templates.
+  MigrationSettings migration;
   Millis now = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -19,8 +20,9 @@ struct PolicyInfo {
   std::unique_ptr<Policy> (*make)(const PolicyContext&) = nullptr;
   bool main = false;  // Compared when the user names no policy.
   Predicts predicts = Predicts::kNothing;
-  std::vector<Millis> own_edges;  // The classes it predicts, if not the configured ones.
-  double move_budget = 0;         // Its default.
+  std::vector<Millis> own_edges;          // The classes it predicts, if not the configured ones.
+  std::optional<double> move_budget = 0;  // Its default. Absent for no cap.
+  bool watches_load = false;              // It reviews after each sample, and manages power.
 
   bool uses_configured_classes() const { return predicts != Predicts::kNothing && own_edges.empty(); }
 };

@@ -34,7 +34,9 @@ bool Evacuation::try_clear(HostId host, std::span<const VmId> vms, const HostFil
 }
 
 PolicyEvacuation::PolicyEvacuation(Fleet& fleet, std::size_t max_moves, TargetChooser choose)
-    : draft_(fleet, {.max_moves = max_moves}), mover_(draft_, std::move(choose)), evacuation_(mover_) {
+    : draft_(fleet, {.max_moves = max_moves, .cooldown_ms = 0}),
+      mover_(draft_, std::move(choose)),
+      evacuation_(mover_) {
   mover_.set_effort({.caution = Caution::kWorstUse, .targets = 1});
 }
 
@@ -45,7 +47,7 @@ void PolicyEvacuation::try_clear(HostId host, std::span<const VmId> vms,
 }
 
 Plan PolicyEvacuation::plan() const {
-  Plan plan = sequence_actions(draft_.fleet(), draft_.changes());
+  Plan plan = sequence_actions(draft_.fleet(), draft_.changes(), draft_.settings().migration);
   for (std::size_t index = 0; index < reasons_.size(); ++index) plan.actions[index].reason = reasons_[index];
   return plan;
 }
