@@ -35,9 +35,7 @@ void add_score(Json& json, const std::string& layer, const PredictionScore& scor
   json[layer + "_long_lived_precision"] = or_null(score.long_lived_precision);
 }
 
-// Every run has the same keys, so that the runs load as one table.
-Json predictions_json(const std::optional<PredictionResult>& predictions) {
-  const PredictionResult result = predictions.value_or(PredictionResult{});
+Json predictions_json(const PredictionResult& result) {
   Json json;
   json["predictions"] = result.oracle ? "oracle" : "learned";
   add_score(json, "initial", result.initial);
@@ -45,16 +43,63 @@ Json predictions_json(const std::optional<PredictionResult>& predictions) {
   json["cache_hit_share"] = or_null(result.cache_hit_share);
   json["fallback_share"] = or_null(result.fallback_share);
   json["models_trained"] = result.models_trained;
-  if (!predictions) {
-    for (Json& value : json) value = nullptr;
-  }
   return json;
+}
+
+Json money_json(const Money& money) {
+  return {{"money", money.total()},
+          {"money_energy", money.energy},
+          {"money_hosts", money.hosts},
+          {"money_penalties", money.penalties}};
+}
+
+Json alerts_json(const Alerts& alerts) {
+  Json json;
+  const auto add = [&json](const std::string& key, const AlertTally& tally) {
+    json[key] = tally.count;
+    json[key + "_host_hours"] = tally.host_hours;
+  };
+  add("alerts_failing", alerts.failing);
+  add("alerts_hot", alerts.hot);
+  add("alerts_idle", alerts.idle);
+  return json;
+}
+
+Json batch_json(const BatchResult& batch) {
+  return {{"batch_finished", batch.finished},
+          {"batch_missed_deadlines", batch.missed_deadlines},
+          {"batch_delay_hours", batch.delay_hours}};
+}
+
+Json web_json(const WebResult& web) {
+  return {{"web_vm_hours", web.vm_hours},
+          {"web_slow_hours", web.slow_hours},
+          {"web_very_slow_hours", web.very_slow_hours},
+          {"web_down_hours", web.down_hours}};
+}
+
+Json failures_json(const FailureResult& failures) {
+  return {{"host_failures", failures.host_failures},
+          {"crashed_vms", failures.crashed_vms},
+          {"checkpoints", failures.checkpoints},
+          {"outage_s", failures.outage_s},
+          {"lost_work_hours", failures.lost_work_hours}};
+}
+
+// An absent part keeps its keys, so that the runs load as one table.
+template <typename Part>
+void add_part(Json& json, const std::optional<Part>& part, Json (*convert)(const Part&)) {
+  Json keys = convert(part.value_or(Part{}));
+  if (!part) {
+    for (Json& value : keys) value = nullptr;
+  }
+  json.update(keys);
 }
 
 Json run_json(const RunResult& run) {
   Json json;
   json["policy"] = run.policy;
-  json["move_budget"] = run.move_budget.value_or(-1);
+  json["move_budget"] = or_null(run.move_budget);
   json["packing_density"] = or_null(run.packing_density);
   json["host_hours"] = run.host_hours;
   json["mean_hosts"] = run.mean_hosts;
@@ -66,12 +111,25 @@ Json run_json(const RunResult& run) {
   json["moves_per_vm_day"] = or_null(run.moves_per_vm_day);
   json["energy_kwh"] = or_null(run.energy_kwh);
   json["overload_share"] = or_null(run.overload_share);
+  add_part(json, run.money, money_json);
+  json["mean_hosts_on"] = run.mean_hosts_on;
+  json["least_hosts_on"] = run.least_hosts_on;
+  json["power_ons"] = run.power_ons;
+  json["mean_load"] = or_null(run.mean_load);
+  add_part(json, run.alerts, alerts_json);
+  json["waited"] = run.waited;
+  json["aborted_migrations"] = run.aborted_migrations;
+  json["migration_s"] = run.migration_s;
+  json["migration_downtime_s"] = run.migration_downtime_s;
+  add_part(json, run.batch, batch_json);
+  add_part(json, run.web, web_json);
+  add_part(json, run.failures, failures_json);
   json["long_lived_density"] = or_null(run.long_lived_density);
   json["debt_hosts"] = or_null(run.debt_hosts);
   json["stranded_share"] = or_null(run.stranded_share);
   json["sensitivity"] = or_null(run.sensitivity);
   json["risk_aggregation"] = or_null(run.risk_aggregation);
-  json.update(predictions_json(run.predictions));
+  add_part(json, run.predictions, predictions_json);
   json["notes"] = Json::array();
   for (const PolicyNote& note : run.notes) {
     json["notes"].push_back({{"time_s", to_seconds(note.time)}, {"text", note.text}});
@@ -84,6 +142,7 @@ Json document(const Comparison& comparison) {
   Json json;
   json["version"] = 1;
   json["seed"] = comparison.seed;
+  json["price_per_kwh"] = comparison.price_per_kwh;
   json["trace"] = trace_json(comparison.trace);
   json["lower_bound"] = {
       {"host_hours", bound.host_hours}, {"mean_hosts", bound.mean_hosts}, {"peak_hosts", bound.peak_hosts}};
