@@ -39,6 +39,11 @@ std::string_view goal_name(Goal goal) {
   return kNames.at(static_cast<std::size_t>(goal));
 }
 
+std::string_view copy_mode_name(CopyMode mode) {
+  constexpr std::array kNames{"pre", "post", "hybrid"};
+  return kNames.at(static_cast<std::size_t>(mode));
+}
+
 std::string_view state_name(HostState state) {
   constexpr std::array kNames{"on", "off", "booting", "maintenance", "failed"};
   return kNames.at(static_cast<std::size_t>(state));

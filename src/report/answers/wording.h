@@ -13,6 +13,8 @@ namespace berth {
 
 // As `--goal` takes it.
 std::string_view goal_name(Goal goal);
+// As `--copy-mode` takes it.
+std::string_view copy_mode_name(CopyMode mode);
 std::string_view state_name(HostState state);
 
 // "a, b and c", or "a, b and 7 more" when there are over `most`.
