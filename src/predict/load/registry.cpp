@@ -1,0 +1,43 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "predict/load/each_model.h"
+#include "predict/load/forecaster.h"
+#include "predict/load/per_metric.h"
+
+namespace berth {
+namespace {
+
+template <MakeMetricModel Make>
+std::unique_ptr<Forecaster> per_metric(const ForecastSettings& settings) {
+  return forecast_per_metric(Make, settings);
+}
+
+constexpr std::array<ForecasterInfo, 5> kForecasters{{
+    {"persistence", "The latest value", per_metric<persistence_model>},
+    {"seasonal-naive", "The value at the same time a day earlier", per_metric<seasonal_naive_model>},
+    {"gp", "An exact Gaussian process", per_metric<exact_gp_model>},
+    {"sparse-gp", "A low-rank Gaussian process, on more rows", per_metric<sparse_gp_model>},
+    {kDefaultForecaster, "sparse-gp, unless a naive model has as good a record", per_metric<auto_model>},
+}};
+
+}  // namespace
+
+std::span<const ForecasterInfo> forecasters() { return kForecasters; }
+
+const ForecasterInfo& find_forecaster(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const ForecasterInfo& info : forecasters()) {
+    if (info.name == name) return info;
+    names.push_back(info.name);
+  }
+  throw InputError(fmt::format("unknown model \"{}\"; choose from {}", name, fmt::join(names, ", ")));
+}
+
+std::unique_ptr<Forecaster> make_forecaster(std::string_view name, const ForecastSettings& settings) {
+  return find_forecaster(name).make(settings);
+}
+
+}  // namespace berth
