@@ -1,21 +1,22 @@
 // Reads hosts.csv.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <optional>
 
 #include "base/error.h"
 #include "formats/limits.h"
+#include "formats/rack_uplinks.h"
 #include "formats/text.h"
 #include "formats/trace_tables.h"
 
 namespace berth {
 namespace {
 
-constexpr std::array<std::string_view, 10> kKnownColumns{
-    "id",        "cpus",  "memory_gib", "rack", "cpu_overcommit", "memory_overcommit", "reserved_memory_gib",
-    "link_gbps", "watts", "boot_s"};
+constexpr auto kKnownColumns = std::to_array<std::string_view>(
+    {"id", "cpus", "memory_gib", "rack", "cpu_overcommit", "memory_overcommit", "reserved_memory_gib",
+     "link_gbps", "watts", "boot_s", "shutdown_s", "create_s", "migration_overhead_s", "uplink_gbps",
+     "availability", "mtbf_s", "cost_per_hour"});
 
 struct HostColumns {
   explicit HostColumns(const TableReader& table)
@@ -28,19 +29,19 @@ struct HostColumns {
         memory_overcommit(table.find("memory_overcommit")),
         boot(table.find("boot_s")),
         link(table.find("link_gbps")),
-        watts(table.find("watts")) {}
+        watts(table.find("watts")),
+        shutdown(table.find("shutdown_s")),
+        create(table.find("create_s")),
+        migration_overhead(table.find("migration_overhead_s")),
+        uplink(table.find("uplink_gbps")),
+        availability(table.find("availability")),
+        mtbf(table.find("mtbf_s")),
+        cost(table.find("cost_per_hour")) {}
 
   std::size_t id, cpus, memory;
   std::optional<std::size_t> rack, reserved_memory, cpu_overcommit, memory_overcommit, boot, link, watts;
+  std::optional<std::size_t> shutdown, create, migration_overhead, uplink, availability, mtbf, cost;
 };
-
-void warn_of_unknown_columns(const TableReader& table, std::vector<std::string>& warnings) {
-  for (const std::string& heading : table.headings()) {
-    if (heading.empty() || std::ranges::count(kKnownColumns, column_key(heading)) > 0) continue;
-    warnings.push_back(fmt::format("{}: the unknown column {} is ignored{}", table.place(),
-                                   in_quotes(heading), spelling_hint(table, heading, kKnownColumns)));
-  }
-}
 
 std::vector<double> read_watts(TableReader& table, std::size_t column) {
   std::vector<double> watts;
@@ -52,6 +53,31 @@ std::vector<double> read_watts(TableReader& table, std::size_t column) {
   if (watts.size() < 2)
     table.fail(column, "needs at least the idle and the full-load power, with spaces between: 120 420");
   return watts;
+}
+
+void read_delays(TableReader& table, const HostColumns& columns, HostSpec& host) {
+  if (const auto column = table.filled(columns.boot)) host.boot_ms = table.duration(*column);
+  if (const auto column = table.filled(columns.shutdown)) host.given_shutdown_ms = table.duration(*column);
+  if (const auto column = table.filled(columns.create)) host.create_ms = table.duration(*column);
+  if (const auto column = table.filled(columns.migration_overhead))
+    host.migration_overhead_ms = table.duration(*column);
+}
+
+void read_reliability(TableReader& table, const HostColumns& columns, HostSpec& host) {
+  if (const auto column = table.filled(columns.availability)) host.availability = table.share(*column);
+  if (const auto column = table.filled(columns.mtbf)) {
+    host.mtbf_ms = table.duration(*column);
+    if (host.mtbf_ms == 0) table.fail(*column, "must be above zero; leave it empty if it is unknown");
+  }
+}
+
+void read_uplink(TableReader& table, std::size_t column, const HostSpec& host, RackUplinks& uplinks) {
+  const double gbps = table.number(column, limits::kLeastFactor, limits::kLinkGbps);
+  try {
+    uplinks.add(host, gbps);
+  } catch (const InputError& error) {
+    table.fail(column, error.what());
+  }
 }
 
 HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_view id) {
@@ -68,10 +94,13 @@ HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_v
     host.cpu_overcommit = table.number(*column, limits::kLeastFactor, limits::kOvercommit);
   if (const auto column = table.filled(columns.memory_overcommit))
     host.memory_overcommit = table.number(*column, limits::kLeastFactor, limits::kOvercommit);
-  if (const auto column = table.filled(columns.boot)) host.boot_ms = table.duration(*column);
+  read_delays(table, columns, host);
+  read_reliability(table, columns, host);
   if (const auto column = table.filled(columns.link))
     host.link_gbps = table.number(*column, limits::kLeastFactor, limits::kLinkGbps);
   if (const auto column = table.filled(columns.watts)) host.watts = read_watts(table, *column);
+  if (const auto column = table.filled(columns.cost))
+    host.cost_per_hour = table.number(*column, 0, limits::kCostPerHour);
   const Resources room = host.allocatable();
   if (room.cpus == 0 || room.memory == 0) table.fail(columns.id, "the overcommit leaves no room for VMs");
   return host;
@@ -82,18 +111,21 @@ HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_v
 void read_hosts_table(const std::filesystem::path& path, TraceDraft& draft) {
   TableReader table(path, {.columns = {"id", "cpus", "memory_gib"}});
   const HostColumns columns(table);
-  warn_of_unknown_columns(table, draft.warnings);
+  warn_of_unknown_columns(table, kKnownColumns, draft.warnings);
   auto& hosts = draft.trace.hosts;
+  RackUplinks uplinks;
   while (table.next()) {
     if (hosts.size() == limits::kHosts)
       throw InputError(table.place(),
                        fmt::format("there are more than the limit of {} hosts", limits::kHosts));
     hosts.add(read_host(table, columns, draft.host_ids.read(table, columns.id)));
+    if (const auto column = table.filled(columns.uplink)) read_uplink(table, *column, hosts.back(), uplinks);
     // A host without a curve would seem to draw no power.
     if (columns.watts && hosts.back().watts.empty() != hosts.front().watts.empty())
       table.fail(*columns.watts, "some hosts have watts and others do not; give them for all or for none");
   }
   if (hosts.empty()) throw InputError(table.file(), "lists no hosts");
+  for (HostSpec& host : hosts) uplinks.apply_to(host);
 }
 
 }  // namespace berth

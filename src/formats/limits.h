@@ -41,6 +41,8 @@ inline constexpr double kLeastFactor = 0.001;  // Of an overcommit or a link's s
 inline constexpr double kPercent = 100'000;
 inline constexpr double kWatts = 1'000'000;
 inline constexpr double kLinkGbps = 100'000;
+inline constexpr double kDirtyMibPerSecond = 1'000'000;
+inline constexpr double kCostPerHour = 1e9;
 
 // Low enough to catch Unix times in milliseconds.
 inline constexpr double kSeconds = 1e11;

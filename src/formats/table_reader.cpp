@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -19,17 +20,6 @@ using Words = std::initializer_list<std::string_view>;
 
 bool is_one_of(std::string_view text, Words words) {
   return std::ranges::count(words, lower_case(trimmed(text))) > 0;
-}
-
-// The commonest cell by far, and one that needs no judgement.
-std::optional<double> short_whole_number(std::string_view text) {
-  if (text.empty() || text.size() > std::numeric_limits<double>::digits10) return std::nullopt;
-  std::int64_t value = 0;
-  for (const char digit : text) {
-    if (!is_digit(digit)) return std::nullopt;
-    value = value * 10 + (digit - '0');
-  }
-  return static_cast<double>(value);
 }
 
 bool has_unit(std::string_view text) { return is_letter(text.back()) && is_digit(text.front()); }
@@ -67,10 +57,8 @@ void TableReader::refuse_doubts(std::size_t from_line) const {
   refuse_unless(comma_.starts_decimals, comma_);
 }
 
-bool TableReader::has_value(std::size_t column) const {
-  const std::string_view cell = text(column);
-  if (cell.empty()) return false;
-  return is_digit(cell.front()) || !is_one_of(cell, {"", "-", "null", "\\n", "none", "na", "n/a", "#n/a"});
+bool TableReader::means_no_value(std::string_view cell) {
+  return is_one_of(cell, {"", "-", "null", "\\n", "none", "na", "n/a", "#n/a"});
 }
 
 std::string_view TableReader::name(std::size_t column) const {
@@ -78,8 +66,31 @@ std::string_view TableReader::name(std::size_t column) const {
   return text(column);
 }
 
+// The commonest cells by far, such as 12 and 3.25, which need no judgement. So few digits and their
+// power of ten are both exact, so that dividing them rounds as a full parser would.
+inline std::optional<double> TableReader::read_short_number(std::string_view digits) {
+  constexpr std::size_t kGroupDigits = 3;
+  if (digits.empty() || digits.size() > std::numeric_limits<double>::digits10) return std::nullopt;
+  std::int64_t value = 0;
+  std::size_t at = 0;
+  for (; at < digits.size() && is_digit(digits[at]); ++at) value = value * 10 + (digits[at] - '0');
+  if (at == digits.size()) return static_cast<double>(value);
+
+  const std::string_view decimals = digits.substr(at + 1);
+  const bool could_be_grouped = decimals.size() == kGroupDigits && digits.front() != '0';
+  if (digits[at] != '.' || decimals.empty() || could_be_grouped) return std::nullopt;
+  std::int64_t scale = 1;
+  for (const char digit : decimals) {
+    if (!is_digit(digit)) return std::nullopt;
+    value = value * 10 + (digit - '0');
+    scale *= 10;
+  }
+  point_.starts_decimals = true;
+  return ratio(value, scale);
+}
+
 double TableReader::read_number(std::size_t column, std::string_view digits) {
-  if (const std::optional<double> whole = short_whole_number(digits)) return *whole;
+  if (const std::optional<double> value = read_short_number(digits)) return *value;
   const WrittenNumber number = at_column(column, [digits] { return parse_written_number(digits); });
   if (number.group_mark == '.') point_.groups_thousands = true;
   if (number.group_mark == ',') comma_.groups_thousands = true;
@@ -109,17 +120,28 @@ double TableReader::number(std::size_t column, double least, double most) {
 }
 
 double TableReader::percent(std::size_t column) {
+  if (const auto value = read_short_number(text(column)); value && *value <= limits::kPercent) return *value;
   std::string_view digits = name(column);
   if (digits.ends_with('%')) digits.remove_suffix(1);
   return number_in(column, digits, 0, limits::kPercent);
 }
 
+double TableReader::share(std::size_t column) {
+  const std::string_view cell = name(column);
+  const double value = percent(column);
+  const double whole = cell.ends_with('%') ? 100 : 1;
+  if (value <= whole) return value / whole;
+  fail(column, fmt::format("{} is more than the whole; write a share such as 0.95 or 95%", cell));
+}
+
 MilliCpus TableReader::cpus(std::size_t column) { return from_cpus(number(column, 0, limits::kCpus)); }
 
-Mebibytes TableReader::memory(std::size_t column) {
+Mebibytes TableReader::memory(std::size_t column) { return from_gib(gib(column)); }
+
+double TableReader::gib(std::size_t column) {
   const std::string_view cell = name(column);
-  if (has_unit(cell)) return at_column(column, [cell] { return parse_size(cell); });
-  return from_gib(number_in(column, cell, 0, limits::kGibibytes));
+  if (has_unit(cell)) return to_gib(at_column(column, [cell] { return parse_size(cell); }));
+  return number_in(column, cell, 0, limits::kGibibytes);
 }
 
 Millis TableReader::duration(std::size_t column) {
@@ -130,7 +152,7 @@ Millis TableReader::duration(std::size_t column) {
 
 Millis TableReader::time(std::size_t column) {
   const std::string_view cell = name(column);
-  std::optional<double> seconds = short_whole_number(cell);
+  std::optional<double> seconds = read_short_number(cell);
   if (!seconds && looks_like_date(cell)) {
     has_dates_ = true;
     return at_column(column, [&] { return parse_date(cell, date_order_); });

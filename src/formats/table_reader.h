@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "formats/dates.h"
 #include "formats/row_reader.h"
+#include "formats/text.h"
 
 namespace berth {
 
@@ -30,7 +31,10 @@ class TableReader : private RowReader {
   bool next();
 
   // False for an empty cell, and for marks such as NULL and N/A.
-  bool has_value(std::size_t column) const;
+  bool has_value(std::size_t column) const {
+    const std::string_view cell = text(column);
+    return !cell.empty() && (is_digit(cell.front()) || !means_no_value(cell));
+  }
   // An optional column, if the table has it and this row has a value in it.
   std::optional<std::size_t> filled(std::optional<std::size_t> column) const {
     return column && has_value(*column) ? column : std::nullopt;
@@ -41,8 +45,10 @@ class TableReader : private RowReader {
   double number(std::size_t column);
   double number(std::size_t column, double least, double most);
   double percent(std::size_t column);
+  double share(std::size_t column);  // 0.02 or 2%, and at most the whole.
   MilliCpus cpus(std::size_t column);
   Mebibytes memory(std::size_t column);  // In GiB, unless the cell has a unit.
+  double gib(std::size_t column);        // The same, without rounding a bare number.
   Millis duration(std::size_t column);   // In seconds, unless the cell has a unit.
   Millis time(std::size_t column);
   bool boolean(std::size_t column) const;
@@ -65,6 +71,8 @@ class TableReader : private RowReader {
     std::string doubt;
   };
 
+  static bool means_no_value(std::string_view cell);
+  std::optional<double> read_short_number(std::string_view digits);
   double read_number(std::size_t column, std::string_view digits);
   void refuse_doubts(std::size_t from_line) const;
   template <typename Parse>

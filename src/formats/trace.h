@@ -44,14 +44,14 @@ struct UsageTable {
 struct HostFailure {
   HostId host;
   Millis start = 0;
-  std::optional<Millis> end;  // When it is repaired. Absent if the trace ends first.
+  std::optional<Millis> end;  // When it is repaired. Absent if it never is.
   Millis warning_ms = 0;      // How long before `start` it reports that it is failing.
 };
 
 struct Trace {
   IdVector<HostId, HostSpec> hosts;
   std::vector<TraceVm> vms;         // In file order.
-  std::vector<TraitColumn> traits;  // In file order; "tenant" is one of them when present.
+  std::vector<TraitColumn> traits;  // In file order, then those of profiles. "tenant" may be one.
   UsageTable usage;
   std::vector<HostFailure> failures;  // By start. Those of one host, with their warnings, do not overlap.
   Millis begin = 0;                   // The earliest and latest times in the files.

@@ -11,7 +11,9 @@ namespace berth {
 inline constexpr std::string_view kHostsFile = "hosts.csv";
 inline constexpr std::string_view kVmsFile = "vms.csv";
 inline constexpr std::string_view kUsageFile = "cpu.csv";
-inline constexpr std::array kTraceFiles{kHostsFile, kVmsFile, kUsageFile};
+inline constexpr std::string_view kMemoryFile = "memory.csv";
+inline constexpr std::string_view kFailuresFile = "failures.csv";
+inline constexpr std::array kTraceFiles{kHostsFile, kVmsFile, kUsageFile, kMemoryFile, kFailuresFile};
 // Its presence keeps a generated trace labelled as such.
 inline constexpr std::string_view kSyntheticMarker = "synthetic.txt";
 

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <map>
 #include <utility>
 
 #include "base/error.h"
 #include "formats/csv.h"
+#include "formats/text.h"
 #include "formats/trace_files.h"
 #include "formats/values.h"
 
@@ -45,7 +46,18 @@ std::vector<HostColumn> columns_for(std::span<const HostSpec> hosts) {
       {"cpu_overcommit", [](const HostSpec& host) { return fmt::to_string(host.cpu_overcommit); }},
       {"memory_overcommit", [](const HostSpec& host) { return fmt::to_string(host.memory_overcommit); }},
       {"boot_s", [](const HostSpec& host) { return seconds_text(host.boot_ms); }},
+      {"shutdown_s",
+       [](const HostSpec& host) {
+         return host.given_shutdown_ms ? seconds_text(*host.given_shutdown_ms) : "";
+       }},
+      {"create_s", [](const HostSpec& host) { return seconds_text(host.create_ms); }},
+      {"migration_overhead_s", [](const HostSpec& host) { return seconds_text(host.migration_overhead_ms); }},
       {"link_gbps", [](const HostSpec& host) { return fmt::to_string(host.link_gbps); }},
+      {"uplink_gbps",
+       [](const HostSpec& host) { return host.uplink_gbps ? fmt::to_string(*host.uplink_gbps) : ""; }},
+      {"availability", [](const HostSpec& host) { return fmt::to_string(host.availability); }},
+      {"mtbf_s", [](const HostSpec& host) { return host.mtbf_ms ? seconds_text(*host.mtbf_ms) : ""; }},
+      {"cost_per_hour", [](const HostSpec& host) { return fmt::to_string(host.cost_per_hour); }},
       {"watts", [](const HostSpec& host) { return fmt::format("{}", fmt::join(host.watts, " ")); }}};
   std::erase_if(columns, [hosts](const HostColumn& column) {
     const std::string usual = column.cell(HostSpec());
@@ -67,16 +79,14 @@ void write_hosts(OutputFile& file, std::span<const HostSpec> hosts) {
   }
 }
 
-// Removes the gzipped or differently cased twins of the new files, and an older trace's other files.
-void remove_stale_files(const fs::path& dir, bool has_usage) {
-  for (const std::string_view name : {kHostsFile, kVmsFile, kUsageFile, kSyntheticMarker}) {
-    for (const fs::path& path : find_trace_files(dir, name)) {
-      const bool rewritten = name == kUsageFile ? has_usage : name != kSyntheticMarker;
-      if (rewritten && path.filename() == name) continue;
-      std::error_code failure;
-      fs::remove(path, failure);
-      if (failure) throw InputError(path.string(), "cannot be removed: " + failure.message());
-    }
+// Removes the files called `name`, except one that is about to be replaced. That leaves no gzipped or
+// differently cased twin of a new file, and nothing of an older trace.
+void remove_stale_files(const fs::path& dir, std::string_view name, bool rewritten) {
+  for (const fs::path& path : find_trace_files(dir, name)) {
+    if (rewritten && path.filename() == name) continue;
+    std::error_code failure;
+    fs::remove(path, failure);
+    if (failure) throw InputError(path.string(), "cannot be removed: " + failure.message());
   }
 }
 
@@ -90,6 +100,7 @@ TraceWriter::TraceWriter(const fs::path& dir, Columns columns)
   if (columns_.host) add_cell(row_, "host");
   if (columns_.migratable) add_cell(row_, "migratable");
   for (const std::string& trait : columns_.traits) add_cell(row_, trait);
+  for (const ProfileColumn& column : columns_.profile) add_cell(row_, column.name);
   vms_.write(row_ += '\n');
 }
 
@@ -108,60 +119,83 @@ void TraceWriter::add_vm(const TraceVm& vm, std::span<const std::string_view> tr
   if (columns_.host) add_cell(row_, host);
   if (columns_.migratable) add_cell(row_, vm.spec.migratable ? "true" : "false");
   for (const std::string_view cell : traits) add_cell(row_, cell);
+  for (const ProfileColumn& column : columns_.profile) add_cell(row_, column.cell(vm.spec.profile()));
   vms_.write(row_ += '\n');
 }
 
-void TraceWriter::write_usage(OutputFile& file, const UsageTable& usage,
+void TraceWriter::write_usage(OutputFile& file, std::span<const Millis> times, std::span<const float> cells,
                               std::span<const std::string> names) const {
   std::string row = "time";
   for (const std::string& name : names) add_cell(row, name);
   file.write(row += '\n');
-  for (std::size_t sample = 0; sample < usage.times.size(); ++sample) {
-    row = time_text(usage.times[sample]);
-    for (const float percent : std::span(usage.percents).subspan(sample * names.size(), names.size()))
-      add_cell(row, std::isnan(percent) ? "" : fmt::to_string(percent));
+  for (std::size_t sample = 0; sample < times.size(); ++sample) {
+    row = time_text(times[sample]);
+    for (const float value : cells.subspan(sample * names.size(), names.size()))
+      add_cell(row, std::isnan(value) ? "" : fmt::to_string(value));
+    file.write(row += '\n');
+  }
+}
+
+void TraceWriter::write_failures(OutputFile& file, std::span<const HostFailure> failures,
+                                 std::span<const HostSpec> hosts) const {
+  file.write("host,start,end,warning_s\n");
+  for (const HostFailure& failure : failures) {
+    std::string row;
+    append_cell(row, hosts[failure.host.index()].name);
+    add_cell(row, time_text(failure.start));
+    add_cell(row, failure.end ? time_text(*failure.end) : "");
+    add_cell(row, seconds_text(failure.warning_ms));
     file.write(row += '\n');
   }
 }
 
 void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usage,
-                         std::span<const std::string> usage_names) {
-  OutputFile hosts_file(dir_ / kHostsFile);
-  write_hosts(hosts_file, hosts);
-  hosts_file.close();
+                         std::span<const std::string> usage_names, std::span<const HostFailure> failures) {
+  std::map<std::string_view, OutputFile> files;
+  const auto start = [&](std::string_view name) -> OutputFile& {
+    return files.try_emplace(name, dir_ / name).first->second;
+  };
+  write_hosts(start(kHostsFile), hosts);
+  if (!usage.times.empty()) write_usage(start(kUsageFile), usage.times, usage.percents, usage_names);
+  if (!usage.memory_gib.empty()) write_usage(start(kMemoryFile), usage.times, usage.memory_gib, usage_names);
+  if (!failures.empty()) write_failures(start(kFailuresFile), failures, hosts);
+  for (auto& [name, file] : files) file.close();
   vms_.close();
-  std::optional<OutputFile> usage_file;
-  if (!usage.times.empty()) {
-    write_usage(usage_file.emplace(dir_ / kUsageFile), usage, usage_names);
-    usage_file->close();
-  }
-  remove_stale_files(dir_, usage_file.has_value());
-  if (usage_file) usage_file->commit();
-  hosts_file.commit();
+
+  for (const std::string_view name : kTraceFiles)
+    remove_stale_files(dir_, name, name == kVmsFile || files.contains(name));
+  remove_stale_files(dir_, kSyntheticMarker, false);
+  for (auto& [name, file] : files) file.commit();
   vms_.commit();
 }
 
 void write_trace(const Trace& trace, const fs::path& dir) {
   TraceWriter::Columns columns{
+      .profile = profile_columns_used_by(trace.vms),
       .host = std::ranges::any_of(trace.vms, [](const TraceVm& vm) { return static_cast<bool>(vm.host); }),
       .migratable = std::ranges::any_of(trace.vms, [](const TraceVm& vm) { return !vm.spec.migratable; }),
       .dated = trace.dated};
-  for (const TraitColumn& trait : trace.traits) columns.traits.push_back(trait.name);
+  std::vector<const TraitColumn*> traits;
+  for (const TraitColumn& trait : trace.traits) {
+    if (is_profile_column(column_key(trait.name))) continue;  // It is written from the profiles.
+    traits.push_back(&trait);
+    columns.traits.push_back(trait.name);
+  }
   TraceWriter writer(dir, std::move(columns));
 
   std::vector<std::string_view> cells;
   for (std::size_t row = 0; row < trace.vms.size(); ++row) {
     cells.clear();
-    for (const TraitColumn& trait : trace.traits) {
-      const std::uint32_t value = trait.cells[row];
-      cells.push_back(value == TraitColumn::kEmptyCell ? std::string_view() : trait.values[value]);
+    for (const TraitColumn* trait : traits) {
+      const std::uint32_t value = trait->cells[row];
+      cells.push_back(value == TraitColumn::kEmptyCell ? std::string_view() : trait->values[value]);
     }
     const TraceVm& vm = trace.vms[row];
     writer.add_vm(vm, cells, vm.host ? trace.hosts[vm.host].name : std::string_view());
   }
   std::vector<std::string> usage_names;
   for (const std::uint32_t vm : trace.usage.vms) usage_names.push_back(trace.vms[vm].spec.name);
-  writer.commit(trace.hosts, trace.usage, usage_names);
+  writer.commit(trace.hosts, trace.usage, usage_names, trace.failures);
   if (!trace.synthetic) return;
   OutputFile marker(dir / kSyntheticMarker);
   marker.write("Berth generated this trace. While this file is here, reports label it synthetic.\n");

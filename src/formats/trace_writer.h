@@ -1,4 +1,4 @@
-// Writes trace folders, as plain hosts.csv, vms.csv and cpu.csv that read_trace reads back.
+// Writes trace folders, as plain CSV files that read_trace reads back.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/output_file.h"
+#include "formats/profile_columns.h"
 #include "formats/trace.h"
 
 namespace berth {
@@ -24,6 +25,7 @@ class TraceWriter {
   // What vms.csv has beyond its required columns.
   struct Columns {
     std::vector<std::string> traits;
+    std::vector<ProfileColumn> profile;
     bool host = false;
     bool migratable = false;
     bool dated = false;  // Times are written as dates, not seconds.
@@ -36,11 +38,14 @@ class TraceWriter {
 
   // `usage_names` are the ids of the VMs in `usage.vms`.
   void commit(std::span<const HostSpec> hosts, const UsageTable& usage,
-              std::span<const std::string> usage_names);
+              std::span<const std::string> usage_names, std::span<const HostFailure> failures = {});
 
  private:
   std::string time_text(Millis time) const;
-  void write_usage(OutputFile& file, const UsageTable& usage, std::span<const std::string> names) const;
+  void write_usage(OutputFile& file, std::span<const Millis> times, std::span<const float> cells,
+                   std::span<const std::string> names) const;
+  void write_failures(OutputFile& file, std::span<const HostFailure> failures,
+                      std::span<const HostSpec> hosts) const;
 
   std::filesystem::path dir_;
   Columns columns_;

@@ -3,84 +3,73 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
+#include <memory>
 #include <optional>
 #include <utility>
 
 #include "base/error.h"
 #include "formats/limits.h"
-#include "formats/numbers.h"
+#include "formats/profile_columns.h"
+#include "formats/profile_pool.h"
 #include "formats/text.h"
 #include "formats/trace_tables.h"
+#include "formats/trait_builder.h"
 
 namespace berth {
 namespace {
 
 constexpr std::array<std::string_view, 7> kFixedColumns{"id",         "start", "end",       "cpus",
                                                         "memory_gib", "host",  "migratable"};
-constexpr std::array<std::string_view, 3> kOptionalColumns{"host", "migratable", "tenant"};
 
-// A value such as 1,234 stays text unless the column's other values show how to read it.
-std::vector<float> trait_numbers(const std::vector<std::string>& values) {
-  const bool has_decimal_commas = std::ranges::any_of(values, [](const std::string& value) {
-    const std::optional<WrittenNumber> number = written_number(value);
-    return number && number->decimal_mark == ',' && !number->ambiguous;
-  });
-  std::vector<float> numbers;
-  for (const std::string& value : values) {
-    const std::optional<WrittenNumber> number = written_number(value);
-    const bool usable = number && std::abs(number->value) <= std::numeric_limits<float>::max() &&
-                        (!number->ambiguous || (number->decimal_mark == ',') == has_decimal_commas);
-    numbers.push_back(usable ? static_cast<float>(number->value) : std::numeric_limits<float>::quiet_NaN());
-  }
-  return numbers;
-}
-
-// Collects one feature column.
 struct TraitReader {
   std::size_t column;
-  TraitColumn trait;
-  NameIndex values;
+  TraitBuilder trait;
+};
 
-  void read(const TableReader& table) {
-    const std::string_view text = table.text(column);
-    if (text.empty()) {
-      trait.cells.push_back(TraitColumn::kEmptyCell);
-      return;
+class ProfileReader {
+ public:
+  explicit ProfileReader(const TableReader& table) {
+    for (const ProfileColumn& known : profile_columns()) {
+      if (const auto column = table.find(known.name)) columns_.emplace_back(*column, known);
     }
-    const auto [number, is_new] = values.add(text);
-    if (is_new) trait.values.emplace_back(text);
-    trait.cells.push_back(number);
   }
+
+  bool has_columns() const { return !columns_.empty(); }
+
+  std::shared_ptr<const VmProfile> read(TableReader& table, const VmSpec& vm) {
+    VmProfile profile;
+    for (const auto& [column, known] : columns_) {
+      if (table.has_value(column)) known.read(table, column, vm, profile);
+    }
+    return pool_.share(profile);
+  }
+
+ private:
+  std::vector<std::pair<std::size_t, ProfileColumn>> columns_;
+  ProfilePool pool_;
 };
 
 std::vector<TraitReader> find_traits(const TableReader& table, std::vector<std::string>& warnings) {
+  std::vector<std::string_view> optional_columns{"host", "migratable", "tenant"};
+  for (const ProfileColumn& column : profile_columns()) optional_columns.push_back(column.name);
   std::vector<TraitReader> traits;
   NameIndex names;
   for (std::size_t column = 0; column < table.headings().size(); ++column) {
     const std::string& heading = table.headings()[column];
     const std::string key = column_key(heading);
-    if (heading.empty() || std::ranges::count(kFixedColumns, key) > 0) continue;
+    if (heading.empty() || std::ranges::count(kFixedColumns, key) > 0 || is_profile_column(key)) continue;
     if (traits.size() == limits::kFeatures)
       throw InputError(table.place(),
                        fmt::format("has more than the limit of {} features", limits::kFeatures));
     const std::string name = key == "tenant" ? key : lower_case(heading);
     if (!names.add(name).is_new) throw InputError(table.place(), "two columns are named " + name);
-    if (const std::string hint = spelling_hint(table, heading, kOptionalColumns); !hint.empty()) {
+    if (const std::string hint = spelling_hint(table, heading, optional_columns); !hint.empty()) {
       warnings.push_back(
           fmt::format("{}: the column {} is read as a feature{}", table.place(), in_quotes(heading), hint));
     }
-    traits.push_back({.column = column, .trait = {.name = name}});
+    traits.push_back({.column = column, .trait = TraitBuilder(name)});
   }
   return traits;
-}
-
-HostId read_host(const TableReader& table, std::size_t column, const NameIndex& hosts) {
-  if (const auto row = hosts.find(table.text(column))) return HostId(*row);
-  if (table.has_value(column))
-    table.fail(column, in_quotes(table.text(column)) + " is an unknown host; hosts.csv does not list it");
-  return {};
 }
 
 }  // namespace
@@ -95,6 +84,7 @@ void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
   const std::optional<std::size_t> host = table.find("host");
   const std::optional<std::size_t> migratable = table.find("migratable");
   std::vector<TraitReader> traits = find_traits(table, draft.warnings);
+  ProfileReader profiles(table);
 
   Trace& trace = draft.trace;
   // Untouched memory is free, whereas growing copies every VM into fresh pages.
@@ -111,15 +101,14 @@ void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
     vm.end = life.end;
     vm.spec.size = {.cpus = table.cpus(cpus), .memory = table.memory(memory)};
     if (const auto column = table.filled(migratable)) vm.spec.migratable = table.boolean(*column);
-    const HostId named_host = host ? read_host(table, *host, draft.host_ids.rows()) : HostId();
+    const HostId named_host = host ? read_host_id(table, *host, draft.host_ids.rows()) : HostId();
     if (!vm.start) vm.host = named_host;
-    for (TraitReader& reader : traits) reader.read(table);
+    if (profiles.has_columns()) vm.spec.given_profile = profiles.read(table, vm.spec);
+    for (TraitReader& reader : traits) reader.trait.add(table.text(reader.column));
   }
   if (trace.vms.empty()) throw InputError(table.file(), "lists no VMs");
-  for (TraitReader& reader : traits) {
-    reader.trait.numbers = trait_numbers(reader.trait.values);
-    trace.traits.push_back(std::move(reader.trait));
-  }
+  for (TraitReader& reader : traits) trace.traits.push_back(std::move(reader.trait).finish());
+  if (profiles.has_columns()) add_profile_traits(trace);
   trace.dated = table.has_dates();
 }
 

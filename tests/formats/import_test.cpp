@@ -152,6 +152,16 @@ TEST_F(Importers, BitbrainsResamplesUnevenRowsAgainstTheLargestSize) {
   EXPECT_THAT(summary.skipped, ElementsAre(Pair(HasSubstr("Files"), 1), Pair("Samples with 0 cores", 2)));
 }
 
+TEST_F(Importers, BitbrainsKeepsUsedMemoryWhereItIsKnown) {
+  const std::string header = "Timestamp [ms];CPU cores;CPU usage [%];Memory capacity provisioned [KB]";
+  dir.write("source/1.csv", header +
+                                ";Memory usage [KB]\n0;1;5;4194304;1048576\n100;1;5;4194304;2097152\n"
+                                "300;1;5;4194304;\n600;1;5;4194304;9999999\n");
+  dir.write("source/2.csv", header + "\n0;1;5;4194304\n600;1;5;4194304\n");
+  convert("bitbrains");
+  EXPECT_EQ(dir.read("trace/memory.csv"), "time,vm1,vm2\n0,1.5,\n300,,\n600,4,\n");
+}
+
 TEST_F(Importers, PointToOneOfSeveralDays) {
   dir.write("source/20110303/node", "1\n");
   EXPECT_THAT([&] { convert("planetlab"); }, refuses("one at a time", "source/20110303"));

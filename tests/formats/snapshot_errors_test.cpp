@@ -140,5 +140,13 @@ TEST_F(SnapshotErrors, AFileAboveALimitIsRefused) {
   });
 }
 
+TEST_F(SnapshotErrors, CoverUplinksReliabilityAndWorkingSets) {
+  EXPECT_THAT(reading(cluster({.host = R"("uplink_gbps": 40)"})), refuses("uplink_gbps:", "needs a rack"));
+  EXPECT_THAT(reading(cluster({.host = R"("availability": "120%")"})), refuses("availability:", "whole"));
+  EXPECT_THAT(reading(cluster({.host = R"("mtbf_s": 0)"})), refuses("mtbf_s:", "above zero"));
+  EXPECT_THAT(reading(cluster({.host = R"("create_s": "soon")"})), refuses("create_s:", "not a duration"));
+  EXPECT_THAT(reading(cluster({.vm = R"("working_set_gib": 9)"})), refuses("working_set_gib:", "memory_gib"));
+}
+
 }  // namespace
 }  // namespace berth

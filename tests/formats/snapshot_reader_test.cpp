@@ -187,5 +187,23 @@ TEST_F(SnapshotReader, ReadsEveryExampleWithoutAWarning) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST_F(SnapshotReader, TakeDelaysReliabilityAndMemoryWrites) {
+  const Snapshot snapshot =
+      read(cluster({.host = R"("rack": "r", "boot_s": "2m", "shutdown_s": 5, "create_s": 20,
+      "migration_overhead_s": 30, "uplink_gbps": 40, "availability": "75%", "mtbf_s": "30d", "cost_per_hour": 2)",
+                    .vm = R"("dirty_mib_per_s": 80, "working_set_gib": 2)"}));
+  const HostSpec& host = snapshot.hosts.front().spec;
+  EXPECT_EQ(host.boot_ms, 2 * kMinute);
+  EXPECT_EQ(host.shutdown_ms(), 5 * kSecond);
+  EXPECT_EQ(host.create_ms, 20 * kSecond);
+  EXPECT_EQ(host.migration_overhead_ms, 30 * kSecond);
+  EXPECT_EQ(host.uplink_gbps, 40);
+  EXPECT_EQ(host.availability, 0.75);
+  EXPECT_EQ(host.mtbf_ms, 30 * kDay);
+  EXPECT_EQ(host.cost_per_hour, 2);
+  EXPECT_EQ(snapshot.vms.front().spec.profile(), (VmProfile{.dirty_mib_per_s = 80, .working_set = 2 * kGib}));
+  EXPECT_EQ(snapshot.vms.back().spec.given_profile, nullptr);
+}
+
 }  // namespace
 }  // namespace berth

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "formats/trace_rig.h"
 #include "support/input_errors.h"
-#include "support/temp_dir.h"
 
 namespace berth {
 namespace {
@@ -13,32 +13,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::IsNan;
-
-class TraceFolders : public testing::Test {
- protected:
-  TraceFolders() {
-    dir.write("hosts.csv", "id,cpus,memory_gib\na,16,64\nb,16,64\n");
-    dir.write("vms.csv", "id,start,end,cpus,memory_gib\nv1,100,200,2,4\nv2,,,1,1\n");
-  }
-
-  Trace read() { return read_trace(dir.path(), warnings); }
-
-  Trace read_with(const std::string& name, const std::string& content) {
-    dir.write(name, content);
-    return read();
-  }
-
-  auto reading(const std::string& name, const std::string& content) {
-    return [=, this] { read_with(name, content); };
-  }
-
-  auto reading_vms(const std::string& rows) {
-    return reading("vms.csv", "id,start,end,cpus,memory_gib,host,migratable\n" + rows);
-  }
-
-  TempDir dir;
-  std::vector<std::string> warnings;
-};
 
 TEST_F(TraceFolders, GiveHostsTheirSettingsOrTheDefaults) {
   const Trace trace = read_with(
@@ -57,6 +31,71 @@ TEST_F(TraceFolders, GiveHostsTheirSettingsOrTheDefaults) {
   EXPECT_EQ(plain.boot_ms, 300 * kSecond);
   EXPECT_EQ(plain.link_gbps, 10);
   EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(TraceFolders, GiveHostsTheirDelaysReliabilityAndCost) {
+  const Trace trace = read_with(
+      "hosts.csv",
+      "id,cpus,memory_gib,rack,shutdown_s,create_s,migration_overhead_s,uplink_gbps,availability,mtbf_s,"
+      "cost_per_hour\na,1,1,r1\nb,1,1,r1,0,20,1m,40,87.5%,30d,0.25\nc,1,1,r2\n");
+  const HostSpec& given = trace.hosts[HostId(1)];
+  EXPECT_EQ(given.shutdown_ms(), 0);
+  EXPECT_EQ(given.create_ms, 20 * kSecond);
+  EXPECT_EQ(given.migration_overhead_ms, kMinute);
+  EXPECT_EQ(given.availability, 0.875);
+  EXPECT_EQ(given.mtbf_ms, 30 * kDay);
+  EXPECT_EQ(given.cost_per_hour, 0.25);
+  EXPECT_EQ(trace.hosts.front().shutdown_ms(), kMinute);
+  EXPECT_EQ(trace.hosts.front().uplink_gbps, 40);
+  EXPECT_EQ(trace.hosts.back().uplink_gbps, std::nullopt);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(TraceFolders, RefuseUplinksAndReliabilityThatCannotBe) {
+  const auto reading_hosts = [this](const std::string& rows) {
+    return reading("hosts.csv", "id,cpus,memory_gib,rack,uplink_gbps,availability,mtbf_s\n" + rows);
+  };
+  EXPECT_THAT(reading_hosts("a,1,1,,40\n"), refuses("hosts.csv:2: uplink_gbps:", "needs a rack"));
+  EXPECT_THAT(reading_hosts("a,1,1,r,40\nb,1,1,r,25\n"), refuses("hosts.csv:3: uplink_gbps:", "host \"a\""));
+  EXPECT_THAT(reading_hosts("a,1,1,,,99.9\n"), refuses("hosts.csv:2: availability:", "95%"));
+  EXPECT_THAT(reading_hosts("a,1,1,,,101%\n"), refuses("hosts.csv:2: availability:"));
+  EXPECT_THAT(reading_hosts("a,1,1,,,,0\n"), refuses("hosts.csv:2: mtbf_s:", "above zero"));
+}
+
+constexpr const char* kProfileHeader =
+    "id,start,end,cpus,memory_gib,Service class,importance,declared_run_s,deadline_s,checkpoint_s,"
+    "dirty_mib_per_s,working_set_gib,application,service\n";
+
+TEST_F(TraceFolders, ShareEqualProfilesAndKeepSomeColumnsAsFeatures) {
+  const Trace trace = read_with("vms.csv", std::string(kProfileHeader) +
+                                               "a,1,2,1,4,Batch,80%,2h,1d,30,12.5,512MiB,etl,mail\n"
+                                               "b,1,2,1,8,batch,0.8,7200,24h,30s,12.5,0.5,etl,dns\n"
+                                               "c,1,2,1,4,,0.5\nd,1,2,1,4,web\n");
+  EXPECT_EQ(trace.vms[0].spec.profile(),
+            (VmProfile{Service::kBatch, 0.8, 2 * kHour, kDay, 30 * kSecond, 12.5, 512, "etl"}));
+  EXPECT_EQ(trace.vms[0].spec.given_profile, trace.vms[1].spec.given_profile);
+  EXPECT_EQ(trace.vms[2].spec.given_profile, nullptr);
+  EXPECT_EQ(trace.vms[3].spec.profile().service, Service::kWeb);
+
+  const auto named = [](const char* name) { return testing::Field(&TraitColumn::name, name); };
+  ASSERT_THAT(trace.traits, ElementsAre(named("service"), named("service_class"), named("declared_run_s"),
+                                        named("application")));
+  EXPECT_THAT(trace.traits[1].values, ElementsAre("batch", "web"));
+  EXPECT_THAT(trace.traits[2].numbers, ElementsAre(7200));
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
+TEST_F(TraceFolders, NameTheLineOfABadProfile) {
+  const auto reading_profile = [this](const std::string& cells) {
+    return reading("vms.csv", std::string(kProfileHeader) + "a,1,2,1,4," + cells);
+  };
+  EXPECT_THAT(reading_profile("mail"), refuses("vms.csv:2: Service class:", "batch, web"));
+  EXPECT_THAT(reading_profile(",5"), refuses("vms.csv:2: importance:"));
+  EXPECT_THAT(reading_profile(",,soon"), refuses("vms.csv:2: declared_run_s:"));
+  EXPECT_THAT(reading_profile("web,,,1h"), refuses("vms.csv:2: deadline_s:", "only a batch VM"));
+  EXPECT_THAT(reading_profile(",,,,0"), refuses("vms.csv:2: checkpoint_s:", "stateless"));
+  EXPECT_THAT(reading_profile(",,,,,-1"), refuses("vms.csv:2: dirty_mib_per_s:", "negative"));
+  EXPECT_THAT(reading_profile(",,,,,,5"), refuses("vms.csv:2: working_set_gib:", "memory_gib"));
 }
 
 TEST_F(TraceFolders, KeepTheHostOnlyOfVmsThatAreAlreadyRunning) {
@@ -146,7 +185,7 @@ TEST_F(TraceFolders, SortUsageAndRepeatItsLastValues) {
 TEST_F(TraceFolders, WarnOfUsageThatDoesNotMatchTheVms) {
   read_with("cpu.csv", "time,v1,gone\n0,250,1\n300,260,1\n");
   EXPECT_THAT(warnings,
-              ElementsAre(HasSubstr("\"gone\""), HasSubstr("\"v2\""), HasSubstr("cpu.csv:2: v1: 250")));
+              ElementsAre(HasSubstr("\"gone\""), HasSubstr("cpu.csv:2: v1: 250"), HasSubstr("\"v2\"")));
 }
 
 TEST_F(TraceFolders, RefuseUsageThatCannotBeReplayed) {

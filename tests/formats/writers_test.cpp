@@ -6,15 +6,16 @@
 
 #include <csignal>
 #include <limits>
-#include <tuple>
 
 #include "base/random.h"
 #include "formats/event_log.h"
 #include "formats/output_file.h"
+#include "formats/profile_columns.h"
 #include "formats/trace_files.h"
 #include "formats/trace_reader.h"
 #include "formats/trace_writer.h"
 #include "support/input_errors.h"
+#include "support/same_trace.h"
 #include "support/temp_dir.h"
 
 namespace berth {
@@ -108,31 +109,41 @@ Trace random_trace(Random& random) {
                      .boot_ms = up_to(999'000),
                      .watts = {100, 100 + random.uniform()}});
   }
+  trace.hosts.add({.name = "every key",
+                   .rack = "r 2",
+                   .size = {kCpu, kGib},
+                   .given_shutdown_ms = up_to(9000),
+                   .create_ms = up_to(9000),
+                   .migration_overhead_ms = up_to(9000),
+                   .uplink_gbps = 40,
+                   .availability = random.uniform(),
+                   .mtbf_ms = up_to(kDay),
+                   .cost_per_hour = random.uniform(),
+                   .watts = {1, 2}});
   for (int index = 0; index < 20; ++index) {
     TraceVm vm{.spec = {"v," + std::to_string(index), {up_to(9000), up_to(9000)}, random.chance(0.5)}};
     if (random.chance(0.7)) vm.start = up_to(kDay);
     if (random.chance(0.7)) vm.end = kDay + up_to(kDay);
     if (!vm.start) vm.host = HostId(random.below(3));
+    if (random.chance(0.5)) {
+      vm.spec.given_profile = std::make_shared<const VmProfile>(
+          VmProfile{Service::kBatch, random.uniform(), up_to(kDay), up_to(kDay), up_to(9000),
+                    random.uniform(), up_to(vm.spec.size.memory), "shop, old"});
+    }
     trace.vms.push_back(vm);
     trace.traits[0].cells.push_back(random.chance(0.5) ? 0 : TraitColumn::kEmptyCell);
   }
   const auto percent = static_cast<float>(100 * random.uniform());
-  trace.usage = {.times = {0, kHour},
+  trace.usage = {.times = {0, kDay},
+                 .end = 2 * kDay,
                  .vms = {7, 2},
-                 .percents = {std::numeric_limits<float>::quiet_NaN(), 1.125, percent, 0}};
+                 .percents = {std::numeric_limits<float>::quiet_NaN(), 1.125, percent, 0},
+                 .memory_gib = {0.25, std::numeric_limits<float>::quiet_NaN(), percent / 100, 0}};
+  trace.finish = trace.usage.end;
+  trace.failures = {{HostId(0), up_to(kHour), kHour, up_to(kHour)}, {HostId(2), kDay}};
+  add_profile_traits(trace);
   return trace;
 }
-
-auto fields(const HostSpec& host) {
-  return std::tie(host.name, host.rack, host.size, host.reserved_memory, host.cpu_overcommit, host.boot_ms,
-                  host.watts);
-}
-
-auto fields(const TraceVm& vm) {
-  return std::tie(vm.spec.name, vm.spec.size, vm.spec.migratable, vm.start, vm.end, vm.host);
-}
-
-MATCHER(has_same_fields, "") { return fields(std::get<0>(arg)) == fields(std::get<1>(arg)); }
 
 TEST(WrittenTraces, ReadBackUnchanged) {
   const TempDir dir;
@@ -141,16 +152,7 @@ TEST(WrittenTraces, ReadBackUnchanged) {
     const Trace written = random_trace(random);
     write_trace(written, dir / "new/trace");
     std::vector<std::string> warnings;
-    const Trace read = read_trace(dir / "new/trace", warnings);
-    EXPECT_THAT(read.hosts, testing::Pointwise(has_same_fields(), written.hosts));
-    EXPECT_THAT(read.vms, testing::Pointwise(has_same_fields(), written.vms));
-    EXPECT_EQ(read.traits.at(0).values, written.traits[0].values);
-    EXPECT_EQ(read.traits.at(0).cells, written.traits[0].cells);
-    EXPECT_EQ(read.usage.times, written.usage.times);
-    EXPECT_EQ(read.usage.vms, written.usage.vms);
-    EXPECT_THAT(read.usage.percents,
-                testing::Pointwise(testing::NanSensitiveFloatEq(), written.usage.percents));
-    EXPECT_EQ(read.dated, written.dated);
+    expect_same_trace(read_trace(dir / "new/trace", warnings), written);
   }
 }
 
@@ -158,12 +160,17 @@ TEST(WrittenTraces, LeaveNothingOfAnOlderTrace) {
   const TempDir dir;
   dir.write("notes.txt", "");
   EXPECT_NO_THROW(refuse_to_replace_trace(dir.path()));
-  for (const char* name : {"cpu.csv", "vms.csv.gz", "Hosts.csv"}) dir.write(name, "old");
-  EXPECT_THAT([&] { refuse_to_replace_trace(dir.path()); }, refuses("--force"));
+  for (const char* name : {"memory.csv", "failures.csv.gz", "cpu.csv", "vms.csv.gz", "Hosts.csv"}) {
+    dir.write(name, "old");
+    dir.write(std::string("alone/") + name, "old");
+    EXPECT_THAT([&] { refuse_to_replace_trace(dir / "alone"); }, refuses(name, "--force"));
+    fs::remove_all(dir / "alone");
+  }
 
   Random random(1, "traces");
   Trace trace = random_trace(random);
   trace.usage = {};
+  trace.failures.clear();
   write_trace(trace, dir.path());
   EXPECT_THAT(list_folder(dir.path()), ElementsAre(dir / "hosts.csv", dir / "notes.txt", dir / "vms.csv"));
 }

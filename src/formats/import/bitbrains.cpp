@@ -19,6 +19,7 @@ constexpr const char* kTime = "Timestamp [ms]";
 constexpr const char* kCores = "CPU cores";
 constexpr const char* kPercent = "CPU usage [%]";
 constexpr const char* kMemory = "Memory capacity provisioned [KB]";
+constexpr const char* kUsedMemory = "Memory usage [KB]";
 constexpr double kKibPerGib = 1024 * 1024;
 
 // The published files hold seconds, whatever their header says. Copies that were corrected do not.
@@ -27,9 +28,15 @@ Millis read_time(TableReader& table, std::size_t column) {
   return stamp > limits::kSeconds ? std::llround(stamp) : from_seconds(stamp);
 }
 
+double read_gib(TableReader& table, std::size_t column) {
+  return table.number(column, 0, limits::kGibibytes * kKibPerGib) / kKibPerGib;
+}
+
 struct StepUse {
   double used_cpus = 0;  // Summed over the samples.
   int samples = 0;
+  double used_gib = 0;  // Summed over those that have it.
+  int memory_samples = 0;
 };
 
 std::optional<SampledVm> read_vm(const std::filesystem::path& file, std::size_t vm_count,
@@ -39,6 +46,7 @@ std::optional<SampledVm> read_vm(const std::filesystem::path& file, std::size_t 
   const std::size_t cores = table.column(kCores);
   const std::size_t percent = table.column(kPercent);
   const std::size_t memory = table.column(kMemory);
+  const std::optional<std::size_t> used_memory = table.find(kUsedMemory);
   Resources size;
   std::map<std::int64_t, StepUse> steps;
   while (table.next()) {
@@ -47,11 +55,15 @@ std::optional<SampledVm> read_vm(const std::filesystem::path& file, std::size_t 
       trace.skip("Samples with 0 cores");
       continue;
     }
-    const double kib = table.number(memory, 0, limits::kGibibytes * kKibPerGib);
-    size = {.cpus = std::max(size.cpus, cpus), .memory = std::max(size.memory, from_gib(kib / kKibPerGib))};
+    const double gib = read_gib(table, memory);
+    size = {.cpus = std::max(size.cpus, cpus), .memory = std::max(size.memory, from_gib(gib))};
     StepUse& step = steps[read_time(table, time) / kSampleStep];
     step.used_cpus += to_cpus(cpus) * std::min(table.percent(percent), 100.0) / 100;
     ++step.samples;
+    if (const auto column = table.filled(used_memory)) {
+      step.used_gib += std::min(read_gib(table, *column), gib);
+      ++step.memory_samples;
+    }
   }
   if (steps.empty()) return std::nullopt;
 
@@ -63,6 +75,10 @@ std::optional<SampledVm> read_vm(const std::filesystem::path& file, std::size_t 
   for (const auto& [step, use] : steps) {
     const double share = use.used_cpus / use.samples / to_cpus(size.cpus);
     vm.percents[step - vm.first_step] = static_cast<float>(std::round(share * 10'000) / 100);
+    if (use.memory_samples == 0) continue;
+    vm.memory_gib.resize(step_count, std::numeric_limits<float>::quiet_NaN());
+    vm.memory_gib[step - vm.first_step] =
+        static_cast<float>(std::round(use.used_gib / use.memory_samples * 10'000) / 10'000);
   }
   return vm;
 }
@@ -84,9 +100,8 @@ ImportSummary import_bitbrains(const ImportRequest& request) {
     }
   }
   trace.assume(
-      "Each VM has the largest size that it ever had. Its CPU use is capped at 100% and averaged over "
-      "5-minute "
-      "steps, and a gap repeats the last value.");
+      "Each VM has the largest size that it ever had. Its CPU and memory use are capped at 100% and "
+      "averaged over 5-minute steps, and a gap repeats the last value.");
   trace.assume("Hosts overcommit cpus 4 times. Add a watts column to hosts.csv to replay power management.");
   const UsageTable usage = add_sampled_vms(vms, trace);
   return trace.commit({.kinds = {{.size = {.cpus = 48 * kCpu, .memory = 768 * kGib}, .cpu_overcommit = 4}}},

@@ -56,17 +56,23 @@ UsageTable add_sampled_vms(const std::vector<SampledVm>& vms, ImportedTrace& tra
   UsageTable usage{.end = end * kSampleStep};
   for (std::int64_t step = first; step < end; ++step) usage.times.push_back(step * kSampleStep);
   usage.percents.assign(usage.times.size() * vms.size(), std::numeric_limits<float>::quiet_NaN());
+  if (std::ranges::any_of(vms, [](const SampledVm& vm) { return !vm.memory_gib.empty(); }))
+    usage.memory_gib.assign(usage.percents.size(), std::numeric_limits<float>::quiet_NaN());
   for (std::uint32_t column = 0; column < vms.size(); ++column) {
     const SampledVm& sampled = vms[column];
-    std::int64_t step = sampled.first_step;
-    for (const float percent : sampled.percents)
-      usage.percents[(step++ - first) * vms.size() + column] = percent;
+    const auto fill_column = [&](std::vector<float>& cells, const std::vector<float>& values) {
+      std::int64_t row = sampled.first_step - first;
+      for (const float value : values) cells[row++ * vms.size() + column] = value;
+    };
+    fill_column(usage.percents, sampled.percents);
+    fill_column(usage.memory_gib, sampled.memory_gib);
     usage.vms.push_back(column);
 
     // Clocks differ, so missing one step at either edge does not show that a VM came or went.
     TraceVm vm{.spec = sampled.spec, .host = sampled.host};
     if (sampled.first_step > first + 1) vm.start = sampled.first_step * kSampleStep;
-    if (step < end - 1) vm.end = step * kSampleStep;
+    const std::int64_t end_step = sampled.first_step + std::ssize(sampled.percents);
+    if (end_step < end - 1) vm.end = end_step * kSampleStep;
     trace.add(vm, {}, [&] { return sampled.file.string(); });
   }
   return usage;

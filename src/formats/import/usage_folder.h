@@ -16,8 +16,9 @@ struct SampledVm {
   VmSpec spec;
   HostId host;
   std::filesystem::path file;
-  std::int64_t first_step = 0;  // In steps since time zero.
-  std::vector<float> percents;  // One for each step from the first; NaN where unknown.
+  std::int64_t first_step = 0;    // In steps since time zero.
+  std::vector<float> percents;    // One for each step from the first; NaN where unknown.
+  std::vector<float> memory_gib;  // Used memory, in the same way. Empty when unknown.
 };
 
 // The folder's visible files, with shorter numbers first: 2.csv before 10.csv. Throws InputError if

@@ -89,6 +89,12 @@ Millis JsonValue::time() const {
   return in_place([seconds = number(-kAny, kAny)] { return checked_time(seconds); });
 }
 
+Millis JsonValue::duration() const {
+  if (kind() != JsonKind::kText) return from_seconds(number(0, limits::kSeconds));
+  const std::string_view written = text();
+  return in_place([written] { return parse_duration(written); });
+}
+
 double JsonValue::share() const {
   const std::string written =
       kind() == JsonKind::kText ? std::string(text()) : fmt::to_string(number(0, limits::kPercent));

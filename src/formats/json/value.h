@@ -43,8 +43,9 @@ class JsonValue {
   std::int64_t whole_number(std::int64_t least, std::int64_t most) const;
   MilliCpus cpus() const;
   Mebibytes gib() const;
-  Millis time() const;   // Seconds, or a date.
-  double share() const;  // 0.05 or "5%".
+  Millis time() const;      // Seconds, or a date.
+  Millis duration() const;  // Seconds, or text such as "30d".
+  double share() const;     // 0.05 or "5%".
 
   // The position in `words` of this text, in any case.
   std::size_t word(std::span<const std::string_view> words) const;

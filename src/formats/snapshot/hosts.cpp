@@ -4,6 +4,7 @@
 
 #include "formats/limits.h"
 #include "formats/numbers.h"
+#include "formats/rack_uplinks.h"
 #include "formats/snapshot/parts.h"
 #include "formats/text.h"
 #include "formats/values.h"
@@ -11,10 +12,31 @@
 namespace berth {
 namespace {
 
-constexpr auto kKeys = std::to_array<std::string_view>(
-    {"id", "cpus", "memory_gib", "reserved_memory_gib", "cpu_overcommit", "memory_overcommit",
-     "memory_used_gib", "state", "rack", "tags", "keep_on", "boot_s", "link_gbps", "watts", "numa_cells",
-     "hugepages_gib", "dedicated_cpus", "devices"});
+constexpr auto kKeys = std::to_array<std::string_view>({"id",
+                                                        "cpus",
+                                                        "memory_gib",
+                                                        "reserved_memory_gib",
+                                                        "cpu_overcommit",
+                                                        "memory_overcommit",
+                                                        "memory_used_gib",
+                                                        "state",
+                                                        "rack",
+                                                        "tags",
+                                                        "keep_on",
+                                                        "boot_s",
+                                                        "link_gbps",
+                                                        "watts",
+                                                        "numa_cells",
+                                                        "hugepages_gib",
+                                                        "dedicated_cpus",
+                                                        "devices",
+                                                        "shutdown_s",
+                                                        "create_s",
+                                                        "migration_overhead_s",
+                                                        "uplink_gbps",
+                                                        "availability",
+                                                        "mtbf_s",
+                                                        "cost_per_hour"});
 constexpr auto kStateWords = std::to_array<std::string_view>({"on", "off", "maintenance", "failed"});
 constexpr std::array kStates{HostState::kOn, HostState::kOff, HostState::kMaintenance, HostState::kFailed};
 
@@ -48,7 +70,26 @@ void read_capacity(const JsonObject& host, HostSpec& spec) {
   if (room.cpus == 0 || room.memory == 0) host.fail("the overcommit leaves no room for VMs");
 }
 
-SnapshotHost read_host(const JsonObject& host) {
+void read_delays(const JsonObject& host, HostSpec& spec) {
+  if (const auto boot = host.find("boot_s")) spec.boot_ms = boot->duration();
+  if (const auto shutdown = host.find("shutdown_s")) spec.given_shutdown_ms = shutdown->duration();
+  if (const auto create = host.find("create_s")) spec.create_ms = create->duration();
+  if (const auto overhead = host.find("migration_overhead_s"))
+    spec.migration_overhead_ms = overhead->duration();
+}
+
+void read_reliability(const JsonObject& host, HostSpec& spec) {
+  if (const auto share = host.find("availability")) {
+    spec.availability = share->share();
+    if (spec.availability > 1) share->fail("is more than the whole; write a share such as 0.999");
+  }
+  if (const auto mtbf = host.find("mtbf_s")) {
+    spec.mtbf_ms = mtbf->duration();
+    if (spec.mtbf_ms == 0) mtbf->fail("must be above zero; leave it out if it is unknown");
+  }
+}
+
+SnapshotHost read_host(const JsonObject& host, RackUplinks& uplinks) {
   SnapshotHost result{.spec = {.name = host.at("id").name()}};
   HostSpec& spec = result.spec;
   read_capacity(host, spec);
@@ -58,9 +99,16 @@ SnapshotHost read_host(const JsonObject& host) {
   if (const auto rack = host.find("rack")) spec.rack = trimmed(rack->label());
   if (const auto tags = host.find("tags")) spec.tags = read_tags(*tags);
   if (const auto keep_on = host.find("keep_on")) spec.keep_on = keep_on->boolean();
-  if (const auto boot = host.find("boot_s")) spec.boot_ms = from_seconds(boot->number(0, limits::kSeconds));
+  read_delays(host, spec);
+  read_reliability(host, spec);
   if (const auto link = host.find("link_gbps"))
     spec.link_gbps = link->number(limits::kLeastFactor, limits::kLinkGbps);
+  if (const auto uplink = host.find("uplink_gbps")) {
+    const double gbps = uplink->number(limits::kLeastFactor, limits::kLinkGbps);
+    uplink->in_place([&] { uplinks.add(spec, gbps); });
+  }
+  if (const auto cost = host.find("cost_per_hour"))
+    spec.cost_per_hour = cost->number(0, limits::kCostPerHour);
   if (const auto watts = host.find("watts")) spec.watts = read_watts(*watts);
   return result;
 }
@@ -69,11 +117,13 @@ SnapshotHost read_host(const JsonObject& host) {
 
 void read_snapshot_hosts(const JsonValue& list, SnapshotDraft& draft) {
   auto& hosts = draft.snapshot.hosts;
+  RackUplinks uplinks;
   for (const JsonValue& entry : list.items(limits::kSnapshotHosts)) {
-    hosts.add(read_host(JsonObject(entry, kKeys)));
+    hosts.add(read_host(JsonObject(entry, kKeys), uplinks));
     draft.host_ids.add(hosts.back().spec.name, entry);
   }
   if (hosts.empty()) list.fail("lists no hosts");
+  for (SnapshotHost& host : hosts) uplinks.apply_to(host.spec);
 }
 
 }  // namespace berth

@@ -4,15 +4,33 @@
 #include <utility>
 
 #include "formats/limits.h"
+#include "formats/profile_pool.h"
 #include "formats/snapshot/parts.h"
 
 namespace berth {
 namespace {
 
-constexpr auto kKeys = std::to_array<std::string_view>(
-    {"id", "host", "cpus", "memory_gib", "cpu_used", "memory_used_gib", "name", "tenant", "state",
-     "migratable", "automation", "requires", "reserved", "last_moved", "numa_cells", "pinned_cells",
-     "hugepages", "dedicated_cpus", "devices"});
+constexpr auto kKeys = std::to_array<std::string_view>({"id",
+                                                        "host",
+                                                        "cpus",
+                                                        "memory_gib",
+                                                        "cpu_used",
+                                                        "memory_used_gib",
+                                                        "name",
+                                                        "tenant",
+                                                        "state",
+                                                        "migratable",
+                                                        "automation",
+                                                        "requires",
+                                                        "reserved",
+                                                        "last_moved",
+                                                        "numa_cells",
+                                                        "pinned_cells",
+                                                        "hugepages",
+                                                        "dedicated_cpus",
+                                                        "devices",
+                                                        "dirty_mib_per_s",
+                                                        "working_set_gib"});
 constexpr auto kStateWords = std::to_array<std::string_view>({"running", "paused", "stopped", "template"});
 constexpr std::array kStates{VmState::kRunning, VmState::kPaused, VmState::kStopped, VmState::kTemplate};
 constexpr auto kAutomationWords = std::to_array<std::string_view>({"auto", "advise", "never"});
@@ -27,7 +45,18 @@ std::shared_ptr<const VmNeeds> read_needs(const JsonObject& vm, HostId host, con
   return ordinary ? nullptr : std::make_shared<const VmNeeds>(std::move(needs));
 }
 
-SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft) {
+VmProfile read_profile(const JsonObject& vm, Mebibytes memory) {
+  VmProfile profile;
+  if (const auto rate = vm.find("dirty_mib_per_s"))
+    profile.dirty_mib_per_s = rate->number(0, limits::kDirtyMibPerSecond);
+  if (const auto working_set = vm.find("working_set_gib")) {
+    profile.working_set = working_set->gib();
+    if (profile.working_set > memory) working_set->fail("is more than the VM's memory_gib");
+  }
+  return profile;
+}
+
+SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft, ProfilePool& profiles) {
   SnapshotVm result{.spec = {.name = vm.at("id").name()}};
   result.host = HostId(draft.host_ids.position(vm.at("host")));
   if (const auto used = vm.find("cpu_used")) result.cpu_used = used->cpus();
@@ -44,6 +73,7 @@ SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft) {
   if (const auto reserved = vm.find("reserved")) spec.reserved = reserved->boolean();
   if (const auto moved = vm.find("last_moved")) spec.last_moved = moved->time();
   spec.needs = read_needs(vm, result.host, draft.snapshot);
+  spec.given_profile = profiles.share(read_profile(vm, spec.size.memory));
   return result;
 }
 
@@ -53,8 +83,9 @@ void read_snapshot_vms(const JsonValue& list, SnapshotDraft& draft) {
   const std::vector<JsonValue> entries = list.items(limits::kSnapshotVms);
   auto& vms = draft.snapshot.vms;
   vms.reserve(entries.size());
+  ProfilePool profiles;
   for (const JsonValue& entry : entries) {
-    vms.add(read_vm(JsonObject(entry, kKeys), draft));
+    vms.add(read_vm(JsonObject(entry, kKeys), draft, profiles));
     draft.vm_ids.add(vms.back().spec.name, entry);
   }
 }

@@ -1,0 +1,36 @@
+#include "formats/trace_tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/text.h"
+
+namespace berth {
+
+HostId read_host_id(const TableReader& table, std::size_t column, const NameIndex& hosts) {
+  if (const auto row = hosts.find(table.text(column))) return HostId(*row);
+  if (table.has_value(column))
+    table.fail(column, in_quotes(table.text(column)) + " is an unknown host; hosts.csv does not list it");
+  return {};
+}
+
+void warn_of_unknown_columns(const TableReader& table, std::span<const std::string_view> known,
+                             std::vector<std::string>& warnings) {
+  for (const std::string& heading : table.headings()) {
+    if (heading.empty() || std::ranges::count(known, column_key(heading)) > 0) continue;
+    warnings.push_back(fmt::format("{}: the unknown column {} is ignored{}", table.place(),
+                                   in_quotes(heading), spelling_hint(table, heading, known)));
+  }
+}
+
+std::string spelling_hint(const TableReader& table, std::string_view heading,
+                          std::span<const std::string_view> known) {
+  const std::string key = column_key(heading);
+  for (const std::string_view name : known) {
+    if (is_near_miss(key, name) && !table.find(name)) return fmt::format("; did you mean {}?", name);
+  }
+  return "";
+}
+
+}  // namespace berth
