@@ -109,13 +109,4 @@ std::string paragraph(std::string_view text, std::string_view lead) {
   return lines;
 }
 
-std::string list_text(const std::vector<std::string>& items, std::string_view conjunction) {
-  std::string text;
-  for (std::size_t index = 0; index < items.size(); ++index) {
-    if (index > 0) text += index + 1 < items.size() ? ", " : fmt::format(" {} ", conjunction);
-    text += items[index];
-  }
-  return text;
-}
-
 }  // namespace berth

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/phrases.h"
+
 namespace berth {
 
 inline constexpr std::size_t kTerminalWidth = 100;
@@ -22,8 +24,5 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width);
 
 // Wrapped to the terminal, with `lead` before the first line and the rest indented to match.
 std::string paragraph(std::string_view text, std::string_view lead = "");
-
-// "a", "a and b", "a, b and c".
-std::string list_text(const std::vector<std::string>& items, std::string_view conjunction = "and");
 
 }  // namespace berth

@@ -24,10 +24,10 @@ std::string overload_text(const Draft& draft, HostId host) {
         fmt::format("has {} more memory allocated than it may", gib_text(-fleet.free(host).memory)));
   if (fleet.use().memory_excess(host) > 0)
     faults.push_back(fmt::format("uses {} of its memory",
-                                 whole_percent(ratio(fleet.use().least_memory(host), size.memory))));
+                                 percent_text(ratio(fleet.use().least_memory(host), size.memory), 0)));
   if (draft.cpu_excess(host) > 0)
     faults.push_back(
-        fmt::format("uses {} of its CPU", whole_percent(ratio(fleet.use().least_cpu(host), size.cpus))));
+        fmt::format("uses {} of its CPU", percent_text(ratio(fleet.use().least_cpu(host), size.cpus), 0)));
   return fmt::format("{} still {}", fleet.spec(host).name, names_text(faults));
 }
 

@@ -95,8 +95,8 @@ class Narrator {
     const std::int64_t load =
         dimension == kUsedCpu ? fleet_.use().cpu(move.vm).value_or(0) : fleet_.spec(move.vm).held().memory;
     const double before = host_share(fleet_, host, dimension);
-    return fmt::format("{} to {} {}", whole_percent(before),
-                       whole_percent(before + sign * ratio(load, host_size(fleet_, host, dimension))),
+    return fmt::format("{} to {} {}", percent_text(before, 0),
+                       percent_text(before + sign * ratio(load, host_size(fleet_, host, dimension)), 0),
                        dimension == kUsedCpu ? "CPU" : "memory");
   }
 

@@ -1,16 +1,13 @@
 #include "decide/explain/wording.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "decide/plan/shares.h"
 
 namespace berth {
-
-std::string whole_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 std::string gib_text(Mebibytes memory) {
   return memory < kGib ? fmt::format("{} MiB", memory)
@@ -24,11 +21,10 @@ std::string size_text(const Resources& size) {
 
 std::string names_text(const std::vector<std::string>& names) {
   constexpr std::size_t kMostNames = 4;
-  if (names.size() <= 1) return names.empty() ? "none" : names.front();
-  const std::size_t listed = std::min(names.size(), kMostNames) - 1;
-  const std::string last =
-      names.size() <= kMostNames ? names.back() : fmt::format("{} more", names.size() - listed);
-  return fmt::format("{} and {}", fmt::join(std::span(names).first(listed), ", "), last);
+  if (names.size() <= kMostNames) return names.empty() ? "none" : list_text(names);
+  std::vector<std::string> listed(names.begin(), names.begin() + kMostNames - 1);
+  listed.push_back(fmt::format("{} more", names.size() - listed.size()));
+  return list_text(listed);
 }
 
 std::string rule_text(const Fleet& fleet, RuleId rule_id) {

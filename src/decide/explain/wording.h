@@ -4,13 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "base/phrases.h"
 #include "decide/explain/findings.h"
 #include "fleet/fleet.h"
 
 namespace berth {
 
-// "93%"
-std::string whole_percent(double share);
 // "2.5 GiB"
 std::string gib_text(Mebibytes memory);
 // "4 cpus and 16 GiB"
