@@ -23,8 +23,8 @@ struct Copying {
 Copying copy_in_rounds(const VmSpec& vm, const MigrationSettings& settings, double mib_per_s) {
   const VmProfile& profile = vm.profile();
   const auto memory = static_cast<double>(vm.size.memory);
-  const double usual_rate = vm.state == VmState::kRunning ? kUsualDirtyMibPerCpu * to_cpus(vm.size.cpus) : 0;
-  const double dirty_rate = profile.dirty_mib_per_s.value_or(usual_rate);
+  const double usual_rate = kUsualDirtyMibPerCpu * to_cpus(vm.size.cpus);
+  const double dirty_rate = vm.state == VmState::kRunning ? profile.dirty_mib_per_s.value_or(usual_rate) : 0;
   const double working_set = profile.working_set ? std::min(static_cast<double>(*profile.working_set), memory)
                                                  : kUsualWorkingShare * memory;
   const double sendable_in_pause = to_seconds(settings.downtime_limit_ms) * mib_per_s;
@@ -52,13 +52,16 @@ double path_gbps(const HostSpec& from, const HostSpec& to) {
 
 MigrationEstimate estimate_migration(const VmSpec& vm, const HostSpec& from, const HostSpec& to,
                                      const MigrationSettings& settings, double gbps) {
+  const Millis overhead_ms = std::max(from.migration_overhead_ms, to.migration_overhead_ms);
+  // A stopped VM has no memory to copy and nothing to pause.
+  if (!vm.active()) return {.total_ms = overhead_ms};
+
   const double mib_per_s = gbps * kMibPerGigabit;
   const Copying copying = copy_in_rounds(vm, settings, mib_per_s);
   const Millis rest_ms = from_seconds(copying.left_mib / mib_per_s);
   const bool fits_pause = rest_ms <= settings.downtime_limit_ms;
   const bool on_demand =
       settings.mode == CopyMode::kPostCopy || (settings.mode == CopyMode::kHybrid && !fits_pause);
-  const Millis overhead_ms = std::max(from.migration_overhead_ms, to.migration_overhead_ms);
   return {.total_ms = overhead_ms + from_seconds(copying.running_s) + kSwitchMs + rest_ms,
           .downtime_ms = kSwitchMs + (on_demand ? 0 : rest_ms),
           .post_copy_ms = on_demand ? rest_ms : 0,
@@ -66,8 +69,10 @@ MigrationEstimate estimate_migration(const VmSpec& vm, const HostSpec& from, con
           .converges = on_demand || fits_pause};
 }
 
+// A pause within the limit depends on where the last round happens to end, and a busier VM often gets
+// a shorter one by taking one more round. Weighing it would make that VM look the cheaper to move.
 Millis disturbance_ms(const MigrationEstimate& estimate) {
-  return estimate.total_ms + kPauseWeight * estimate.downtime_ms;
+  return estimate.total_ms + (estimate.converges ? 0 : kPauseWeight * estimate.downtime_ms);
 }
 
 }  // namespace berth

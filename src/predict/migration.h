@@ -41,7 +41,7 @@ inline MigrationEstimate estimate_migration(const VmSpec& vm, const HostSpec& fr
   return estimate_migration(vm, from, to, settings, path_gbps(from, to));
 }
 
-// One figure by which to compare moves: the time taken, with paused time counting many times over.
+// One figure by which to compare moves: the time taken, and many times any pause that passes the limit.
 Millis disturbance_ms(const MigrationEstimate& estimate);
 
 }  // namespace berth
