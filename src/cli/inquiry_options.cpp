@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 
 #include "app/snapshot_lookup.h"
+#include "cli/migration_options.h"
 #include "formats/numbers.h"
 #include "formats/snapshot_reader.h"
 #include "formats/text.h"
@@ -45,7 +47,7 @@ Positional snapshot_positional() {
 
 std::vector<Option> plan_options() {
   const PlanSettings usual;
-  return {
+  std::vector<Option> options{
       {.name = "--goal",
        .value = "relieve|even|pack",
        .help = "relieve (default) repairs rules, empties drained hosts and relieves overloaded ones; even "
@@ -66,6 +68,8 @@ std::vector<Option> plan_options() {
                            duration_text(usual.cooldown_ms))},
       hot_cpu_option(),
       {.name = "--move-stopped", .help = "Also move stopped VMs and templates"}};
+  std::ranges::move(migration_options(), std::back_inserter(options));
+  return options;
 }
 
 Option spare_hosts_option() {
@@ -119,6 +123,7 @@ void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
   settings.cooldown_ms = args.parsed("--cooldown", parse_duration).value_or(settings.cooldown_ms);
   read_hot_cpu(args, settings);
   settings.move_stopped = args.has("--move-stopped");
+  settings.migration = migration_settings(args);
 }
 
 void read_hot_cpu(const Arguments& args, PlanSettings& settings) {

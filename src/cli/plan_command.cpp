@@ -29,6 +29,7 @@ Command plan_command() {
               "Examples:\n"
               "  berth plan cluster.json\n"
               "  berth plan cluster.json --drain pve2\n"
+              "  berth plan cluster.json --drain pve2 --copy-mode hybrid --downtime-limit 100ms\n"
               "  berth plan cluster.json --goal even --tolerance 5 --max-moves 10\n"
               "  berth plan cluster.json --goal pack --json > plan.json",
           .positionals = {snapshot_positional()},

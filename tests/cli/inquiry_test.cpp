@@ -53,14 +53,16 @@ TEST_F(InquiryCommands, PlanExitsWithOneExactlyWhenSomethingIsBlocked) {
 }
 
 TEST_F(InquiryCommands, PlanTakesEveryFlagAndTheSnapshotsTime) {
-  const CliResult result =
-      ask("plan", {"--goal", "pack", "--drain", "birch", "--drain", "birch", "--spare-hosts", "0",
-                   "--max-moves", "3", "--cooldown", "30m", "--hot-cpu", "70%", "--move-stopped", "--json"});
+  const CliResult result = ask(
+      "plan", {"--goal",        "pack",  "--drain",        "birch",       "--drain",    "birch",
+               "--spare-hosts", "0",     "--max-moves",    "3",           "--cooldown", "30m",
+               "--hot-cpu",     "70%",   "--move-stopped", "--copy-mode", "hybrid",     "--downtime-limit",
+               "50ms",          "--json"});
   EXPECT_EQ(at(result.out, "/goal"), R"("pack")");
   EXPECT_EQ(at(result.out, "/created"), R"("2025-03-01T12:00:00Z")");
   EXPECT_EQ(at(result.out, "/settings"),
-            R"({"cooldown_s":1800.0,"drain":["birch"],"hot_cpu":0.7,"max_moves":3,"move_stopped":true,)"
-            R"("spare_hosts":0,"tolerance":0.1})");
+            R"({"cooldown_s":1800.0,"copy_mode":"hybrid","downtime_limit_s":0.05,"drain":["birch"],)"
+            R"("hot_cpu":0.7,"max_moves":3,"move_stopped":true,"spare_hosts":0,"tolerance":0.1})");
 }
 
 TEST_F(InquiryCommands, ToleranceIsInPointsWithOrWithoutAPercentSign) {
@@ -85,6 +87,29 @@ TEST_F(InquiryCommands, BadPlanFlagsAreNamed) {
   expect_refusal(ask("plan", {"--goal", "fast"}), "relieve, even or pack");
   expect_refusal(ask("plan", {"--tolerance", "101"}), "--tolerance");
   expect_refusal(ask("plan", {"--hot-cpu", "0"}), "--hot-cpu");
+  expect_refusal(ask("plan", {"--copy-mode", "warm"}), "pre, post or hybrid");
+  expect_refusal(ask("plan", {"--downtime-limit", "0"}), "--downtime-limit: must be at least 1ms");
+}
+
+TEST_F(InquiryCommands, PlanWarnsOfALongPauseUnderPreCopyAndOfTheRiskOfPostCopy) {
+  // 16 cpus are taken to dirty 160 MiB a second, within 1 GiB. The link sends 119 MiB a second.
+  cluster = dir.write("slow.json", R"({"version": 1,
+    "hosts": [{"id": "a", "cpus": 16, "memory_gib": 64, "link_gbps": 1}, {"id": "b", "cpus": 16, "memory_gib": 64}],
+    "vms": [{"id": "db", "host": "a", "cpus": 16, "memory_gib": 10}]})");
+  const CliResult pre = ask("plan", {"--drain", "a"});
+  EXPECT_EQ(pre.status, 0);
+  EXPECT_THAT(pre.out, HasSubstr("; 8.6s pause"));
+  EXPECT_THAT(pre.err, HasSubstr("not converge within the downtime limit of 300ms"));
+  EXPECT_THAT(pre.err, HasSubstr("pause db for 8.6s"));
+  EXPECT_THAT(pre.err, Not(HasSubstr("is lost")));
+
+  const CliResult hybrid = ask("plan", {"--drain", "a", "--copy-mode", "hybrid", "--json"});
+  EXPECT_EQ(at(hybrid.out, "/actions/1/downtime_s"), "0.03");
+  EXPECT_THAT(at(hybrid.out, "/warnings"), HasSubstr("is lost if either host"));
+  EXPECT_THAT(hybrid.err, HasSubstr("at risk: db for 8.6s"));
+  EXPECT_THAT(hybrid.err, Not(HasSubstr("converge")));
+
+  EXPECT_THAT(ask("plan", {"--drain", "a", "--downtime-limit", "9s"}).err, Not(HasSubstr("-copy")));
 }
 
 TEST_F(InquiryCommands, EachPointsAtTheExamplesWithoutASnapshot) {

@@ -184,6 +184,62 @@ TEST_P(Planning, AHostOverItsMemoryShedsTheCheapestVmThatWillDo) {
   EXPECT_THAT(used.steps(), ElementsAre("small>b"));
 }
 
+// The busy VM is the smaller and is listed first, so that neither size nor order would spare it.
+void add_busy_and_calm(Cluster& cluster, const std::string& busy_host, const std::string& calm_host) {
+  const auto dirtying = [](double mib_per_s) {
+    return std::make_shared<const VmProfile>(
+        VmProfile{.dirty_mib_per_s = mib_per_s, .working_set = 8 * kGib});
+  };
+  cluster.vm("busy", busy_host, 15).spec.given_profile = dirtying(800);
+  cluster.vm("calm", calm_host, 16).spec.given_profile = dirtying(5);
+}
+
+TEST_P(Planning, ReliefMovesTheVmThatDirtiesItsMemoryLess) {
+  Cluster cluster = of({"a", "b"});
+  add_busy_and_calm(cluster, "a", "a");
+  cluster.vm("fixed", "a", 40).spec.migratable = false;
+  EXPECT_THAT(cluster.steps(), ElementsAre("calm>b"));
+  // Post-copy sends each page once, so size decides again.
+  cluster.settings.migration.mode = CopyMode::kPostCopy;
+  EXPECT_THAT(cluster.steps(), ElementsAre("busy>b"));
+}
+
+TEST_P(Planning, ARuleIsMendedByMovingTheVmThatDirtiesItsMemoryLess) {
+  Cluster apart = of({"a", "b"});
+  add_busy_and_calm(apart, "a", "a");
+  apart.rule(RuleType::kApart, {"busy", "calm"});
+  EXPECT_THAT(apart.steps(), ElementsAre("calm>b"));
+
+  Cluster together = of({"a", "b"});
+  add_busy_and_calm(together, "b", "a");
+  together.rule(RuleType::kTogether, {"busy", "calm"});
+  EXPECT_THAT(together.steps(), ElementsAre("calm>b"));
+}
+
+TEST_P(Planning, RoomIsMadeByMovingTheVmThatDirtiesItsMemoryLess) {
+  Cluster cluster = of({"a", "b", "c"});
+  cluster.vm("large", "a", 40);
+  add_busy_and_calm(cluster, "b", "b");
+  cluster.vm("fixed", "c", 40).spec.migratable = false;
+  cluster.drain("a");
+  EXPECT_THAT(cluster.steps(), ElementsAre("!a", "calm>c", "large>b"));
+}
+
+TEST_P(Planning, EveningOutMovesTheVmThatDirtiesItsMemoryLess) {
+  Cluster cluster = of({"a", "b"});
+  add_busy_and_calm(cluster, "a", "a");
+  cluster.settings.goal = Goal::kEven;
+  EXPECT_THAT(cluster.steps(), ElementsAre("calm>b"));
+}
+
+TEST_P(Planning, OneCostlyMoveBeatsTwoCheapOnes) {
+  Cluster cluster = of({"a", "b"});
+  add_busy_and_calm(cluster, "a", "b");
+  cluster.vms(2, "a", 6);
+  cluster.vm("fixed", "a", 48).spec.migratable = false;
+  EXPECT_THAT(cluster.steps(), ElementsAre("busy>b"));
+}
+
 TEST_P(Planning, OnlyTheVmsThatBreakRulesMove) {
   Cluster cluster = of({"a", "b", "c"});
   cluster.vms(3, "a", 4);

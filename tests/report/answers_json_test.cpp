@@ -12,7 +12,7 @@ TEST(PlanJson, NumbersActionsFromOneAndNamesThingsByTheirIds) {
   EXPECT_EQ(at(json, "/actions/1/type"), R"("power_on")");
   EXPECT_EQ(at(json, "/actions/1/host"), R"("c")");
   EXPECT_EQ(at(json, "/actions/2"),
-            R"({"after":[1,2],"estimate_s":39.25,"from":"a","id":3,"needs_approval":true,)"
+            R"({"after":[1,2],"downtime_s":0.045,"estimate_s":39.25,"from":"a","id":3,"needs_approval":true,)"
             R"("platform_chooses":false,"reason":"a is drained","to":"c","type":"migrate","vm":"101"})");
   EXPECT_EQ(at(json, "/blockers/0/subject"), R"("db")");
   EXPECT_EQ(at(json, "/blockers/0/ruled_out/0/constraint"), R"("missing_tag")");

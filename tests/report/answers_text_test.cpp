@@ -26,7 +26,7 @@ Actions (about 6m in all, with independent ones run together)
        it is drained
   2. Power on c (about 5m)
        room is short
-  3. Migrate 101 (mail) from a to c (about 40s; after 1 and 2; needs approval)
+  3. Migrate 101 (mail) from a to c (about 40s; 45ms pause; after 1 and 2; needs approval)
        a is drained
 
 Hosts, before -> after
@@ -128,7 +128,7 @@ TEST(ExplanationText, SetsTheCurrentHostBesideTheOthersAndSaysWhatAPlanDoes) {
   VmExplanation explanation = example_explanation();
   EXPECT_THAT(explanation_text(example_inquiry(), explanation),
               AllOf(HasSubstr("- its host is drained"), ContainsRegex("now  a +3.00"),
-                    HasSubstr("Migrate 101 (mail) from a to c (about 40s; needs approval)")));
+                    HasSubstr("Migrate 101 (mail) from a to c (about 40s; 45ms pause; needs approval)")));
   explanation.planned.clear();
   EXPECT_THAT(explanation_text(example_inquiry(), explanation), HasSubstr("leaves it where it is"));
 }

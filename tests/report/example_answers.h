@@ -33,6 +33,7 @@ inline Action move_mail() {
           .host = kHostC,
           .reason = "a is drained",
           .estimate_ms = 39'250,
+          .downtime_ms = 45,
           .after = {0, 1},
           .needs_approval = true};
 }

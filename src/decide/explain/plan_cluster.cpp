@@ -4,6 +4,7 @@
 
 #include "check/plan_check.h"
 #include "decide/explain/blockers.h"
+#include "decide/explain/move_warnings.h"
 #include "decide/explain/questions.h"
 #include "decide/explain/reasons.h"
 #include "decide/explain/remarks.h"
@@ -45,6 +46,8 @@ ExplainedPlan plan_and_explain(Fleet& fleet, const PlanSettings& settings) {
   explained.failover = failover.summary;
   explained.costs = cost_changes(cost_before, full_cost(draft));
   explained.warnings = plan_warnings(draft, failover);
+  std::ranges::move(move_warnings(fleet, explained.plan, settings.migration),
+                    std::back_inserter(explained.warnings));
   explained.plan.notes = inaction_notes(draft, failover);
   explained.summary = plan_summary(draft, explained);
   for (const HostId host : fleet.hosts()) {

@@ -9,6 +9,7 @@
 
 #include "decide/plan/balance.h"
 #include "decide/plan/costs.h"
+#include "decide/plan/move_price.h"
 
 namespace berth {
 namespace {
@@ -26,19 +27,20 @@ struct Parcel {
   VmId vm;
   Load load{};
   int moves = 0;
+  Millis price = 0;
 };
 
 struct Transfer {
   double worth = 0;  // Gain per move.
-  Mebibytes memory = 0;
+  Millis price = 0;
   HostId from;
   HostId to;
   VmId vm;
   VmId back;  // In a swap, the VM that goes the other way.
 
   bool operator<(const Transfer& other) const {
-    return std::tie(worth, other.memory, other.vm, other.to, other.back) <
-           std::tie(other.worth, memory, vm, to, back);
+    return std::tie(worth, other.price, other.vm, other.to, other.back) <
+           std::tie(other.worth, price, vm, to, back);
   }
 };
 
@@ -87,6 +89,7 @@ class Leveller {
     for (const VmId member : with_companions(fleet_, vm)) {
       for (const Dimension dimension : kDimensions) parcel.load[dimension] += load_of(member)[dimension];
       ++parcel.moves;
+      parcel.price += move_price(draft_, member);
     }
     return parcel;
   }
@@ -123,7 +126,7 @@ class Leveller {
         if (parcel.load[kAllocatedMemory] > fleet_.free(to).memory || parcel.load[kUsedCpu] > cpu_room)
           continue;
         offer(transfers, balance_.gain(from, to, parcel.load), parcel.moves,
-              {.memory = parcel.load[kAllocatedMemory], .from = from, .to = to, .vm = parcel.vm});
+              {.price = parcel.price, .from = from, .to = to, .vm = parcel.vm});
       }
     });
     return transfers;
@@ -139,11 +142,7 @@ class Leveller {
         for (const Parcel& back : parcels_on(to)) {
           const Load net{out.load[0] - back.load[0], out.load[1] - back.load[1]};
           offer(transfers, balance_.gain(from, to, net), out.moves + back.moves,
-                {.memory = out.load[kAllocatedMemory] + back.load[kAllocatedMemory],
-                 .from = from,
-                 .to = to,
-                 .vm = out.vm,
-                 .back = back.vm});
+                {.price = out.price + back.price, .from = from, .to = to, .vm = out.vm, .back = back.vm});
         }
       }
     });

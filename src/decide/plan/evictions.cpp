@@ -4,6 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include "decide/plan/move_price.h"
+
 namespace berth {
 namespace {
 
@@ -72,10 +74,11 @@ std::vector<VmId> vms_in_the_way(Draft& draft, VmId vm, HostId host, Caution cau
   for (const VmId other : suspects(fleet, vm, host)) {
     if (!available(other)) continue;
     const auto memory = static_cast<double>(fleet.spec(other).size.memory);
+    const auto price = static_cast<double>(move_price(draft, other));
     Trial without(fleet);
     without.move(other, {});
     if (draft.obstacle(vm, host, caution) == Misfit::kNone) {
-      sufficient.emplace_back(memory, other);
+      sufficient.emplace_back(price, other);
     } else if (several) {
       // The larger goes first where the shortfall cannot tell them apart, as for hugepages.
       helpful.emplace_back(shortfall(draft, vm, host) - memory * 1e-12, other);

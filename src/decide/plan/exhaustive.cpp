@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "decide/plan/costs.h"
+#include "decide/plan/move_price.h"
 
 namespace berth {
 namespace {
@@ -21,13 +22,13 @@ constexpr unsigned kBitsPerVm = 4;
 constexpr unsigned kPowerShift = kMaxVms * kBitsPerVm;
 constexpr std::size_t kMaxStates = 100'000;
 
-// A waking weighs as much as a move, and loses a tie. After that, cool stops, small VMs and roomy targets
+// A waking weighs as much as a move, and loses a tie. After that, cool stops, cheap moves and roomy targets
 // win.
 struct Price {
   int steps = 0;
   int wakings = 0;
   int hot_stops = 0;
-  Mebibytes memory = 0;
+  Millis disturbance = 0;
   double fullness = 0;
 
   auto operator<=>(const Price&) const = default;
@@ -147,7 +148,7 @@ class Search {
           continue;
         const bool hot = draft_.heat_misfit(vm, host, Caution::kKnownUse) != Misfit::kNone;
         const Price next{price.steps + 1, price.wakings, price.hot_stops + (hot ? 1 : 0),
-                         price.memory + fleet_.spec(vm).size.memory,
+                         price.disturbance + move_price(draft_, vm, host),
                          price.fullness + fullness_with(vm, host)};
         reach(with_host(state, slot, host), {next, state, {.vm = vm, .to = host}});
       }
@@ -165,7 +166,7 @@ class Search {
       ++price.wakings;
       reach(state | power_bit(host), {price, state, {.to = host, .becomes = HostState::kOn}});
     } else if (draft_.settings().goal == Goal::kPack && draft_.can_sleep(host)) {
-      ++price.memory;
+      ++price.disturbance;
       reach(state | power_bit(host), {price, state, {.to = host, .becomes = HostState::kOff}});
     }
   }

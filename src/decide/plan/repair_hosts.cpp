@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "decide/plan/move_price.h"
 #include "decide/plan/repairs.h"
 
 namespace berth {
@@ -19,15 +20,15 @@ void relieve(Mover& mover, HostId host, std::int64_t size, const Excess& excess,
   Draft::Mark worthwhile = mover.draft().mark();
   while (excess(host) > 0) {
     const std::int64_t before = excess(host);
-    std::vector<std::tuple<std::int64_t, bool, Mebibytes, VmId>> ranked;
+    std::vector<std::tuple<std::int64_t, bool, Millis, VmId>> ranked;
     for (const VmId vm : std::vector(fleet.vms_on(host).begin(), fleet.vms_on(host).end())) {
       if (!mover.draft().movable(vm) || std::ranges::count(refused, vm) > 0) continue;
       const bool has_company = std::ranges::any_of(
           fleet.rules().of(vm), [&](RuleId rule) { return fleet.rules()[rule].type == RuleType::kTogether; });
+      const Millis price = move_price(mover.draft(), vm);
       Trial without(fleet);
       without.move(vm, {});
-      if (excess(host) < before)
-        ranked.emplace_back(excess(host), has_company, fleet.spec(vm).size.memory, vm);
+      if (excess(host) < before) ranked.emplace_back(excess(host), has_company, price, vm);
     }
     std::ranges::sort(ranked);
     const bool moved = std::ranges::any_of(ranked, [&](const auto& entry) {

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <vector>
 
+#include "decide/plan/move_price.h"
 #include "decide/plan/repairs.h"
 
 namespace berth {
@@ -38,7 +39,7 @@ class RuleRepair {
   // First those whose leaving also mends other faults, then the cheapest to move.
   std::vector<VmId> offenders() const {
     const Draft& draft = mover_.draft();
-    std::vector<std::tuple<std::int64_t, bool, Mebibytes, VmId>> ranked;
+    std::vector<std::tuple<std::int64_t, bool, Millis, VmId>> ranked;
     for (const VmId vm : rules_[rule_].vms) {
       if (!draft.movable(vm) || gain_by_leaving(rule_, vm) <= 0) continue;
       std::int64_t gain = 0;
@@ -48,7 +49,7 @@ class RuleRepair {
       }
       const HostId host = fleet_.host_of(vm);
       ranked.emplace_back(-gain, draft.cpu_excess(host) + draft.memory_excess(host) == 0,
-                          fleet_.spec(vm).size.memory, vm);
+                          move_price(draft, vm), vm);
     }
     std::ranges::sort(ranked);
     std::vector<VmId> vms;
@@ -84,9 +85,9 @@ class RuleRepair {
   bool gather_all() {
     std::vector<RuleBook::Crowd> crowds(rules_.crowds(rule_).begin(), rules_.crowds(rule_).end());
     std::ranges::stable_sort(crowds, std::greater(), [this](const RuleBook::Crowd& crowd) {
-      Mebibytes staying = 0;
+      Millis staying = 0;
       for (const VmId vm : rules_[rule_].vms)
-        staying += domain_of(vm) == crowd.domain ? fleet_.spec(vm).size.memory : 0;
+        staying += domain_of(vm) == crowd.domain ? move_price(mover_.draft(), vm) : 0;
       return std::pair(crowd.members, staying);
     });
     for (const RuleBook::Crowd& crowd :

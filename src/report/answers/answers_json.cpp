@@ -27,7 +27,9 @@ Json settings_json(const Inquiry& inquiry) {
           {"hot_cpu", settings.hot_cpu},
           {"max_moves", settings.max_moves == kNoCap ? Json() : Json(settings.max_moves)},
           {"cooldown_s", to_seconds(settings.cooldown_ms)},
-          {"move_stopped", settings.move_stopped}};
+          {"move_stopped", settings.move_stopped},
+          {"copy_mode", copy_mode_name(settings.migration.mode)},
+          {"downtime_limit_s", to_seconds(settings.migration.downtime_limit_ms)}};
 }
 
 // The keys that every answer starts with.
@@ -49,7 +51,7 @@ void add_goal(Json& json, const Inquiry& inquiry) {
 // `id` is absent outside a whole plan, where the order would refer to nothing.
 Json action_json(const Snapshot& snapshot, const Action& action, std::optional<std::size_t> id) {
   constexpr std::array kTypes{"migrate", "power_on", "power_off", "close"};
-  constexpr std::size_t kActionKeys = 10;
+  constexpr std::size_t kActionKeys = 11;
   Json json = object_with_room(kActionKeys);
   if (id) json["id"] = *id;
   json["type"] = kTypes.at(static_cast<std::size_t>(action.type));
@@ -63,6 +65,7 @@ Json action_json(const Snapshot& snapshot, const Action& action, std::optional<s
   json["reason"] = action.reason;
   if (id) json["after"] = array_json(action.after, [](std::size_t index) { return index + 1; });
   json["estimate_s"] = to_seconds(action.estimate_ms);
+  if (action.type == ActionType::kMigrate) json["downtime_s"] = to_seconds(action.downtime_ms);
   json["needs_approval"] = action.needs_approval;
   json["platform_chooses"] = action.platform_chooses;
   return json;

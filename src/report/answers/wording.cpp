@@ -61,6 +61,7 @@ std::string vm_list(const Snapshot& snapshot, const std::vector<VmId>& vms, std:
 std::string action_headline(const Snapshot& snapshot, const Action& action, const std::string& order) {
   std::vector<std::string> remarks;
   if (action.estimate_ms > 0) remarks.push_back(estimate_text(action.estimate_ms));
+  if (action.downtime_ms > 0) remarks.push_back(pause_text(action.downtime_ms) + " pause");
   if (!order.empty()) remarks.push_back(order);
   if (action.needs_approval) remarks.emplace_back("needs approval");
   const std::string text = deed(snapshot, action);

@@ -20,7 +20,7 @@ std::string_view state_name(HostState state);
 // "a, b and c", or "a, b and 7 more" when there are over `most`.
 std::string vm_list(const Snapshot& snapshot, const std::vector<VmId>& vms, std::size_t most);
 
-// "Migrate db from a to c (about 40s; needs approval)". `order` joins the remarks unless it is empty.
+// "Migrate db from a to c (about 40s; 45ms pause)". `order` joins the remarks unless it is empty.
 std::string action_headline(const Snapshot& snapshot, const Action& action, const std::string& order = "");
 
 // "about 40s"
