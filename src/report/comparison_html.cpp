@@ -2,9 +2,13 @@
 #include <algorithm>
 
 #include "report/comparison.h"
+#include "report/comparison_definitions.h"
 #include "report/comparison_json.h"
+#include "report/comparison_operations.h"
 #include "report/comparison_tables.h"
+#include "report/comparison_topics.h"
 #include "report/comparison_wording.h"
+#include "report/figures.h"
 #include "report/html.h"
 #include "report/web_assets.h"
 
@@ -25,25 +29,76 @@ Html header(const Comparison& comparison) {
 }
 
 Html policies(const Comparison& comparison) {
-  Html content = table_html(hosts_table(comparison));
+  Html content = table_html(has_power(comparison) ? energy_table(comparison) : hosts_table(comparison));
   for (const std::string& caveat : caveats(comparison)) content += Html::labelled("p", caveat, "caveat");
-  return section_html("policies", "Hosts needed", content);
+  return section_html("policies", has_power(comparison) ? "Energy and cost" : "Hosts needed", content);
 }
 
-Html timelines() {
-  const Html charts =
-      chart_html("hosts-chart", "Hosts in use", "The shaded area is below the lower bound.") +
-      chart_html("excess-chart", "Hosts above the lower bound",
-                 "The same, less the bound. Lower is better.") +
-      chart_html("density-chart", "Packing density", "How full the hosts in use are. Higher is better.") +
-      chart_html("debt-chart", "Placement debt", "Hosts held by scattered long-lived VMs. Lower is better.");
+Html timelines(const Comparison& comparison) {
+  Html charts;
+  if (has_power(comparison)) {
+    charts += chart_html("hosts-on-chart", "Hosts on", "Those that draw power, booting ones included.") +
+              chart_html("power-chart", "Power", "What all hosts draw. The area under a line is its energy.");
+  }
+  if (has_load(comparison)) {
+    charts += chart_html("load-chart", "Load",
+                         "Demand over the cpus of all hosts, on or off. Lines that agree overlap.") +
+              chart_html("overload-chart", "Overloaded hosts",
+                         "Those whose demand exceeds their cpus. Lower is better.");
+  }
+  if (has_packing(comparison)) {
+    charts +=
+        chart_html("hosts-chart", "Hosts in use", "The shaded area is below the lower bound.") +
+        chart_html("excess-chart", "Hosts above the lower bound",
+                   "The same, less the bound. Lower is better.") +
+        chart_html("density-chart", "Packing density", "How full the hosts in use are. Higher is better.");
+  }
+  if (has_lifetimes(comparison)) {
+    charts += chart_html("debt-chart", "Placement debt",
+                         "Hosts held by scattered long-lived VMs. Lower is better.");
+  }
   return section_html(
       "timelines", "Over time",
       Html::labelled("p", "Point at a policy to pick it out, or press it to hide or show it.") +
           legend_html("timeline-legend") + Html::element("div", {{"class", "charts"}}, charts));
 }
 
+std::string heat_map_caption(const RunResult& run) {
+  const std::string load = percent_text(run.mean_load) + " mean load";
+  return run.energy_kwh ? number_text(run.mean_hosts_on, 1) + " hosts on at " + load : load;
+}
+
+Html heat_maps(const Comparison& comparison) {
+  Html maps;
+  bool grouped = false;
+  for (std::size_t index = 0; index < comparison.runs.size(); ++index) {
+    const RunResult& run = comparison.runs[index];
+    if (run.heat_map.rows.empty()) continue;
+    grouped = run.heat_map.rows.size() < comparison.trace.hosts;
+    maps += chart_html("heat-map-" + std::to_string(index), marked_label(run), heat_map_caption(run));
+  }
+  if (maps.markup().empty()) return {};
+  const std::string guide =
+      std::string(grouped ? "A row is a run of hosts, as they are listed." : "A row is a host.") +
+      " A cell is filled as far as it was on, and shows even a brief overload or failure. Point at one to "
+      "read it.";
+  return section_html("heat-maps", "Hosts over time",
+                      Html::labelled("p", guide) +
+                          Html::element("div", {{"id", "heat-key"}, {"class", "legend"}}, {}) +
+                          Html::element("div", {{"class", "heat-maps"}}, maps));
+}
+
+Html details(const Comparison& comparison) {
+  Html sections;
+  for (const TitledTable& titled : operation_tables(comparison))
+    sections += section_html(titled.id, titled.title, table_html(titled.table));
+  if (has_power(comparison) && has_packing(comparison))
+    sections += section_html("packing", "Hosts in use", table_html(hosts_table(comparison)));
+  return sections;
+}
+
 Html lifetimes(const Comparison& comparison) {
+  if (!has_lifetimes(comparison)) return {};
   const std::string edge = duration_text(comparison.trace.long_lived_ms);
   return section_html("lifetimes", "Lifetimes",
                       Html::labelled("p", "A VM that lives longer than " + edge + " is long-lived.") +
@@ -54,6 +109,7 @@ Html lifetimes(const Comparison& comparison) {
 }
 
 Html predictions(const Comparison& comparison) {
+  if (!has_predictions(comparison)) return {};
   return section_html(
       "predictions", "Lifetime predictions",
       table_html(predictions_table(comparison)) +
@@ -67,43 +123,17 @@ Html notes(const Comparison& comparison) {
   return table.rows.empty() ? Html() : section_html("notes", "Policy notes", table_html(table));
 }
 
-Html definitions(const Comparison& comparison) {
-  std::vector<Definition> terms{
-      {"Host in use",
-       "One that holds or is receiving a VM. Host-hours add up the time that hosts are in use."},
-      {"Lower bound",
-       "No policy could serve the demand with fewer hosts. It may be out of every policy's reach."},
-      {"Against best-fit", "The change in host-hours from the best-fit policy. Negative is better."},
-      {"Packing density", "The cpu-hours allocated to VMs, over the cpu-hours of the hosts in use."},
-      {"Long-lived density", "The cores of long-lived VMs, over the cores of the hosts that hold any."},
-      {"Placement debt", "The hosts that would be freed if long-lived density rose to its target."},
-      {"Stranded hosts", "Of the hosts with long-lived VMs, those where they hold under half of the cores."},
-      {"Sensitivity",
-       "The change in packing density per change in the fleet's allocated share, while demand falls."},
-      {"Risk aggregation", "The share of a tenant's VMs that sit on one host beyond a threshold."},
-      {"Initial and remaining", "A lifetime is predicted once from the request, and again as the VM ages."},
-      {"Accuracy, recall and precision",
-       "The share of predictions that named the right lifetime class; of long-lived VMs that were predicted "
-       "so; and of VMs predicted long-lived that were."},
-      {"Cache hits and fallbacks",
-       "The shares of predictions answered from the cache, and without a classifier."},
-      {"A dash", "The trace cannot support the figure, or it does not apply. It never means zero."}};
-  if (std::ranges::any_of(comparison.runs,
-                          [](const RunResult& run) { return run.overload_share.has_value(); })) {
-    terms.insert(terms.begin() + 4,
-                 {"Overload", "The share of host-hours in which demand exceeded the host's cpus."});
-  }
-  return section_html("definitions", "Definitions", definitions_html(terms));
-}
-
 }  // namespace
 
 std::string comparison_html(const Comparison& comparison) {
-  return page_text({.title = comparison.trace.name + " · Berth",
-                    .body = header(comparison) + policies(comparison) + timelines() + lifetimes(comparison) +
-                            predictions(comparison) + notes(comparison) + definitions(comparison),
-                    .data_json = comparison_chart_json(comparison),
-                    .script = kComparisonScript});
+  return page_text(
+      {.title = comparison.trace.name + " · Berth",
+       .body =
+           header(comparison) + policies(comparison) + timelines(comparison) + heat_maps(comparison) +
+           details(comparison) + lifetimes(comparison) + predictions(comparison) + notes(comparison) +
+           section_html("definitions", "Definitions", definitions_html(comparison_definitions(comparison))),
+       .data_json = comparison_chart_json(comparison),
+       .script = kComparisonScript});
 }
 
 }  // namespace berth

@@ -1,6 +1,8 @@
 #include "report/comparison_json.h"
 
 #include "report/comparison.h"
+#include "report/comparison_heat_map.h"
+#include "report/comparison_topics.h"
 #include "report/comparison_wording.h"
 #include "report/json.h"
 #include "report/trace_summary.h"
@@ -171,6 +173,21 @@ Json timeline_json(const std::vector<TimelinePoint>& timeline) {
   return json;
 }
 
+Json load_timeline_json(const std::vector<TimelinePoint>& timeline) {
+  return {{"hosts_on", series(timeline, &TimelinePoint::hosts_on)},
+          {"watts", series(timeline, &TimelinePoint::watts)},
+          {"load_share", series(timeline, &TimelinePoint::load_share)},
+          {"overloaded_hosts", series(timeline, &TimelinePoint::overloaded_hosts)}};
+}
+
+Json heat_map_json(const HeatMap& heat_map) {
+  return {{"labels", array_json(heat_map.rows, [](const HeatMap::Row& row) { return row.label; })},
+          {"on", packed_shares(heat_map, &HeatMap::Cell::on)},
+          {"load", packed_shares(heat_map, &HeatMap::Cell::load)},
+          {"overloaded", packed_shares(heat_map, &HeatMap::Cell::overloaded)},
+          {"failed", packed_shares(heat_map, &HeatMap::Cell::failed)}};
+}
+
 }  // namespace
 
 std::string comparison_json(const Comparison& comparison) { return dump(document(comparison), 2) + '\n'; }
@@ -184,8 +201,11 @@ std::string comparison_chart_json(const Comparison& comparison) {
   json["lower_bound"]["timeline"] = series(comparison.lower_bound.timeline, std::identity());
   for (std::size_t index = 0; index < comparison.runs.size(); ++index) {
     const RunResult& run = comparison.runs[index];
-    json["runs"][index]["label"] = marked_label(run);
-    json["runs"][index]["timeline"] = timeline_json(run.timeline);
+    Json& drawn = json["runs"][index];
+    drawn["label"] = marked_label(run);
+    drawn["timeline"] = timeline_json(run.timeline);
+    if (has_load(comparison)) drawn["timeline"].update(load_timeline_json(run.timeline));
+    if (!run.heat_map.rows.empty()) drawn["heat_map"] = heat_map_json(run.heat_map);
   }
   return dump(json, -1);
 }

@@ -1,8 +1,9 @@
 #include "report/comparison_tables.h"
 
 #include <algorithm>
-#include <functional>
 
+#include "report/comparison_metrics.h"
+#include "report/comparison_topics.h"
 #include "report/comparison_wording.h"
 #include "report/figures.h"
 
@@ -11,51 +12,15 @@ namespace {
 
 using Run = const RunResult&;
 
-struct Metric {
-  std::string heading;
-  std::function<std::string(Run)> cell;
-  std::string lower_bound;  // Its cell in that row, if it has one.
-};
-
-Column policy_column() { return {.heading = "Policy", .align = Align::kLeft}; }
-
-void drop_absent(std::vector<Metric>& metrics, const Comparison& comparison) {
-  std::erase_if(metrics, [&comparison](const Metric& metric) {
-    return std::ranges::all_of(comparison.runs, [&metric](Run run) { return metric.cell(run) == kAbsent; });
-  });
-}
-
-Table table_of_runs(const Comparison& comparison, const std::vector<Metric>& metrics) {
-  Table table{.columns = {policy_column()}};
-  for (const Metric& metric : metrics) table.columns.push_back({.heading = metric.heading});
-  for (Run run : comparison.runs) {
-    Row row{.cells = {marked_label(run)}, .kind = is_comparable(run) ? RowKind::kPlain : RowKind::kFlagged};
-    for (const Metric& metric : metrics) row.cells.push_back(metric.cell(run));
-    table.rows.push_back(std::move(row));
-  }
-  return table;
-}
-
-Table table_of_known(const Comparison& comparison, std::vector<Metric> metrics) {
-  drop_absent(metrics, comparison);
-  Table table = table_of_runs(comparison, metrics);
-  std::erase_if(table.rows, [](const Row& row) {
-    return std::all_of(row.cells.begin() + 1, row.cells.end(),
-                       [](const auto& cell) { return cell == kAbsent; });
-  });
-  return table;
-}
-
 std::vector<Metric> host_metrics(const Comparison& comparison) {
   const LowerBound& bound = comparison.lower_bound;
   const int hour_decimals = bound.host_hours < 1000 ? 1 : 0;
   const bool has_rivals = comparison.runs.size() > 1;
-  const bool any_waited = std::ranges::any_of(comparison.runs, [](Run run) { return run.wait_s > 0; });
   const auto change = [&comparison, has_rivals](Run run) {
     if (!has_rivals || !is_comparable(run)) return std::string(kAbsent);
     return change_text(change_from_baseline(comparison, run.host_hours));
   };
-  return {
+  std::vector<Metric> metrics{
       {"Mean hosts", [](Run run) { return number_text(run.mean_hosts, 1); },
        number_text(bound.mean_hosts, 1)},
       {"Peak hosts", [](Run run) { return whole_text(run.peak_hosts); }, whole_text(bound.peak_hosts)},
@@ -63,14 +28,19 @@ std::vector<Metric> host_metrics(const Comparison& comparison) {
        number_text(bound.host_hours, hour_decimals)},
       {std::string("Against ") + kBaselinePolicy, change,
        change_text(change_from_baseline(comparison, bound.host_hours))},
-      {"Packing density", [](Run run) { return percent_text(run.packing_density, 2); }},
+      {"Packing density", [](Run run) { return percent_text(run.packing_density, 2); }}};
+  // The table of energy has the rest.
+  if (has_power(comparison)) return metrics;
+
+  const bool any_waited = std::ranges::any_of(comparison.runs, [](Run run) { return run.wait_s > 0; });
+  const std::vector<Metric> tolls{
       {"Migrations", [](Run run) { return whole_text(run.migrations); }},
       {"Rejected", [](Run run) { return whole_text(run.rejected); }},
       {"Total wait",
        [any_waited](Run run) { return any_waited ? duration_text(from_seconds(run.wait_s)) : kAbsent; }},
-      {"Energy (kWh)", [](Run run) { return number_text(run.energy_kwh, 1); }},
-      {"Overload", [](Run run) { return percent_text(run.overload_share, 2); }},
-  };
+      {"Overload", [](Run run) { return percent_text(run.overload_share, 2); }}};
+  metrics.insert(metrics.end(), tolls.begin(), tolls.end());
+  return metrics;
 }
 
 using Predicted = const PredictionResult&;
@@ -89,7 +59,7 @@ Table hosts_table(const Comparison& comparison) {
   Table table = table_of_runs(comparison, metrics);
 
   const std::vector<const RunResult*> best = best_runs(comparison);
-  if (best.size() < comparison.runs.size()) {
+  if (best.size() < comparison.runs.size() && !has_power(comparison)) {
     for (const RunResult* run : best) table.rows[run - comparison.runs.data()].kind = RowKind::kBest;
   }
   Row bound{.cells = {"lower bound"}, .kind = RowKind::kReference};

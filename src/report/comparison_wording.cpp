@@ -5,31 +5,23 @@
 #include <algorithm>
 #include <map>
 
+#include "report/comparison_energy.h"
+#include "report/comparison_topics.h"
 #include "report/figures.h"
 #include "report/text.h"
 
 namespace berth {
 namespace {
 
-// Sums of the same hours in another order differ by rounding.
-bool same_hours(double left, double right) { return std::abs(left - right) <= 1e-9 * std::max(left, right); }
-
-// A small difference keeps enough decimals not to read as none.
-std::string difference_text(double share) {
-  const double size = std::abs(share);
-  if (size < 0.0001) return "under 0.01%";
-  return percent_text(size, size < 0.01 ? 2 : 1);
-}
-
 std::string against_baseline(const Comparison& comparison, const RunResult& best) {
   const std::optional<double> change = change_from_baseline(comparison, best.host_hours);
-  if (!change || same_hours(1 + *change, 1)) return "";
+  if (!change || same_amount(1 + *change, 1)) return "";
   return fmt::format("{} fewer than {}", difference_text(*change), kBaselinePolicy);
 }
 
 std::string against_lower_bound(const LowerBound& bound, const RunResult& best) {
   if (bound.host_hours <= 0) return "";
-  if (same_hours(best.host_hours, bound.host_hours)) return "level with the lower bound";
+  if (same_amount(best.host_hours, bound.host_hours)) return "level with the lower bound";
   const double excess = best.host_hours / bound.host_hours - 1;
   return fmt::format("{} {} the lower bound", difference_text(excess), excess > 0 ? "above" : "below");
 }
@@ -58,13 +50,42 @@ std::string all_rejected_text(const Comparison& comparison) {
   return fmt::format("Every policy rejected at least {}, so none can be called the best.", count);
 }
 
+void add_budget_caveats(const Comparison& comparison, std::vector<std::string>& sentences) {
+  std::map<std::optional<double>, std::vector<std::string>> policies_by_budget;
+  for (const RunResult& run : comparison.runs) {
+    if (run.move_budget != 0) policies_by_budget[run.move_budget].push_back(run.policy);
+  }
+  for (const auto& [budget, policies] : policies_by_budget) {
+    const bool all = policies.size() > 1 && policies.size() == comparison.runs.size();
+    const std::string allowance =
+        budget ? fmt::format("a budget to migrate {:g}% of running VMs a day", *budget * 100)
+               : "no cap on migrations";
+    sentences.push_back(fmt::format("{} had {}.", all ? "Each policy" : list_text(policies), allowance));
+  }
+  // Where energy is compared, a run that moves nothing is the point of reference and not a rival.
+  const auto still = [](const RunResult& run) { return run.move_budget == 0; };
+  if (!has_power(comparison) && !policies_by_budget.empty() && std::ranges::any_of(comparison.runs, still)) {
+    sentences.emplace_back(
+        "Migrations alone can explain a lead. For a like-for-like comparison, give every policy one "
+        "--move-budget.");
+  }
+}
+
 }  // namespace
+
+bool same_amount(double left, double right) { return std::abs(left - right) <= 1e-9 * std::max(left, right); }
+
+std::string difference_text(double share) {
+  const double size = std::abs(share);
+  if (size < 0.0001) return "under 0.01%";
+  return percent_text(size, size < 0.01 ? 2 : 1);
+}
 
 std::vector<const RunResult*> best_runs(const Comparison& comparison) {
   std::vector<const RunResult*> best;
   for (const RunResult& run : comparison.runs) {
     if (!is_comparable(run)) continue;
-    if (best.empty() || same_hours(run.host_hours, best.front()->host_hours)) {
+    if (best.empty() || same_amount(run.host_hours, best.front()->host_hours)) {
       best.push_back(&run);
     } else if (run.host_hours < best.front()->host_hours) {
       best = {&run};
@@ -105,27 +126,14 @@ std::string provenance(const Comparison& comparison) {
 
 std::vector<std::string> caveats(const Comparison& comparison) {
   std::vector<std::string> sentences;
+  if (has_power(comparison)) sentences = energy_caveats(comparison);
   if (!std::ranges::all_of(comparison.runs, is_comparable)) {
     sentences.emplace_back("* Rejected VMs, and so served less demand: not comparable with other rows.");
   }
   if (std::ranges::any_of(comparison.runs, is_oracle)) {
     sentences.emplace_back("Oracle runs were told each VM's true lifetime, which no real scheduler knows.");
   }
-  std::map<double, std::vector<std::string>> policies_by_budget;
-  for (const RunResult& run : comparison.runs) {
-    if (run.move_budget > 0) policies_by_budget[*run.move_budget].push_back(run.policy);
-  }
-  for (const auto& [budget, policies] : policies_by_budget) {
-    const bool all = policies.size() > 1 && policies.size() == comparison.runs.size();
-    sentences.push_back(fmt::format("{} had a budget to migrate {:g}% of running VMs a day.",
-                                    all ? "Each policy" : list_text(policies), budget * 100));
-  }
-  const auto still = [](const RunResult& run) { return run.move_budget == 0; };
-  if (!policies_by_budget.empty() && std::ranges::any_of(comparison.runs, still)) {
-    sentences.emplace_back(
-        "Migrations alone can explain a lead. For a like-for-like comparison, give every policy one "
-        "--move-budget.");
-  }
+  add_budget_caveats(comparison, sentences);
   return sentences;
 }
 
@@ -133,6 +141,7 @@ std::string conclusion(const Comparison& comparison) {
   if (comparison.runs.empty()) return "No policy was replayed.";
   const std::vector<const RunResult*> best = best_runs(comparison);
   if (best.empty()) return all_rejected_text(comparison);
+  if (has_power(comparison)) return energy_conclusion(comparison);
   const RunResult& run = *best.front();
   if (run.host_hours <= 0) return "No VM ran for any time, so there is nothing to compare.";
 

@@ -16,6 +16,12 @@ inline constexpr const char* kBaselinePolicy = "best-fit";
 inline bool is_comparable(const RunResult& run) { return run.rejected == run.oversized; }
 inline bool is_oracle(const RunResult& run) { return run.predictions && run.predictions->oracle; }
 
+// Sums of the same figures in another order differ by rounding.
+bool same_amount(double left, double right);
+
+// The size of a share, with enough decimals not to read as none.
+std::string difference_text(double share);
+
 // The comparable runs that tie for the fewest host-hours.
 std::vector<const RunResult*> best_runs(const Comparison& comparison);
 

@@ -24,9 +24,35 @@ TEST(ComparisonJson, GivesMetricsFlatWithSharesAsFractionsAndTimesInSeconds) {
 
 TEST(ComparisonJson, AbsentMetricsAreNull) {
   const std::string json = comparison_json(example_comparison());
-  for (const std::string key : {"energy_kwh", "overload_share", "predictions", "initial_scored"}) {
+  for (const std::string key :
+       {"energy_kwh", "overload_share", "predictions", "initial_scored", "money", "money_hosts", "mean_load",
+        "alerts_hot", "batch_finished", "web_vm_hours", "outage_s"}) {
     EXPECT_EQ(at(json, "/runs/0/" + key), "null") << key;
   }
+}
+
+TEST(ComparisonJson, GivesMoneyAlertsServiceAndFailuresFlatAndNoHeatMap) {
+  Comparison comparison = example_energy_comparison();
+  RunResult& run = comparison.runs[1];
+  run.money = {.energy = 20, .hosts = 2, .penalties = 0.5};
+  run.alerts = {.hot = {.count = 7, .host_hours = 2.5}};
+  run.batch = {.missed_deadlines = 3};
+  run.web = {.very_slow_hours = 1.5};
+  run.failures = {.crashed_vms = 4};
+  const std::string json = comparison_json(comparison);
+  for (const auto& [key, value] : {std::pair<std::string, std::string>("money", "22.5"),
+                                   {"money_penalties", "0.5"},
+                                   {"alerts_hot", "7"},
+                                   {"alerts_hot_host_hours", "2.5"},
+                                   {"batch_missed_deadlines", "3"},
+                                   {"web_very_slow_hours", "1.5"},
+                                   {"crashed_vms", "4"},
+                                   {"move_budget", "null"}}) {
+    EXPECT_EQ(at(json, "/runs/1/" + key), value) << key;
+  }
+  EXPECT_EQ(at(json, "/runs/0/move_budget"), "0.0");
+  EXPECT_EQ(at(json, "/price_per_kwh"), "0.2");
+  EXPECT_EQ(json.find("heat_map"), std::string::npos);
 }
 
 TEST(ComparisonJson, SaysWhereEachRunsPredictionsCameFrom) {

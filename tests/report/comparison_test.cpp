@@ -88,10 +88,17 @@ TEST_F(ComparisonReport, OracleRunsAreLabelledWhereverTheyAppear) {
   EXPECT_THAT(conclusion(comparison), StartsWith("dvla (oracle)"));
 }
 
-TEST_F(ComparisonReport, ShowsEnergyOnlyWhenKnownAndNeverAsAFalseZero) {
-  EXPECT_THAT(text(), Not(HasSubstr("kWh")));
-  dvla.energy_kwh = 161.9;
-  EXPECT_THAT(text(), ContainsRegex("\nbest-fit [^\n]* -\ndvla [^\n]* 161.9\n"));
+TEST_F(ComparisonReport, ShowsOverloadOnlyWhenKnownAndNeverAsAFalseZero) {
+  EXPECT_THAT(text(), Not(HasSubstr("Overload")));
+  dvla.overload_share = 0.016;
+  EXPECT_THAT(text(), ContainsRegex("\nbest-fit [^\n]* -\ndvla [^\n]* 1.60%\n"));
+}
+
+TEST_F(ComparisonReport, SaysNothingOfEnergyOrLoadThatTheTraceLacks) {
+  EXPECT_THAT(text(), Not(ContainsRegex("kWh|Cost|alerts|paused|Service|Failures")));
+  const std::string page = comparison_html(comparison);
+  for (const std::string id : {"power-chart", "load-chart", "heat-maps"})
+    EXPECT_EQ(page.find("id=\"" + id + '"'), std::string::npos) << id;
 }
 
 TEST_F(ComparisonReport, NotesAreDatedWhenTheTraceIsAndCutShortWhenMany) {
@@ -104,7 +111,7 @@ TEST_F(ComparisonReport, NotesAreDatedWhenTheTraceIsAndCutShortWhenMany) {
 
 TEST_F(ComparisonReport, FitsTheTerminalWithEveryColumnAndALongName) {
   comparison.trace.name = std::string(300, 'x');
-  dvla.energy_kwh = 12345.6;
+  dvla.wait_s = 12345.6;
   dvla.overload_share = 0.01;
   dvla.notes[0].text = std::string(300, 'y');
   std::istringstream lines(text());

@@ -43,4 +43,31 @@ inline Comparison example_comparison() {
           .runs = {example_run("best-fit", 100), dvla}};
 }
 
+// At 0.2 for a kWh, with a steady number of hosts on.
+inline RunResult example_energy_run(std::string policy, double kwh, std::size_t hosts_on, double overload,
+                                    std::size_t migrations) {
+  RunResult run = example_run(std::move(policy), static_cast<double>(hosts_on));
+  if (migrations > 0) run.move_budget.reset();
+  run.migrations = migrations;
+  run.energy_kwh = kwh;
+  run.overload_share = overload;
+  run.money = {.energy = kwh * 0.2};
+  run.mean_hosts_on = run.mean_hosts;
+  run.least_hosts_on = hosts_on;
+  run.mean_load = 2 / run.mean_hosts;
+  run.alerts = Alerts{};
+  run.heat_map.rows = {{.label = "alder", .cells = {{.on = 1, .load = 0.5}, {}}}};
+  return run;
+}
+
+// Ten hosts and only standing VMs. best-fit leaves all on, lr-mmt saves most, and berth overloads less.
+inline Comparison example_energy_comparison() {
+  return {.trace = {.name = "traces/day", .hosts = 10, .vms = 50, .standing_vms = 50, .finish = 100 * kHour},
+          .seed = 7,
+          .price_per_kwh = 0.2,
+          .runs = {example_energy_run("best-fit", 200, 10, 0, 0),
+                   example_energy_run("lr-mmt", 100, 4, 0.06, 9000),
+                   example_energy_run("berth", 120, 5, 0.005, 300)}};
+}
+
 }  // namespace berth

@@ -7,11 +7,26 @@ export interface Timeline {
   hosts_in_use: Values;
   packing_density: Values;
   debt_hosts: Values;
+  /** These four come with power curves or CPU use. */
+  hosts_on?: Values;
+  watts?: Values;
+  load_share?: Values;
+  overloaded_hosts?: Values;
+}
+
+/** Each share is packed as src/report/comparison_heat_map.h says. */
+export interface PackedHeatMap {
+  labels: string[];
+  on: string;
+  load: string;
+  overloaded: string;
+  failed: string;
 }
 
 export interface Run {
   label: string;
   timeline: Timeline;
+  heat_map?: PackedHeatMap;
   rejected: number;
   oversized: number;
   long_lived_density: number|null;

@@ -1,14 +1,26 @@
-// Draws the charts of the page that src/report/comparison_html.cpp writes.
+// Draws the charts of the page that src/report/comparison_html.cpp writes. That leaves out the ones
+// that a trace has nothing for.
 
 import {drawBarChart} from '../charts/bar_chart';
 import {hasValues, Series, Values} from '../charts/chart';
+import {drawHeatKey, drawHeatMap} from '../charts/heat_map';
 import {Legend, swatch} from '../charts/legend';
-import {drawTimeChart, TimeSeries} from '../charts/time_chart';
+import {TimeSpan} from '../charts/time_axis';
+import {drawTimeChart, TimeChartSpec, TimeSeries} from '../charts/time_chart';
 import {byId, pageData} from '../lib/dom';
 import {REFERENCE_STYLE, seriesStyle} from '../lib/theme';
-import {COUNT, SHARE} from '../lib/units';
+import {COUNT, LOAD, SHARE, SMALL_COUNT, WATTS} from '../lib/units';
 
 import {Comparison, Run} from './data';
+import {heatRows} from './heat_cells';
+
+function pageHas(id: string): boolean {
+  return document.getElementById(id) !== null;
+}
+
+function spanOf(trace: Comparison['trace']): TimeSpan {
+  return {begin: trace.begin_s, finish: trace.finish_s, dated: trace.dated};
+}
 
 function seriesOfRuns(runs: Run[], read: (run: Run) => Values): Series[] {
   return runs.map((run, index) => ({label: run.label, style: seriesStyle(index), values: read(run)}));
@@ -32,17 +44,48 @@ function outOfContention(runs: Run[]): string[] {
   return labels.length < runs.length ? labels : [];
 }
 
+type SharedSpec = Omit<TimeChartSpec, 'series'>;
+
+function drawPower(runs: Run[], shared: SharedSpec): void {
+  drawTimeChart(
+      byId('hosts-on-chart'), {...shared, series: seriesOfRuns(runs, run => run.timeline.hosts_on ?? [])});
+  drawTimeChart(byId('power-chart'), {
+    ...shared,
+    series: seriesOfRuns(runs, run => run.timeline.watts ?? []),
+    unit: WATTS,
+  });
+}
+
+function drawLoad(runs: Run[], shared: SharedSpec): void {
+  drawTimeChart(byId('load-chart'), {
+    ...shared,
+    series: seriesOfRuns(runs, run => run.timeline.load_share ?? []),
+    unit: LOAD,
+  });
+  const overloaded = seriesOfRuns(runs, run => run.timeline.overloaded_hosts ?? []);
+  drawTimeChart(byId('overload-chart'), {
+    ...shared,
+    series: overloaded.some(series => series.values.some(Boolean)) ? overloaded : [],
+    unit: SMALL_COUNT,
+    emptyText: 'No host was overloaded.',
+  });
+}
+
 function drawTimelines({trace, runs, lower_bound}: Comparison): void {
   const bound:
       TimeSeries = {label: 'lower bound', style: REFERENCE_STYLE, values: lower_bound.timeline, floor: true};
-  const hosts = [...seriesOfRuns(runs, run => run.timeline.hosts_in_use), bound];
+  const hosts = seriesOfRuns(runs, run => run.timeline.hosts_in_use);
+  if (pageHas('hosts-chart')) hosts.push(bound);
   const shared = {
-    span: {begin: trace.begin_s, finish: trace.finish_s, dated: trace.dated},
+    span: spanOf(trace),
     times: runs[0]?.timeline.time_s ?? [],
     legend: new Legend(byId('timeline-legend'), hosts.filter(hasValues), outOfContention(runs)),
     emptyText: 'No VM ran for any time, so there is nothing to draw.',
     unit: COUNT,
   };
+  if (pageHas('power-chart')) drawPower(runs, {...shared, fromZero: true});
+  if (pageHas('load-chart')) drawLoad(runs, {...shared, fromZero: true});
+  if (!pageHas('hosts-chart')) return;
   drawTimeChart(byId('hosts-chart'), {...shared, series: hosts});
   drawTimeChart(byId('excess-chart'), {
     ...shared,
@@ -54,12 +97,26 @@ function drawTimelines({trace, runs, lower_bound}: Comparison): void {
     series: seriesOfRuns(runs, run => run.timeline.packing_density),
     unit: SHARE,
   });
+  if (!pageHas('debt-chart')) return;
   drawTimeChart(byId('debt-chart'), {
     ...shared,
     series: seriesOfRuns(runs, run => run.long_lived_density === null ? [] : run.timeline.debt_hosts),
     fromZero: true,
     emptyText:
         'No VM proves long-lived in this trace, so there is no debt to measure. Shorter --class-edges may help.',
+  });
+}
+
+function drawHeatMaps({trace, runs}: Comparison): void {
+  drawHeatKey(byId('heat-key'));
+  runs.forEach(({label, timeline, heat_map}, index) => {
+    if (heat_map === undefined) return;
+    drawHeatMap(byId(`heat-map-${index}`), {
+      description: `The load of each host over time under ${label}`,
+      rows: heatRows(heat_map),
+      span: spanOf(trace),
+      times: timeline.time_s,
+    });
   });
 }
 
@@ -105,5 +162,6 @@ function keyTableRows({runs}: Comparison): void {
 const comparison = pageData<Comparison>();
 keyTableRows(comparison);
 drawTimelines(comparison);
-drawLifetimes(comparison);
-drawPredictions(comparison);
+if (pageHas('heat-maps')) drawHeatMaps(comparison);
+if (pageHas('lifetimes')) drawLifetimes(comparison);
+if (pageHas('predictions')) drawPredictions(comparison);

@@ -23,3 +23,22 @@ export const SHARE: Unit = {
   exact: formatter({style: 'percent', minimumFractionDigits: 2, maximumFractionDigits: 2}),
   ceiling: 1,
 };
+
+/** A share of CPU, which demand can take past the whole. */
+export const LOAD: Unit = {
+  brief: SHARE.brief,
+  exact: SHARE.exact
+};
+
+/** A mean count of rare things, where a tenth would hide most of them. */
+export const SMALL_COUNT: Unit = {
+  brief: formatter({maximumFractionDigits: 3}),
+  exact: formatter({minimumFractionDigits: 2, maximumFractionDigits: 2}),
+};
+
+const kilowatts = formatter({minimumFractionDigits: 2, maximumFractionDigits: 2});
+
+export const WATTS: Unit = {
+  brief: watts => `${COUNT.brief(watts / 1000)} kW`,
+  exact: watts => `${kilowatts(watts / 1000)} kW`,
+};

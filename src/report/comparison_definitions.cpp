@@ -1,0 +1,97 @@
+#include "report/comparison_definitions.h"
+
+#include <algorithm>
+
+#include "report/comparison_topics.h"
+
+namespace berth {
+namespace {
+
+using Terms = std::vector<Definition>;
+
+Terms energy_terms() {
+  return {
+      {"Energy",
+       "What the hosts drew, by their power curves at their load. A booting host draws idle power."},
+      {"Saved",
+       "The share of energy or cost done without, against the run that left every host on. Negative is "
+       "worse."},
+      {"Hosts on", "Those that draw power, on average. Power-ons count the times that a host was woken."}};
+}
+
+Terms packing_terms() {
+  return {{"Host in use",
+           "One that holds or is receiving a VM. Host-hours add up the time that hosts are in use."},
+          {"Lower bound",
+           "No policy could serve the demand with fewer hosts. It may be out of every policy's reach."},
+          {"Against best-fit", "The change in host-hours from the best-fit policy. Negative is better."},
+          {"Packing density", "The cpu-hours allocated to VMs, over the cpu-hours of the hosts in use."}};
+}
+
+Terms load_terms() {
+  return {
+      {"Mean load", "The demand for CPU, over the cpus of the hosts that are on."},
+      {"Alerts",
+       "Episodes, and their host-hours, judged alike for every policy. A hot host is above the upper load "
+       "threshold, an idle one is on and below the lower, and a failing one has warned of a failure."},
+      {"Time migrating and paused",
+       "Summed over migrations: how long they took, and for how long they stopped their VMs."},
+      {"Total wait", "The time from requests to their answers, summed over VMs."}};
+}
+
+Terms service_terms() {
+  return {{"Batch delay", "How much later than in the trace the batch VMs ended, or were due to, in all."},
+          {"Web slow, very slow and down",
+           "The shares of web VMs' time on a host with 60% to 80% of its cpus in use; with more; and waiting "
+           "for a host, being created or paused."}};
+}
+
+Terms failure_terms() {
+  return {{"Outage", "The time from a crash until the VM worked again, summed over VMs."},
+          {"Lost work",
+           "What crashed batch and stateful VMs had done since their last checkpoint, or their start."}};
+}
+
+Terms lifetime_terms() {
+  return {
+      {"Long-lived density", "The cores of long-lived VMs, over the cores of the hosts that hold any."},
+      {"Placement debt", "The hosts that would be freed if long-lived density rose to its target."},
+      {"Stranded hosts", "Of the hosts with long-lived VMs, those where they hold under half of the cores."},
+      {"Sensitivity",
+       "The change in packing density per change in the fleet's allocated share, while demand falls."},
+      {"Risk aggregation", "The share of a tenant's VMs that sit on one host beyond a threshold."}};
+}
+
+Terms prediction_terms() {
+  return {
+      {"Initial and remaining", "A lifetime is predicted once from the request, and again as the VM ages."},
+      {"Accuracy, recall and precision",
+       "The share of predictions that named the right lifetime class; of long-lived VMs that were predicted "
+       "so; and of VMs predicted long-lived that were."},
+      {"Cache hits and fallbacks",
+       "The shares of predictions answered from the cache, and without a classifier."}};
+}
+
+}  // namespace
+
+std::vector<Definition> comparison_definitions(const Comparison& comparison) {
+  Terms terms;
+  const auto add_if = [&terms](bool used, const Terms& more) {
+    if (used) terms.insert(terms.end(), more.begin(), more.end());
+  };
+  const auto any_run = [&comparison](const auto& has) { return std::ranges::any_of(comparison.runs, has); };
+  add_if(has_power(comparison), energy_terms());
+  add_if(has_packing(comparison), packing_terms());
+  add_if(any_run([](const RunResult& run) { return run.overload_share.has_value(); }),
+         {{"Overload", "The share of host-hours in which demand exceeded the host's cpus."}});
+  add_if(has_load(comparison), load_terms());
+  add_if(any_run([](const RunResult& run) { return run.batch || run.web; }), service_terms());
+  add_if(any_run([](const RunResult& run) { return run.failures.has_value(); }), failure_terms());
+  add_if(has_lifetimes(comparison), lifetime_terms());
+  add_if(has_predictions(comparison), prediction_terms());
+  terms.push_back(
+      {"A dash", "The trace cannot support the figure, or it does not apply. It never means zero."});
+  return terms;
+}
+
+}  // namespace berth
