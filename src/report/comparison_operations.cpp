@@ -111,16 +111,18 @@ Table energy_table(const Comparison& comparison) {
       return percent_text(saving(figure(run), figure(*always_on)));
     };
   };
-  return table_of_known(comparison,
-                        {{"Energy (kWh)", [](Run run) { return number_text(run.energy_kwh, 1); }},
-                         {"Energy saved", saved([](Run run) { return run.energy_kwh; })},
-                         {"Cost", [](Run run) { return number_text(total_cost(run), 2); }},
-                         {"Cost saved", saved(total_cost)},
-                         {"Hosts on", [](Run run) { return number_text(run.mean_hosts_on, 1); }},
-                         {"Overload", [](Run run) { return rare_share_text(run.overload_share); }},
-                         {"Migrations", [](Run run) { return whole_text(run.migrations); }},
-                         {"Total wait", [](Run run) { return seconds_text(run.wait_s); }},
-                         {"Rejected", [](Run run) { return whole_text(run.rejected); }}});
+  // A large fleet needs the room more than the decimals.
+  const bool large = std::ranges::any_of(comparison.runs, [](Run run) { return run.energy_kwh >= 10'000; });
+  return table_of_known(
+      comparison, {{"Energy (kWh)", [large](Run run) { return number_text(run.energy_kwh, large ? 0 : 1); }},
+                   {"Energy saved", saved([](Run run) { return run.energy_kwh; })},
+                   {"Cost", [large](Run run) { return number_text(total_cost(run), large ? 0 : 2); }},
+                   {"Cost saved", saved(total_cost)},
+                   {"Hosts on", [](Run run) { return number_text(run.mean_hosts_on, 1); }},
+                   {"Overload", [](Run run) { return rare_share_text(run.overload_share); }},
+                   {"Migrations", [](Run run) { return whole_text(run.migrations); }},
+                   {"Total wait", [](Run run) { return seconds_text(run.wait_s); }},
+                   {"Rejected", [](Run run) { return whole_text(run.rejected); }}});
 }
 
 std::vector<TitledTable> operation_tables(const Comparison& comparison) {
