@@ -12,6 +12,7 @@ std::vector<Command> all_commands() {
   commands.push_back(place_command());
   commands.push_back(explain_command());
   commands.push_back(capacity_command());
+  commands.push_back(forecast_command());
   commands.push_back(simulate_command());
   commands.push_back(generate_command());
   commands.push_back(import_command());

@@ -10,6 +10,7 @@ Command berth_program();
 
 Command capacity_command();
 Command explain_command();
+Command forecast_command();
 Command generate_command();
 Command import_command();
 Command place_command();

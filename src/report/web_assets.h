@@ -7,5 +7,6 @@ namespace berth {
 
 extern const std::string_view kReportStyles;
 extern const std::string_view kComparisonScript;
+extern const std::string_view kForecastScript;
 
 }  // namespace berth
