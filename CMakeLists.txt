@@ -16,6 +16,8 @@ foreach(layer base fleet check predict decide formats control simulate report ap
   add_subdirectory(src/${layer})
 endforeach()
 
+add_subdirectory(bench)
+
 if(BERTH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -38,6 +38,7 @@ format:
 
 bench: all
 	@scripts/install-packages bench
+	cmake --build --preset release --parallel $(JOBS) --target forecast_speed
 	bench/run
 
 clean:

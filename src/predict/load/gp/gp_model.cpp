@@ -4,6 +4,7 @@
 
 #include "predict/load/calibration.h"
 #include "predict/load/each_model.h"
+#include "predict/load/gp/gap_filling.h"
 #include "predict/load/gp/likelihood_search.h"
 #include "predict/load/gp/sizes.h"
 #include "predict/load/quantiles.h"
@@ -19,8 +20,8 @@ constexpr int kFirstSearches = 3;
 
 constexpr Millis kCalibrationSpan = 7 * kDay;
 constexpr std::size_t kCalibrationOrigins = 256;
-// A gap lies at another age from each origin, so each needs a filter of its own.
-constexpr std::size_t kCalibrationOriginsWithGaps = 64;
+// Each origin whose window has gaps needs a filter of its own, so only one in this many is used.
+constexpr std::size_t kGappedOriginsPerUse = 6;
 
 constexpr std::array kKernelFields{
     &Kernel::rbf_deviation,    &Kernel::rbf_hours,     &Kernel::daily_deviation, &Kernel::daily_length,
@@ -41,7 +42,7 @@ class GpModel : public MetricModel {
 
   void fit(const Samples& samples) override {
     if (samples.size() < kLeastSamplesToFit) return;
-    const Window window = latest_window(samples);
+    const Window window = window_of(within_reach(samples), most_samples_);
     if (window.values.size() < kLeastSamplesToFit || window.deviation == 0) return;
     for (int left = kernel_ == Kernel() ? kFirstSearches : 1; left > 0; --left) {
       kernel_ = most_likely_kernel(*solver(window.grid, kernel_), window, kernel_, kEvaluationsPerSearch);
@@ -72,7 +73,8 @@ class GpModel : public MetricModel {
   };
 
   QuantilePaths extend(const Samples& samples, Leads leads, std::span<const double> levels) override {
-    const Window window = latest_window(samples);
+    const std::vector<double> filled = with_minor_gaps_filled(within_reach(samples));
+    const Window window = window_of({.values = filled, .step_ms = samples.step_ms}, most_samples_);
     if (window.deviation == 0) return QuantilePaths(levels.size(), std::vector(leads.size(), window.mean));
     const LinearFilter& filter = filter_for(window.grid, leads);
     const std::vector<double> means = filter.means(window.values);
@@ -87,8 +89,8 @@ class GpModel : public MetricModel {
     return paths;
   }
 
-  Window latest_window(const Samples& samples) const {
-    return window_of(samples.last(window_reach(samples, most_samples_)), most_samples_);
+  Samples within_reach(const Samples& samples) const {
+    return samples.last(window_reach(samples, most_samples_));
   }
 
   std::unique_ptr<GpSolver> solver(const Grid& grid, const Kernel& kernel) const {
@@ -119,15 +121,16 @@ class GpModel : public MetricModel {
     const std::size_t first = samples.size() - span;
     // One reach for every origin lets them share a filter.
     const std::size_t reach = window_reach(samples.first(first), most_samples_);
-    const bool whole = std::ranges::all_of(samples.values.last(span + reach), is_known);
     const std::vector<std::size_t> leads = doubling_leads(std::clamp<std::size_t>(span / 2, 1, horizon));
 
     std::vector<std::vector<double>> errors(leads.size());
-    for (const std::size_t rows :
-         spread_over(first, samples.size() - 1, whole ? kCalibrationOrigins : kCalibrationOriginsWithGaps)) {
+    std::size_t gapped = 0;
+    for (const std::size_t rows : spread_over(first, samples.size() - 1, kCalibrationOrigins)) {
       if (!is_known(samples.values[rows - 1])) continue;
-      add_errors(window_of(samples.first(rows).last(reach), most_samples_), samples.values.subspan(rows),
-                 leads, errors);
+      const std::vector<double> filled = with_minor_gaps_filled(samples.first(rows).last(reach));
+      if (!std::ranges::all_of(filled, is_known) && gapped++ % kGappedOriginsPerUse != 0) continue;
+      add_errors(window_of({.values = filled, .step_ms = samples.step_ms}, most_samples_),
+                 samples.values.subspan(rows), leads, errors);
     }
     calibration_ = {};
     for (std::size_t index = 0; index < leads.size(); ++index) {
