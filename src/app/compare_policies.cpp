@@ -67,6 +67,14 @@ EventSink log_to(EventLogWriter& log, const Schedule& schedule) {
 
 }  // namespace
 
+std::vector<const PolicyInfo*> usual_policies(const Trace& trace) {
+  std::vector<const PolicyInfo*> usual;
+  for (const PolicyInfo& policy : policies()) {
+    if (has_load(trace) ? policy.main_with_load : policy.main) usual.push_back(&policy);
+  }
+  return usual;
+}
+
 std::vector<std::string> comparison_warnings(const Trace& trace, const ComparisonRequest& request) {
   std::vector<std::string> warnings;
   if (auto warning = overfull_warning(trace)) warnings.push_back(std::move(*warning));
@@ -88,6 +96,7 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
   if (request.event_log) log.emplace(*request.event_log);
 
   Comparison comparison{.seed = request.settings.seed,
+                        .price_per_kwh = request.settings.policy.prices.per_kwh,
                         .runs = std::vector<RunResult>(request.policies.size())};
   // Slow runs go first, so that none is left running alone at the end.
   std::vector<std::size_t> order(request.policies.size());

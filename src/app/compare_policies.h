@@ -23,6 +23,9 @@ struct ComparisonRequest {
   std::function<void(double)> on_progress;         // Called from several threads.
 };
 
+// Those to compare when the user names none.
+std::vector<const PolicyInfo*> usual_policies(const Trace& trace);
+
 // What the user should know before trusting a comparison.
 std::vector<std::string> comparison_warnings(const Trace& trace, const ComparisonRequest& request);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/power_options.h"
 #include "formats/values.h"
 
 namespace berth {
@@ -68,7 +69,7 @@ std::vector<Option> replay_options() {
   return {
       {.name = "--move-budget",
        .value = "SHARE",
-       .help = "The share of running VMs that may migrate per day (default: 2% for dvla, else none)"},
+       .help = "The share of running VMs that may migrate per day (default: the policy's own)"},
       {.name = "--seed",
        .value = "N",
        .help = "Seeds every random choice, and the built-in fleet (default: 1)"},
@@ -126,6 +127,7 @@ ReplaySettings replay_settings(const Arguments& args) {
   dvla.host_class = host_class_rule(args);
   dvla.affinity_weight = args.whole_number("--affinity-weight", 0, 100'000).value_or(dvla.affinity_weight);
   switch_off(args, settings);
+  read_power_options(args, settings);
 
   MetricSettings& metrics = settings.metrics;
   metrics.debt_target = args.parsed("--debt-target", parse_fraction).value_or(metrics.debt_target);

@@ -4,13 +4,14 @@
 
 #include "app/compare_policies.h"
 #include "cli/commands.h"
+#include "cli/power_options.h"
 #include "cli/replay_options.h"
 #include "formats/output_file.h"
 #include "formats/trace_files.h"
 #include "formats/trace_reader.h"
 #include "report/comparison.h"
 #include "report/progress_bar.h"
-#include "simulate/generate/generated_fleet.h"
+#include "simulate/generate/scenarios.h"
 
 namespace berth {
 namespace {
@@ -27,10 +28,7 @@ std::vector<const PolicyInfo*> chosen_policies(const Arguments& args) {
       add(find_policy(name));
     }
   }
-  for (const PolicyInfo& policy : policies()) {
-    if (policy.main && !args.has("--policy")) add(policy);
-  }
-  if (chosen.empty()) throw InputError("--policy", "names no policy");
+  if (chosen.empty() && args.has("--policy")) throw InputError("--policy", "names no policy");
   return chosen;
 }
 
@@ -62,9 +60,10 @@ Trace load_trace(const Arguments& args, std::uint64_t seed, const Console& conso
     for (const std::string& warning : warnings) console.warn(warning);
     return trace;
   }
+  if (const auto name = args.text("--scenario")) return generate_scenario(*name, seed);
   console.err
       << "No trace given, so replaying a built-in generated fleet. For your own: berth simulate DIR\n";
-  return generate_fleet({.seed = seed});
+  return generate_scenario(scenarios().front().name, seed);
 }
 
 Comparison compare_with_progress(const Trace& trace, ComparisonRequest request, const Console& console) {
@@ -74,8 +73,13 @@ Comparison compare_with_progress(const Trace& trace, ComparisonRequest request, 
 }
 
 ExitStatus simulate(const Arguments& args, Console& console) {
-  const ComparisonRequest request{
-      .trace_name = args.text("DIR").value_or("the built-in fleet"),
+  if (args.has("DIR") && args.has("--scenario"))
+    throw InputError("--scenario", "replaces DIR; give one or the other");
+  const auto scenario =
+      args.parsed("--scenario", [](const std::string& name) { return find_scenario(name).name; });
+  ComparisonRequest request{
+      .trace_name = args.text("DIR").value_or(scenario ? fmt::format("the {} scenario", *scenario)
+                                                       : "the built-in fleet"),
       .policies = chosen_policies(args),
       .settings = replay_settings(args),
       .threads = static_cast<unsigned>(args.whole_number("--threads", 1, 1024).value_or(0)),
@@ -84,6 +88,7 @@ ExitStatus simulate(const Arguments& args, Console& console) {
     throw InputError("--events", "logs one policy; name exactly one with --policy");
   }
   const Trace trace = load_trace(args, request.settings.seed, console);
+  if (request.policies.empty()) request.policies = usual_policies(trace);
   refuse_to_overwrite_inputs(args);
   for (const std::string& warning : comparison_warnings(trace, request)) console.warn(warning);
   // Opened first, so that a bad path costs no replay.
@@ -100,13 +105,15 @@ ExitStatus simulate(const Arguments& args, Console& console) {
 }
 
 std::string footer() {
-  std::string text = "Policies (* are compared by default):\n";
+  std::string text = "Policies (by default, * are compared, or + where the trace has load or power):\n";
   for (const PolicyInfo& policy : policies()) {
-    text += fmt::format("  {} {:<10} {}\n", policy.main ? '*' : ' ', policy.name, policy.summary);
+    text += fmt::format("  {}{} {:<14} {}\n", policy.main ? '*' : ' ', policy.main_with_load ? '+' : ' ',
+                        policy.name, policy.summary);
   }
   return text +
          "\nExamples:\n"
          "  berth simulate --report report.html\n"
+         "  berth simulate --scenario office --price-per-kwh 0.30 --report office.html\n"
          "  berth simulate my-trace --policy best-fit --policy dvla --move-budget 2%\n"
          "  berth simulate my-trace --policy dvla --class-edges 10m,1h,6h,1d,3d --events events.csv";
 }
@@ -116,13 +123,17 @@ std::string footer() {
 Command simulate_command() {
   std::vector<Option> options{
       {.name = "--policy", .value = "NAME", .help = "A policy to replay, or \"all\"", .repeatable = true},
+      {.name = "--scenario",
+       .value = "NAME",
+       .help = "Replay a scenario of berth generate: churn, office or mixed"},
       {.name = "--json", .help = "Print one JSON document instead of tables"},
       {.name = "--report", .value = "FILE.html", .help = "Write a self-contained page with charts"},
       {.name = "--events", .value = "FILE", .help = "Write one policy's event log as CSV"},
       {.name = "--threads", .value = "N", .help = "How many policies run at once (default: one per core)"}};
   std::ranges::copy(replay_options(), std::back_inserter(options));
+  std::ranges::copy(power_options(), std::back_inserter(options));
   return {.name = "simulate",
-          .summary = "Replay a history of VM requests and compare placement policies",
+          .summary = "Replay a history of VM requests and compare policies",
           .footer = footer(),
           .positionals = {{.name = "DIR",
                            .help = "A folder with hosts.csv and vms.csv (default: a generated fleet)"}},

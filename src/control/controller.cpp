@@ -6,8 +6,21 @@
 
 #include "base/error.h"
 #include "check/plan_check.h"
+#include "fleet/fit.h"
 
 namespace berth {
+namespace {
+
+// Smaller requests may pass one that does not fit, but a long queue is not searched to its end.
+constexpr std::size_t kQueueDepth = 512;
+constexpr int kMaxRefusals = 32;
+
+bool may_make_room(EventType type) {
+  return type == EventType::kExit || type == EventType::kCrash || type == EventType::kBooted ||
+         type == EventType::kMigrateEnd || type == EventType::kMigrateAbort;
+}
+
+}  // namespace
 
 Controller::Controller(Fleet& fleet, History& history, Policy& policy, Journal& journal,
                        const ControlSettings& settings, Millis begin)
@@ -26,8 +39,35 @@ VmId Controller::introduce(VmSpec spec, std::span<const Trait> traits, Millis no
   return vm;
 }
 
+bool Controller::queues(VmId vm) const {
+  const bool patient = settings_.queue_all || fleet_.spec(vm).profile().service == Service::kBatch;
+  return (patient || policy_.queues(vm)) && some_host_could_run(fleet_, vm);
+}
+
+void Controller::serve_waiting(Millis now, const std::function<void(VmId, HostId)>& place) {
+  next_serving_ = kNever;
+  const auto front = fleet_.waiting().first(std::min(fleet_.waiting().size(), kQueueDepth));
+  std::vector<VmId> vms(front.begin(), front.end());
+  policy_.order_waiting(vms, now);
+  int refusals = 0;
+  for (auto vm = vms.begin(); vm != vms.end() && refusals < kMaxRefusals; ++vm) {
+    // The requests of one instant are answered in turn, so one that has been passed waits for the next.
+    if (history_.record(*vm).first_seen == now && vm->index() + 1 != fleet_.vm_count()) {
+      next_serving_ = std::min(next_serving_, now + 1);
+    } else if (const HostId host = policy_.place(*vm, now)) {
+      place(*vm, host);
+    } else {
+      ++refusals;
+    }
+  }
+  if (front.size() == kQueueDepth && refusals == 0 && next_serving_ == kNever) next_serving_ = now;
+}
+
 void Controller::observe(const Event& event) {
   budget_.advance(event.time, fleet_.running_vms());
+  if (settings_.watches_load && calls_for_review(event)) next_review_ = event.time;
+  if (may_make_room(event.type)) next_serving_ = event.time;
+  if (event.type == EventType::kQueue && fleet_.waiting().empty()) next_serving_ = kNever;
   history_.apply(event);
   const HostId other = fleet_.apply(event);
   if (!event.vm || !event.is_logged()) return;
@@ -36,25 +76,55 @@ void Controller::observe(const Event& event) {
   }
 }
 
+bool Controller::calls_for_review(const Event& event) const {
+  switch (event.type) {
+    case EventType::kQueue:
+    case EventType::kHostWarn:
+    case EventType::kHostFail:
+      return true;
+    case EventType::kPlace:
+      return !event.found_running && !fleet_.occupied(event.host);
+    case EventType::kPowerOff:
+    case EventType::kHostRepair:
+    case EventType::kBooted:
+      return !fleet_.waiting().empty();
+    default:
+      return false;
+  }
+}
+
+void Controller::observe_use(std::span<const UseSample> samples, Millis now) {
+  sampled_.clear();
+  for (const auto& [vm, use] : samples) {
+    fleet_.set_use(vm, use);
+    if (!use.cpu) continue;
+    sampled_.push_back(vm);
+    history_.add_use(vm, now, static_cast<float>(share_of(*use.cpu, fleet_.spec(vm).size.cpus).value_or(0)));
+  }
+  policy_.use_sampled(sampled_, now);
+  if (settings_.watches_load) next_review_ = now;
+}
+
 Step Controller::step(Millis now, std::span<const Report> reports) {
   if (now >= next_review_) review(now);
-  Step step = executor_.step(now, reports);
-  step.wake_at = std::min(step.wake_at, next_review_);
-  return step;
+  return executor_.step(now, reports);
 }
 
 void Controller::review(Millis now) {
   next_review_ = now + settings_.review_every_ms;
+  next_serving_ = now;
   budget_.advance(now, fleet_.running_vms());
-  // One plan at a time: a second would be built on moves that may yet fail.
-  const std::size_t max_moves = executor_.idle() ? budget_.left_after(executor_.moves_committed()) : 0;
+  // A second plan would be built on moves that may yet fail. Relief cannot wait for that, so policies
+  // that watch load plan only moves that need no other.
+  const bool may_move = executor_.idle() || settings_.watches_load;
+  const std::size_t max_moves = may_move ? budget_.left_after(executor_.moves_committed()) : 0;
   Plan plan = policy_.review(now, max_moves);
   const auto moves = std::ranges::count(plan.actions, ActionType::kMigrate, &Action::type);
   ensure(std::cmp_less_equal(moves, max_moves), "a policy keeps to its budget");
   if (const auto fault = plan_fault(fleet_, plan))
     throw std::logic_error("a policy's plan is unsound: " + *fault);
-  executor_.submit(plan, now);
   for (std::string& note : plan.notes) notes_.push_back({now, std::move(note)});
+  executor_.submit(std::move(plan), now);
 }
 
 }  // namespace berth

@@ -2,6 +2,8 @@
 // simulator or a live platform, owns the clock. Not thread-safe.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,9 +16,17 @@
 namespace berth {
 
 struct ControlSettings {
-  double move_budget = 0;
+  std::optional<double> move_budget = 0;  // Absent for no cap.
   Millis review_every_ms = 15 * kMinute;
+  // The policy also reviews when load or hosts change, and without waiting for its earlier plans.
+  bool watches_load = false;
+  bool queue_all = false;  // No request is rejected that some host could take.
   ExecutorSettings executor;
+};
+
+struct UseSample {
+  VmId vm;
+  VmUse use;
 };
 
 class Controller {
@@ -28,13 +38,24 @@ class Controller {
   VmId introduce(VmSpec spec, std::span<const Trait> traits, Millis now, bool found_running);
   // The host for an introduced VM, or none. The driver reports the outcome as an event.
   HostId choose_host(VmId vm, Millis now) { return policy_.place(vm, now); }
+  // Whether a request that got no host waits, rather than being rejected.
+  bool queues(VmId vm) const;
+  // Finds hosts for waiting VMs. `place` must report each as an event before it returns.
+  void serve_waiting(Millis now, const std::function<void(VmId, HostId)>& place);
 
   void observe(const Event& event);
+  // What VMs used in the step that ended at `now`.
+  void observe_use(std::span<const UseSample> samples, Millis now);
+
+  // When `step` and `serve_waiting` next have work to do, if nothing happens before.
+  Millis review_at() const { return next_review_; }
+  Millis serve_at() const { return fleet_.waiting().empty() ? kNever : next_serving_; }
   Step step(Millis now, std::span<const Report> reports);
 
   const std::vector<PolicyNote>& notes() const { return notes_; }
 
  private:
+  bool calls_for_review(const Event& event) const;
   void review(Millis now);
 
   Fleet& fleet_;
@@ -44,6 +65,8 @@ class Controller {
   Executor executor_;
   MoveBudget budget_;
   Millis next_review_;
+  Millis next_serving_ = kNever;
+  std::vector<VmId> sampled_;
   std::vector<PolicyNote> notes_;
 };
 

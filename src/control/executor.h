@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "control/journal.h"
@@ -46,7 +48,7 @@ class Executor {
   // It changes the fleet only to reserve and release room for its migrations.
   Executor(Fleet& fleet, Journal& journal, const ExecutorSettings& settings);
 
-  void submit(const Plan& plan, Millis now);
+  void submit(Plan plan, Millis now);
   Step step(Millis now, std::span<const Report> reports);
 
   bool idle() const { return tasks_.empty(); }
@@ -56,17 +58,29 @@ class Executor {
  private:
   struct Task {
     Action action;
-    std::vector<ActionId> after;  // Those that have not yet succeeded.
+    std::size_t awaited = 0;  // How many of the actions that it needs have yet to finish.
+    std::vector<ActionId> dependents;
     ActionState state = ActionState::kWaiting;
     int attempts = 0;
     Millis inspect_at = kNever;
     bool doomed = false;  // Something that it depends on did not succeed.
   };
 
+  // A waiting task that awaits nothing but, for a move, a slot on its hosts.
+  struct Ready {
+    ActionId id;
+    HostId from;
+    HostId to;
+  };
+
+  void make_ready(ActionId id, const Task& task);
+  void start_ready(Millis now, Step& step);
+  void inspect_overdue(Millis now, Step& step);
+  void set_inspection(ActionId id, Task& task, Millis time);
   void absorb(const Report& report, Millis now);
   void try_start(ActionId id, Task& task, Millis now, Step& step);
   void reserve(const Action& action, Millis now);
-  bool has_slot(const Action& action) const;
+  bool has_slot(const Ready& ready) const;
   void set_state(ActionId id, Task& task, ActionState state, Millis now, std::string_view detail = {});
   void finish(ActionId id, ActionState state, Millis now, std::string_view detail = {});
 
@@ -74,6 +88,8 @@ class Executor {
   Journal& journal_;
   ExecutorSettings settings_;
   std::map<ActionId, Task> tasks_;  // The unfinished ones, in order of submission.
+  std::vector<Ready> ready_;        // In the same order.
+  std::set<std::pair<Millis, ActionId>> inspections_;
   std::size_t submitted_ = 0;
   std::size_t moves_committed_ = 0;
   std::size_t moves_under_way_ = 0;

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
+#include <optional>
 
 #include "base/units.h"
 
@@ -10,7 +12,9 @@ namespace berth {
 
 class MoveBudget {
  public:
-  MoveBudget(double share_per_day, Millis begin) : share_per_day_(share_per_day), counted_to_(begin) {}
+  // Without a share there is no cap.
+  MoveBudget(std::optional<double> share_per_day, Millis begin)
+      : share_per_day_(share_per_day), counted_to_(begin) {}
 
   // Call before the number of running VMs changes.
   void advance(Millis now, std::size_t running_vms) {
@@ -19,11 +23,12 @@ class MoveBudget {
   }
 
   std::size_t left_after(std::size_t spent) const {
-    return std::max(static_cast<std::size_t>(share_per_day_ * vm_days_), spent) - spent;
+    if (!share_per_day_) return std::numeric_limits<std::size_t>::max();
+    return std::max(static_cast<std::size_t>(*share_per_day_ * vm_days_), spent) - spent;
   }
 
  private:
-  double share_per_day_;
+  std::optional<double> share_per_day_;
   Millis counted_to_;
   double vm_days_ = 0;
 };

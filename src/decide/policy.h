@@ -35,6 +35,7 @@ struct PolicyContext {
   LifetimeClasses classes;  // The ones that the predictor was trained for.
   PolicySettings settings;
   std::uint64_t seed = 0;
+  bool samples_come = false;  // VMs' use is measured.
 };
 
 class Policy {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -41,6 +42,26 @@ class StateArchive {
   }
 
   template <typename Value>
+  void lists(const std::string& name, std::vector<std::vector<Value>>& lists) {
+    std::vector<std::size_t> lengths;
+    std::vector<Value> joined;
+    for (const std::vector<Value>& values : lists) {
+      lengths.push_back(values.size());
+      joined.insert(joined.end(), values.begin(), values.end());
+    }
+    list(name + ".lengths", lengths);
+    list(name, joined);
+    if (std::reduce(lengths.begin(), lengths.end()) != joined.size())
+      throw InputError("saved policy state", "the lengths do not match " + name);
+    lists.clear();
+    auto next = joined.begin();
+    for (const std::size_t length : lengths) {
+      lists.emplace_back(next, next + static_cast<std::ptrdiff_t>(length));
+      next += static_cast<std::ptrdiff_t>(length);
+    }
+  }
+
+  template <typename Value>
   void field(const std::string& name, Value& value) {
     std::vector<Value> one{value};
     list(name, one);
@@ -52,8 +73,10 @@ class StateArchive {
 
   template <typename To, typename From>
   static To convert(From value) {
-    if constexpr (std::is_floating_point_v<To> || std::is_floating_point_v<From>) {
-      return std::bit_cast<To>(value);
+    if constexpr (std::is_floating_point_v<To>) {
+      return static_cast<To>(std::bit_cast<double>(value));
+    } else if constexpr (std::is_floating_point_v<From>) {
+      return std::bit_cast<To>(static_cast<double>(value));
     } else {
       return static_cast<To>(value);
     }

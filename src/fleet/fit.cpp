@@ -91,6 +91,13 @@ bool is_pinned(const Fleet& fleet, VmId vm) {
                              [&](VmId member) { return std::ranges::any_of(rules.of(member), pins); });
 }
 
+bool some_host_could_run(const Fleet& fleet, VmId vm) {
+  for (const HostId host : fleet.hosts()) {
+    if (lasting_misfit(fleet, vm, host) == Misfit::kNone) return true;
+  }
+  return false;
+}
+
 bool might_run_all(const Fleet& fleet, std::span<const VmId> vms, HostId host) {
   return std::ranges::all_of(vms, [&](VmId vm) {
     const Misfit reason = lasting_misfit(fleet, vm, host);

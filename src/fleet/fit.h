@@ -22,6 +22,8 @@ inline bool fits(const Fleet& fleet, VmId vm, HostId host) {
 // The first reason that would remain if the host were on and empty.
 Misfit lasting_misfit(const Fleet& fleet, VmId vm, HostId host);
 
+bool some_host_could_run(const Fleet& fleet, VmId vm);
+
 // The hard apart or on_hosts rule that the VM would break further by going to `host`, or none.
 RuleId rule_against(const Fleet& fleet, VmId vm, HostId host);
 

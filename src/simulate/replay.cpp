@@ -1,15 +1,32 @@
 #include "simulate/replay.h"
 
 #include <algorithm>
-#include <cmath>
 #include <memory>
 
 #include "control/controller.h"
+#include "simulate/failure_feed.h"
+#include "simulate/jobs.h"
 #include "simulate/metrics/meters.h"
 #include "simulate/replay_predictor.h"
+#include "simulate/usage_feed.h"
 
 namespace berth {
 namespace {
+
+ControlSettings control_settings(const Trace& trace, const PolicyInfo& info, const ReplaySettings& settings) {
+  const bool watches_load = info.watches_load && has_load(trace);
+  const std::optional<double> own_budget = watches_load ? std::nullopt : std::optional(info.move_budget);
+  return {.move_budget = settings.move_budget ? settings.move_budget : own_budget,
+          .watches_load = watches_load,
+          .queue_all = settings.queue,
+          .executor = settings.executor};
+}
+
+// Following each host's demand would slow the traces that have no use for it.
+bool needs_demand(const Trace& trace) {
+  const auto has_profile = [](const TraceVm& vm) { return vm.spec.given_profile != nullptr; };
+  return has_load(trace) || !trace.failures.empty() || std::ranges::any_of(trace.vms, has_profile);
+}
 
 class Replay {
  public:
@@ -19,34 +36,40 @@ class Replay {
         trace_(schedule.trace()),
         info_(info),
         listeners_(listeners),
-        move_budget_(settings.move_budget.value_or(*info.move_budget)),
+        control_(control_settings(trace_, info, settings)),
+        follows_demand_(needs_demand(trace_)),
         fleet_(trace_.hosts),
         history_(schedule.empty_history()),
         predictor_(schedule, history_, info, settings),
-        policy_(info.make({fleet_, predictor_, predictor_.classes(), settings.policy, settings.seed})),
-        controller_(fleet_, history_, *policy_, journal_,
-                    {.move_budget = move_budget_, .executor = settings.executor}, trace_.begin),
-        platform_(fleet_, [this](const Event& event) { emit(event); }),
-        meters_(schedule, fleet_, history_, settings),
+        policy_(info.make({fleet_, predictor_, predictor_.classes(), settings.policy, settings.seed,
+                           !trace_.usage.times.empty()})),
+        controller_(fleet_, history_, *policy_, journal_, control_, trace_.begin),
+        demand_(fleet_, !trace_.usage.times.empty()),
+        jobs_(schedule, fleet_,
+              [this](VmId vm, HostId host) { return policy_->checkpoint_interval(vm, host); }),
+        platform_(
+            fleet_, settings.policy.migration, [this](const Event& event) { emit(event); },
+            [this](VmId vm, Millis pause) { jobs_.pause(vm, now_, pause); }),
+        meters_(schedule, fleet_, history_, demand_, settings),
+        usage_(schedule),
+        failures_(trace_),
         exits_(schedule.exits()),
         now_(trace_.begin),
         wake_at_(trace_.begin) {}
 
   RunResult run() {
     place_standing_vms();
-    for (; now_ <= trace_.finish; now_ = next_instant()) {
-      meters_.advance(now_);
-      take_exits();
-      platform_.complete_due(now_);
-      take_usage();
-      take_requests();
-      while (wake_at_ <= now_ || platform_.has_reports()) step_controller();
+    for (; now_ <= trace_.finish; now_ = next_instant()) play_instant();
+    now_ = trace_.finish;
+    meters_.advance(now_);
+    for (const VmId vm : std::vector(fleet_.waiting().begin(), fleet_.waiting().end())) {
+      if (!history_.record(vm).ran) emit({now_, EventType::kReject, vm, {}});
     }
-    meters_.advance(trace_.finish);
 
-    RunResult result = meters_.result();
-    result.policy = info_.name;
-    result.move_budget = move_budget_;
+    RunResult result{.policy = std::string(info_.name), .move_budget = control_.move_budget};
+    platform_.report(result);
+    jobs_.report(result);
+    meters_.report(result);
     result.predictions = predictor_.result();
     result.notes = controller_.notes();
     return result;
@@ -57,15 +80,38 @@ class Replay {
     return fleet_.vm_count() < schedule_.vm_count() ? schedule_.start(VmId(fleet_.vm_count())) : kNever;
   }
   Millis next_exit() const { return exits_.empty() ? kNever : schedule_.end(exits_.front()); }
-  Millis next_usage() const {
-    return usage_row_ < trace_.usage.times.size() ? trace_.usage.times[usage_row_] : kNever;
+  Millis next_control() const {
+    return std::min({platform_.next_completion(), controller_.review_at(), controller_.serve_at(), wake_at_});
   }
   Millis next_instant() const {
-    return std::min({next_request(), next_exit(), next_usage(), platform_.next_completion(), wake_at_});
+    return std::min(
+        {next_request(), next_exit(), usage_.next(), failures_.next(), jobs_.next_due(), next_control()});
+  }
+
+  void play_instant() {
+    meters_.advance(now_);
+    take_exits();
+    platform_.complete_due(now_);
+    while (failures_.next() == now_) take_failure(failures_.take());
+    if (usage_.next() == now_) {
+      const auto samples = usage_.advance(fleet_, demand_);
+      if (!samples.empty()) controller_.observe_use(samples, now_);
+    }
+    serve_waiting();
+    take_requests();
+    run_controller();
+    demand_.take_changes([this](HostId host) {
+      meters_.load().read(host, now_);
+      jobs_.set_load(host, demand_.load(host), now_);
+    });
   }
 
   void emit(const Event& event) {
     meters_.observe(event);
+    if (follows_demand_) {
+      demand_.observe(event);
+      jobs_.observe(event);
+    }
     controller_.observe(event);
     if (listeners_.on_event && event.is_logged()) listeners_.on_event(event);
   }
@@ -77,8 +123,11 @@ class Replay {
 
   void answer(VmId vm) {
     const TraceVm& request = schedule_.vm(vm);
-    const HostId host = request.host ? request.host : controller_.choose_host(vm, now_);
-    emit({now_, host ? EventType::kPlace : EventType::kReject, vm, host, !request.start});
+    if (const HostId host = request.host ? request.host : controller_.choose_host(vm, now_)) {
+      emit({now_, EventType::kPlace, vm, host, !request.start});
+    } else {
+      emit({now_, controller_.queues(vm) ? EventType::kQueue : EventType::kReject, vm, {}, !request.start});
+    }
   }
 
   void place_standing_vms() {
@@ -94,47 +143,52 @@ class Replay {
     while (next_request() == now_) {
       const VmId vm = introduce_next();
       answer(vm);
-      if (schedule_.end(vm) == now_) exit_if_running(vm);
+      // A host that boots at once can still take it in its turn.
+      if (fleet_.is_waiting(vm)) run_controller();
+      if (schedule_.end(vm) == now_) end_as_recorded(vm);
     }
   }
 
   void take_exits() {
     for (; next_exit() == now_; exits_ = exits_.subspan(1)) {
       // A zero-length VM has yet to arrive.
-      if (exits_.front().index() < fleet_.vm_count()) exit_if_running(exits_.front());
+      if (exits_.front().index() < fleet_.vm_count()) end_as_recorded(exits_.front());
+    }
+    while (const VmId vm = jobs_.next_finished(now_)) platform_.vm_stops(vm, EventType::kExit, now_);
+  }
+
+  void end_as_recorded(VmId vm) {
+    if (follows_demand_ && fleet_.spec(vm).profile().service == Service::kBatch) return;
+    if (fleet_.is_waiting(vm) && !history_.record(vm).ran) {
+      emit({now_, EventType::kReject, vm, {}});
+    } else if (fleet_.host_of(vm) || fleet_.is_waiting(vm)) {
+      platform_.vm_stops(vm, EventType::kExit, now_);
     }
   }
 
-  void exit_if_running(VmId vm) {
-    if (!fleet_.host_of(vm)) return;
-    platform_.vm_exits(vm);
-    emit({now_, EventType::kExit, vm, fleet_.host_of(vm)});
+  void take_failure(const Event& event) {
+    if (event.type == EventType::kHostWarn) emit(event);
+    if (event.type == EventType::kHostFail) platform_.host_fails(event.host, now_);
+    if (event.type == EventType::kHostRepair) platform_.host_is_repaired(event.host, now_);
   }
 
-  // The row that begins now sets the load. Only the row that has just ended joins the history.
-  void take_usage() {
-    if (next_usage() != now_) return;
-    const UsageTable& usage = trace_.usage;
-    const std::size_t width = usage.vms.size();
-    for (std::size_t column = 0; column < width; ++column) {
-      const VmId vm = schedule_.vm_in_row(usage.vms[column]);
-      const float percent = usage.percents[usage_row_ * width + column];
-      if (std::isnan(percent)) continue;
-      meters_.load().set_demand(vm, schedule_.vm(vm).spec.size.cpus, percent);
-      if (usage_row_ == 0 || vm.index() >= fleet_.vm_count() || !fleet_.host_of(vm)) continue;
-      const float ended = usage.percents[(usage_row_ - 1) * width + column];
-      if (!std::isnan(ended)) history_.add_use(vm, now_, ended / 100);
-    }
-    ++usage_row_;
+  void serve_waiting() {
+    if (controller_.serve_at() > now_) return;
+    controller_.serve_waiting(now_,
+                              [this](VmId vm, HostId host) { emit({now_, EventType::kPlace, vm, host}); });
   }
 
-  void step_controller() {
-    const Millis learn_at = predictor_.step(now_);
-    const Step step = controller_.step(now_, platform_.take_reports());
-    for (const PlatformCommand& command : step.commands) platform_.carry_out(command, now_);
-    wake_at_ = std::min(step.wake_at, learn_at);
-    if (listeners_.on_progress) {
-      listeners_.on_progress(share_of(now_ - trace_.begin, trace_.finish - trace_.begin).value_or(1));
+  void run_controller() {
+    while (next_control() <= now_ || platform_.has_reports()) {
+      platform_.complete_due(now_);
+      serve_waiting();
+      const Millis learn_at = predictor_.step(now_);
+      const Step step = controller_.step(now_, platform_.take_reports());
+      for (const PlatformCommand& command : step.commands) platform_.carry_out(command, now_);
+      wake_at_ = std::min(step.wake_at, learn_at);
+      if (listeners_.on_progress) {
+        listeners_.on_progress(share_of(now_ - trace_.begin, trace_.finish - trace_.begin).value_or(1));
+      }
     }
   }
 
@@ -142,17 +196,21 @@ class Replay {
   const Trace& trace_;
   const PolicyInfo& info_;
   const ReplayListeners& listeners_;
-  double move_budget_;
+  ControlSettings control_;
+  bool follows_demand_;
   Fleet fleet_;
   History history_;
   ReplayPredictor predictor_;
   std::unique_ptr<Policy> policy_;
   Journal journal_;
   Controller controller_;
+  Demand demand_;
+  Jobs jobs_;
   SimulatedPlatform platform_;
   Meters meters_;
+  UsageFeed usage_;
+  FailureFeed failures_;
   std::span<const VmId> exits_;  // Those still to come.
-  std::size_t usage_row_ = 0;
   Millis now_;
   Millis wake_at_;
 };

@@ -10,6 +10,11 @@
 
 namespace berth {
 
+inline bool has_power_curves(const Trace& trace) {
+  return !trace.hosts.empty() && !trace.hosts.front().watts.empty();
+}
+inline bool has_load(const Trace& trace) { return has_power_curves(trace) || !trace.usage.times.empty(); }
+
 class Schedule {
  public:
   // The trace must outlive it.

@@ -18,6 +18,7 @@ struct MetricSettings {
 struct ReplaySettings {
   std::uint64_t seed = 1;
   std::optional<double> move_budget;  // Absent for each policy's default.
+  bool queue = false;                 // Requests wait for room under every policy.
   bool oracle = false;                // Tell policies the true lifetimes.
   double oracle_recall = 1;           // The share of long-lived VMs that the oracle owns up to.
   Millis learning_delay_ms = 10 * kMinute;

@@ -16,6 +16,7 @@ class ExitTimes {
   // Predicts again for the VMs whose last prediction has grown stale.
   void refresh(Millis now);
 
+  Millis first_seen(VmId vm) const { return first_seen_[vm]; }
   Millis of(VmId vm) const { return vm_exits_[vm]; }
 
   // The bucket of how far a VM's exit passes the host's. One bucket outweighs any difference in fit.

@@ -16,7 +16,8 @@ PolicyInfo best_fit_policy() {
   return {.name = "best-fit",
           .summary = "the occupied host left fullest",
           .make = make_policy<BestFit>,
-          .main = true};
+          .main = true,
+          .main_with_load = true};
 }
 
 }  // namespace berth

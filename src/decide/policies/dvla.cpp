@@ -155,7 +155,7 @@ PolicyInfo dvla_policy() {
           .make = make_policy<Dvla>,
           .main = true,
           .predicts = Predicts::kRepeatedly,
-          .move_budget = 0.02};
+          .move_budget = kUsualMoveBudget};
 }
 
 }  // namespace berth

@@ -8,9 +8,11 @@
 namespace berth {
 
 std::span<const PolicyInfo> policies() {
-  static const std::vector<PolicyInfo> all{best_fit_policy(), first_fit_policy(), spread_policy(),
-                                           random_policy(),   la_binary_policy(), nilas_policy(),
-                                           lava_policy(),     dvla_policy()};
+  static const std::vector<PolicyInfo> all{
+      best_fit_policy(),   first_fit_policy(),    spread_policy(),     random_policy(),
+      la_binary_policy(),  nilas_policy(),        lava_policy(),       dvla_policy(),
+      lr_mmt_policy(),     gp_threshold_policy(), cost_power_policy(), cost_overheads_policy(),
+      cost_matrix_policy()};
   return all;
 }
 

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -18,11 +17,13 @@ struct PolicyInfo {
   std::string_view name;
   std::string_view summary;
   std::unique_ptr<Policy> (*make)(const PolicyContext&) = nullptr;
-  bool main = false;  // Compared when the user names no policy.
+  bool main = false;            // Compared when the user names no policy.
+  bool main_with_load = false;  // The same, where the trace has load or power.
   Predicts predicts = Predicts::kNothing;
-  std::vector<Millis> own_edges;          // The classes it predicts, if not the configured ones.
-  std::optional<double> move_budget = 0;  // Its default. Absent for no cap.
-  bool watches_load = false;              // It reviews after each sample, and manages power.
+  std::vector<Millis> own_edges;  // The classes it predicts, if not the configured ones.
+  double move_budget = 0;         // Its default.
+  // Where load or power is known, it reviews after each sample, manages power, and has no default cap.
+  bool watches_load = false;
 
   bool uses_configured_classes() const { return predicts != Predicts::kNothing && own_edges.empty(); }
 };

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstddef>
-
-#include "base/units.h"
+#include <string>
 
 namespace berth {
 
@@ -14,9 +13,13 @@ struct LoadThresholds {
 
 struct PowerSettings {
   LoadThresholds thresholds;
+  // `cost-matrix` keeps the share of powered hosts that are working between these.
+  LoadThresholds working_shares{.upper = 0.9, .lower = 0.8};
+  std::string forecaster = "auto";
   std::size_t spare_hosts = 1;  // How many failures `berth` keeps room for.
-  double overload_risk = 1;     // Scales the chance of overload that `berth` accepts.
-  double lr_safety = 1.2;       // What `lr-mmt` multiplies its forecast by.
+  // The power that `berth` would spend to keep one cpu of a host from being overloaded.
+  double overload_watts_per_cpu = 60;
+  double lr_safety = 1.2;  // What `lr-mmt` multiplies its forecast by.
 };
 
 }  // namespace berth

@@ -1,47 +1,73 @@
-// Integrates power and overload from the CPU that VMs demand. A migrating VM loads its source.
+// Integrates power, load and alerts, host by host.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <vector>
 
-#include "fleet/fleet.h"
+#include "simulate/demand.h"
 #include "simulate/results.h"
+#include "simulate/schedule.h"
+#include "simulate/settings.h"
 
 namespace berth {
 
 class LoadMeter {
  public:
-  // Without samples of use, a VM demands all of its cpus.
-  LoadMeter(const Fleet& fleet, bool has_usage);
+  LoadMeter(const Trace& trace, const Fleet& fleet, const Demand& demand, const ReplaySettings& settings);
 
-  // Call before the fleet applies the event.
-  void observe(const Event& event);
-  // The VM need not have arrived yet.
-  void set_demand(VmId vm, MilliCpus size, float percent);
-  void elapse(Millis duration);
+  // Call for a host whose demand or state has changed, before time moves on.
+  void read(HostId host, Millis now);
+  // Call once every change of an instant has been read.
+  void end_instant() { least_on_ = std::min(least_on_, on_); }
+  // Fills in the means since the previous call.
+  void close_interval(TimelinePoint& point);
 
   // Needs `result.host_hours`.
   void report(RunResult& result) const;
 
  private:
-  using MicroCpus = std::int64_t;
-  struct HostLoad {
-    MicroCpus demand = 0;
-    bool powered = true;
-    double watts = 0;
-    bool overloaded = false;
+  enum Measure : std::uint8_t {
+    kHosts,
+    kOn,
+    kCpusOn,
+    kCpusDemanded,
+    kWatts,
+    kFixedCost,
+    kOverloaded,
+    kFailed,
+    kFailing,
+    kHot,
+    kIdle,
+    kMeasures
+  };
+  // A host's present values, or sums of them times the hours for which they held.
+  using Measures = std::array<double, kMeasures>;
+
+  struct Host {
+    Measures values{};
+    Millis since = 0;
   };
 
-  void add_demand(HostId host, MicroCpus change);
+  Measures measure(HostId host) const;
+  void settle(HostId host, Millis now);
+  std::size_t row_of(HostId host) const { return host.index() * rows_.size() / hosts_.size(); }
 
   const Fleet& fleet_;
-  bool has_usage_;
-  bool has_watts_ = true;
-  IdVector<HostId, HostLoad> hosts_;
-  IdVector<VmId, MicroCpus> demands_;
-  double watts_ = 0;
-  int overloaded_ = 0;
-  double watt_hours_ = 0;
-  double overloaded_hours_ = 0;
+  const Demand& demand_;
+  LoadThresholds thresholds_;
+  double price_per_kwh_;
+  bool has_watts_;
+  bool has_load_;
+  double fleet_cpus_ = 0;
+  IdVector<HostId, Host> hosts_;
+  std::vector<Measures> rows_;  // Of the heat map, over the present interval.
+  Measures total_{};
+  std::array<std::size_t, kMeasures> onsets_{};  // How often each has risen from zero.
+  std::size_t on_ = 0;
+  std::size_t least_on_;
+  HeatMap heat_map_;
 };
 
 }  // namespace berth

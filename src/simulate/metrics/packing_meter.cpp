@@ -18,13 +18,15 @@ void PackingMeter::observe(const Event& event) {
       vm_cpus_ += fleet_.spec(event.vm).size.cpus;
       break;
     case EventType::kExit:
+    case EventType::kCrash:
+      if (!event.host) break;
       hold(event.host, -1);
       if (fleet_.migrating(event.vm)) hold(fleet_.target_of(event.vm), -1);
       vm_cpus_ -= fleet_.spec(event.vm).size.cpus;
       break;
     case EventType::kReject:
       ++rejected_;
-      if (fits_no_host(event.vm)) ++oversized_;
+      if (!some_host_could_run(fleet_, event.vm)) ++oversized_;
       break;
     case EventType::kMigrateStart:
       hold(event.host, +1);
@@ -39,13 +41,6 @@ void PackingMeter::observe(const Event& event) {
     default:
       break;
   }
-}
-
-bool PackingMeter::fits_no_host(VmId vm) const {
-  for (const HostId host : fleet_.hosts()) {
-    if (lasting_misfit(fleet_, vm, host) == Misfit::kNone) return false;
-  }
-  return true;
 }
 
 void PackingMeter::hold(HostId host, int change) {

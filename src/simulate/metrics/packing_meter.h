@@ -29,7 +29,6 @@ class PackingMeter {
     double vm_cpus = 0;
   };
 
-  bool fits_no_host(VmId vm) const;
   void hold(HostId host, int change);
 
   const Fleet& fleet_;
