@@ -68,8 +68,9 @@ void compare_solvers(const Series& series) {
   }
   const Window window = window_of(samples.first(kPoints), kPoints);
   Kernel kernel;
-  for (int search = 0; search < 3; ++search) {
-    kernel = most_likely_kernel(*sparse_solver(window.grid, kernel, kInducingPoints), window, kernel, 30);
+  for (int search = 0; search < kFirstSearches; ++search) {
+    kernel = most_likely_kernel(*sparse_solver(window.grid, kernel, kInducingPoints), window, kernel,
+                                kEvaluationsPerSearch);
   }
   fmt::print(R"({{"exact": {}, "sparse": {}}})", solver_json(samples, kernel, false),
              solver_json(samples, kernel, true));

@@ -17,6 +17,9 @@ foreach(layer ${layers})
   gtest_discover_tests(${layer}_tests TEST_PREFIX ${layer}/ DISCOVERY_MODE PRE_TEST)
 endforeach()
 
+target_compile_definitions(predict_tests
+                           PRIVATE BERTH_SKLEARN_GP="${CMAKE_CURRENT_SOURCE_DIR}/predict/sklearn_gp.py")
+
 find_program(PYTHON python3 REQUIRED)
 add_test(NAME scripts/lint COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/lint_test.py)
 set_tests_properties(scripts/lint PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)

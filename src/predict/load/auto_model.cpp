@@ -99,7 +99,7 @@ class AutoModel : public MetricModel {
     const std::size_t first = samples.size() - std::min(unseen + leads.front() - 1, samples.size() - 1);
     if (unseen == 0 || leads.front() >= samples.size()) return;
     Losses losses{};
-    for (const std::size_t rows : spread_over(first, samples.size() - leads.front(), kOriginsPerReview)) {
+    for (const std::size_t rows : scatter_over(first, samples.size() - leads.front(), kOriginsPerReview)) {
       forecasts_ += add_losses(samples, rows, leads, losses) ? 1 : 0;
     }
     const double span_ms = static_cast<double>(unseen) * static_cast<double>(samples.step_ms);

@@ -79,7 +79,7 @@ Backtest run_backtest(Forecaster& forecaster, const Series& series, const Backte
   const std::size_t fits = std::clamp(plan.rows / rows_per_fit, kLeastFits, kMostFits);
   const std::size_t per_fit = std::clamp<std::size_t>(kStepsPerFit / plan.steps, 1, kForecastsPerFit);
   const std::vector<std::size_t> origins =
-      spread_over(series.rows() - plan.rows, series.rows() - 1, fits * per_fit);
+      scatter_over(series.rows() - plan.rows, series.rows() - 1, fits * per_fit);
   const std::vector<double> levels = levels_for(plan.quantile);
 
   Series seen{.begin = series.begin, .step_ms = series.step_ms};

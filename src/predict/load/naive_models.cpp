@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/random.h"
 #include "predict/load/each_model.h"
 #include "predict/load/quantiles.h"
 
@@ -30,7 +31,8 @@ std::vector<double> half_changes(const Samples& samples, std::size_t lag) {
     while (source < oldest && !is_known(samples.aged(source))) ++source;
     if (!is_known(samples.aged(source))) continue;
     halves.push_back(samples.aged(age) / 2 - samples.aged(source) / 2);
-    age += stride - 1;
+    // Uneven strides cannot keep step with a cycle in the load.
+    if (stride > 1) age += stride - 2 + mix(0, age) % 3;
   }
   return halves;
 }

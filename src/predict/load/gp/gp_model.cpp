@@ -14,9 +14,6 @@ namespace berth {
 namespace {
 
 constexpr std::size_t kLeastSamplesToFit = 24;
-constexpr int kEvaluationsPerSearch = 30;
-// A first fit has further to go, and chooses its inducing points again on the way.
-constexpr int kFirstSearches = 3;
 
 constexpr Millis kCalibrationSpan = 7 * kDay;
 constexpr std::size_t kCalibrationOrigins = 256;
@@ -42,7 +39,7 @@ class GpModel : public MetricModel {
 
   void fit(const Samples& samples) override {
     if (samples.size() < kLeastSamplesToFit) return;
-    const Window window = window_of(within_reach(samples), most_samples_);
+    const Window window = window_of(within_reach(samples), std::min(most_samples_, kFitSamples));
     if (window.values.size() < kLeastSamplesToFit || window.deviation == 0) return;
     for (int left = kernel_ == Kernel() ? kFirstSearches : 1; left > 0; --left) {
       kernel_ = most_likely_kernel(*solver(window.grid, kernel_), window, kernel_, kEvaluationsPerSearch);
@@ -125,7 +122,7 @@ class GpModel : public MetricModel {
 
     std::vector<std::vector<double>> errors(leads.size());
     std::size_t gapped = 0;
-    for (const std::size_t rows : spread_over(first, samples.size() - 1, kCalibrationOrigins)) {
+    for (const std::size_t rows : scatter_over(first, samples.size() - 1, kCalibrationOrigins)) {
       if (!is_known(samples.values[rows - 1])) continue;
       const std::vector<double> filled = with_minor_gaps_filled(samples.first(rows).last(reach));
       if (!std::ranges::all_of(filled, is_known) && gapped++ % kGappedOriginsPerUse != 0) continue;
