@@ -4,7 +4,8 @@ import {themeColour} from '../lib/theme';
 
 const LOAD_SHADES = 50;
 // Trouble that took a small part of a cell's time still gets this much of its height, so that it is seen.
-const LEAST_TROUBLE = 0.34;
+const LEAST_TROUBLE_SHARE = 0.34;
+const LEAST_TROUBLE_PIXELS = 2;
 const LEAST_PIXELS_FOR_GAPS = 8;
 
 /** `load` is a share of the cpus that were on. The others are shares of the row's host-time. */
@@ -57,7 +58,8 @@ export function paintCells(canvas: HTMLCanvasElement, rows: HeatRow[]): void {
               left, row * rowHeight + (fromTop ? 0 : height - filled), Math.max(right - left, 1), filled);
         }));
       };
-  const trouble = (share: number): number => share > 0 ? Math.max(share, LEAST_TROUBLE) : 0;
+  const least = Math.max(LEAST_TROUBLE_SHARE, LEAST_TROUBLE_PIXELS * devicePixelRatio / height);
+  const trouble = (share: number): number => share > 0 ? Math.max(share, least) : 0;
   const plain = (property: string): (() => string) => {
     const colour = themeColour(property);
     return () => colour;

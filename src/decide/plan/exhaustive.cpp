@@ -1,6 +1,7 @@
 #include "decide/plan/exhaustive.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <optional>
 #include <queue>
@@ -148,11 +149,18 @@ class Search {
           continue;
         const bool hot = draft_.heat_misfit(vm, host, Caution::kKnownUse) != Misfit::kNone;
         const Price next{price.steps + 1, price.wakings, price.hot_stops + (hot ? 1 : 0),
-                         price.disturbance + move_price(draft_, vm, host),
-                         price.fullness + fullness_with(vm, host)};
+                         price.disturbance + price_of(slot, host), price.fullness + fullness_with(vm, host)};
         reach(with_host(state, slot, host), {next, state, {.vm = vm, .to = host}});
       }
     }
+  }
+
+  // Every state asks for much the same moves.
+  Millis price_of(std::size_t slot, HostId to) {
+    const std::size_t from = fleet_.host_of(vms_[slot]).index();
+    std::optional<Millis>& price = move_prices_[(slot * kMaxHosts + from) * kMaxHosts + to.index()];
+    if (!price) price = move_price(draft_, vms_[slot], to);
+    return *price;
   }
 
   double fullness_with(VmId vm, HostId host) const {
@@ -197,6 +205,7 @@ class Search {
   State start_ = 0;
   Best best_;
   std::optional<State> first_mended_;
+  std::array<std::optional<Millis>, kMaxVms * kMaxHosts * kMaxHosts> move_prices_{};
   std::unordered_map<State, Route> routes_;
   std::priority_queue<Open, std::vector<Open>, std::greater<>> open_;
 };
