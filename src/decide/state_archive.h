@@ -61,6 +61,17 @@ class StateArchive {
     }
   }
 
+  // One member of each row.
+  template <typename Row, typename Value>
+  void column(const std::string& name, std::vector<Row>& rows, Value Row::* member) {
+    std::vector<Value> values;
+    values.reserve(rows.size());
+    for (const Row& row : rows) values.push_back(row.*member);
+    list(name, values);
+    rows.resize(values.size());
+    for (std::size_t index = 0; index < rows.size(); ++index) rows[index].*member = values[index];
+  }
+
   template <typename Value>
   void field(const std::string& name, Value& value) {
     std::vector<Value> one{value};

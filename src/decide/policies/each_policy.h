@@ -8,6 +8,7 @@ namespace berth {
 // The default of policies that migrate, where neither load nor power is known.
 inline constexpr double kUsualMoveBudget = 0.02;
 
+PolicyInfo berth_policy();
 PolicyInfo best_fit_policy();
 PolicyInfo cost_matrix_policy();
 PolicyInfo cost_overheads_policy();

@@ -9,10 +9,10 @@ namespace berth {
 
 std::span<const PolicyInfo> policies() {
   static const std::vector<PolicyInfo> all{
-      best_fit_policy(),   first_fit_policy(),    spread_policy(),     random_policy(),
-      la_binary_policy(),  nilas_policy(),        lava_policy(),       dvla_policy(),
-      lr_mmt_policy(),     gp_threshold_policy(), cost_power_policy(), cost_overheads_policy(),
-      cost_matrix_policy()};
+      best_fit_policy(),    first_fit_policy(),    spread_policy(),     random_policy(),
+      la_binary_policy(),   nilas_policy(),        lava_policy(),       dvla_policy(),
+      lr_mmt_policy(),      gp_threshold_policy(), cost_power_policy(), cost_overheads_policy(),
+      cost_matrix_policy(), berth_policy()};
   return all;
 }
 

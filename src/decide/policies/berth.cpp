@@ -1,0 +1,110 @@
+// Berth's own policy. Where load or power is known it packs by forecast and risk; elsewhere by fit.
+#include <algorithm>
+
+#include "decide/place/terms.h"
+#include "decide/policies/each_policy.h"
+#include "decide/power/hosts.h"
+#include "decide/power/power_policy.h"
+#include "decide/risk/consolidation.h"
+#include "decide/risk/knob.h"
+
+namespace berth {
+namespace {
+
+// Placing a VM may add this much risk, in watts, before a looser fit is preferred.
+constexpr double kNegligibleWatts = 1;
+
+class RiskPolicy : public PowerPolicy {
+ public:
+  explicit RiskPolicy(const PolicyContext& context)
+      : PowerPolicy(context),
+        placer_(context.fleet, {open_last(), tight_fit()}, context.settings.search),
+        levels_(context.fleet),
+        outlook_(context.fleet, levels_, settings().power.forecaster),
+        risks_(context.fleet, levels_, outlook_, settings().power.overload_watts_per_cpu) {}
+
+  void meet(VmId vm, Millis /*now*/) override { levels_.meet(vm); }
+
+  HostId place(VmId vm, Millis /*now*/) override {
+    const HostId safe = placer_.best_host({.vm = vm, .size = fleet().spec(vm).size}, [&](HostId host) {
+      return !is_emptying(fleet(), host) && risks_.cost_of_adding(vm, host) <= kNegligibleWatts;
+    });
+    return safe ? safe : best_host(vm, [&](HostId host) { return risks_.cost_of_adding(vm, host); });
+  }
+
+  void host_changed(HostId host, const Event& cause) override {
+    outlook_.observe(cause);
+    risks_.recount(host);
+    rooms_changed_ = rooms_changed_ || cause.type == EventType::kPlace || cause.type == EventType::kCrash;
+  }
+
+  void use_sampled(std::span<const VmId> vms, Millis /*now*/) override {
+    levels_.add_samples(vms);
+    recount_due_ = true;
+  }
+
+  std::optional<Millis> checkpoint_interval(VmId vm, HostId host) const override {
+    return young_interval(fleet().spec(vm).profile(), fleet().spec(host));
+  }
+
+  Plan review(Millis now, std::size_t max_moves) override {
+    const bool new_moment = !awaiting_samples() && outlook_.advance(now);
+    for (const HostId host : fleet().hosts()) risks_.recount(host);
+    PowerDraft draft = begin_draft(now, max_moves, static_cast<Millis>(KNOB(CD, 0) * kMinute),
+                                   [this](VmId vm, HostId from, HostId to) { risks_.move(vm, from, to); });
+    const RiskReview review{draft, risks_};
+    const SpareRoom spare(review, outlook_);
+    wake_for_waiting(draft, [&](HostId host) { return review.wake_rank(host); });
+    if (awaiting_samples() && draft.failing_hosts().empty()) return draft.plan();
+
+    spare.keep_refuge(draft.open_hosts(), false);
+    relieve_hosts(review);
+    wake_for_risk(review);
+    spare.restore();
+    consolidation_due_ = consolidation_due_ || new_moment;
+    if (consolidation_due_ && draft.settled() && !draft.booting() && (draft.mark() == 0 || KNOB(CM, 0) > 0)) {
+      const Draft::Mark mark = draft.mark();
+      const bool on_offer = consolidate(review, spare, to_hours(now - std::min(offered_since_, now)));
+      offered_since_ = on_offer ? std::min(offered_since_, now) : kNever;
+      consolidation_due_ = draft.mark() > mark;
+    }
+    return draft.plan();
+  }
+
+  void exchange_state(StateArchive& archive) override {
+    levels_.exchange_state(archive);
+    outlook_.exchange_state(archive);
+    archive.field("offered_since", offered_since_);
+    archive.field("consolidation_due", consolidation_due_);
+    for (const HostId host : fleet().hosts()) risks_.recount(host);
+  }
+
+ private:
+  Placer placer_;
+  VmLevels levels_;
+  Outlook outlook_;
+  HostRisks risks_;
+  Millis offered_since_ = kNever;
+  bool consolidation_due_ = false;
+  bool rooms_changed_ = false;
+  bool recount_due_ = false;
+};
+
+std::unique_ptr<Policy> make_berth(const PolicyContext& context) {
+  const bool has_watts = !context.fleet.spec(HostId(0)).watts.empty();
+  return context.samples_come || has_watts ? make_policy<RiskPolicy>(context)
+                                           : best_fit_policy().make(context);
+}
+
+}  // namespace
+
+PolicyInfo berth_policy() {
+  return {.name = "berth",
+          .summary = "packs by forecast and risk, and weighs power against overload and moves",
+          .make = make_berth,
+          .main_with_load = true,
+          .move_budget = kUsualMoveBudget,
+          .watches_load = true};
+}
+
+}  // namespace berth

@@ -1,0 +1,165 @@
+#include "decide/risk/consolidation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "decide/power/hosts.h"
+#include "decide/risk/knob.h"
+
+namespace berth {
+namespace {
+
+// When the first host in line cannot be emptied, so many others are tried alone.
+constexpr std::size_t kAlternatives = 2;
+
+class Consolidation {
+ public:
+  Consolidation(const RiskReview& review, const SpareRoom& spare, double hours)
+      : review_(review),
+        draft_(review.draft),
+        spare_(spare),
+        hours_(hours),
+        start_(draft_.mark()),
+        watts_before_(watts()) {}
+
+  bool run() {
+    const std::vector<HostId> line = hosts_in_line();
+    std::span<const HostId> chosen = best_front_of(line);
+    for (std::size_t index = 1; chosen.empty() && index < std::min(line.size(), kAlternatives + 1); ++index) {
+      if (gain_of(std::span(line).subspan(index, 1)) > 0) chosen = std::span(line).subspan(index, 1);
+    }
+    if (chosen.empty()) return on_offer_;
+    switch_off(chosen);
+    draft_.explain(fmt::format("switching off {} saves {:.0f} W, net of the added risk",
+                               count_text(chosen.size(), "host"), watts_before_ - watts()));
+    return false;
+  }
+
+ private:
+  const Fleet& fleet() const { return draft_.fleet(); }
+
+  // What the open hosts draw, and their risk.
+  double watts() const {
+    double total = 0;
+    for (const HostId host : draft_.open_hosts()) {
+      if (fleet().state(host) == HostState::kOn)
+        total += watts_for(fleet().spec(host), review_.risks.level(host)) + review_.risks.cost(host);
+    }
+    return total;
+  }
+
+  // By what leaving each on would waste, less what emptying it would cost.
+  std::vector<HostId> hosts_in_line() const {
+    std::vector<std::pair<double, HostId>> ranked;
+    for (const HostId host : draft_.open_hosts()) {
+      if (fleet().occupied(host) ? !draft_.may_empty(host) : !draft_.draft().may_sleep(host)) continue;
+      double price = 0;
+      for (const VmId vm : fleet().vms_on(host)) price += review_.move_price(vm, host, host);
+      const double cpus = to_cpus(fleet().spec(host).size.cpus);
+      ranked.emplace_back(price / (KNOB(LH, 12) * cpus) - review_.wake_rank(host), host);
+    }
+    std::ranges::sort(ranked);
+    std::vector<HostId> line;
+    line.reserve(ranked.size());
+    for (const auto& [rank, host] : ranked) line.push_back(host);
+    return line;
+  }
+
+  // The gain rises with the number of hosts, and then falls, so a search by thirds finds the top.
+  std::span<const HostId> best_front_of(std::span<const HostId> line) {
+    if (line.empty()) return {};
+    std::vector<std::optional<double>> gains(line.size() + 1);
+    gains[0] = 0;
+    const auto gain = [&](std::size_t count) {
+      return gains[count] ? *gains[count] : *(gains[count] = gain_of(line.first(count)));
+    };
+    std::size_t best = 0;
+    std::size_t step = 1;
+    for (; best + step <= line.size() && gain(best + step) > gain(best); step *= 2) best += step;
+    for (step /= 2; step > 0; step /= 2) {
+      if (best + step <= line.size() && gain(best + step) > gain(best)) {
+        best += step;
+      } else if (best > step && gain(best - step) > gain(best)) {
+        best -= step;
+      }
+    }
+    return line.first(best);
+  }
+
+  // In watt-hours. Negative where it cannot be done.
+  double gain_of(std::span<const HostId> leaving) {
+    double gain = -1;
+    if (spare_.enough_in_total(leaving) && switch_off(leaving)) {
+      const double saving = watts_before_ - watts();
+      gain = saving * hours_ - review_.price_of_moves(start_) - switching_watt_hours(leaving);
+      if (saving > 0 && !spare_.survives_failures())
+        gain = -1;
+      else
+        on_offer_ = on_offer_ || saving > 0;
+    }
+    draft_.undo_to(start_);
+    return gain;
+  }
+
+  // Wear is counted as an hour of idling.
+  double switching_watt_hours(std::span<const HostId> hosts) const {
+    double total = 0;
+    for (const HostId host : hosts) {
+      const HostSpec& spec = fleet().spec(host);
+      total += watts_for(spec, 0) * KNOB(SW, 6) * to_hours(spec.boot_ms + spec.shutdown_ms());
+    }
+    return total;
+  }
+
+  bool switch_off(std::span<const HostId> leaving) {
+    IdVector<HostId, bool> leaves(fleet().host_count());
+    std::vector<VmId> vms;
+    for (const HostId host : leaving) {
+      leaves[host] = true;
+      std::ranges::copy(draft_.movable_on(host), std::back_inserter(vms));
+    }
+    std::vector<HostId> staying;
+    std::ranges::copy_if(draft_.open_hosts(), std::back_inserter(staying),
+                         [&](HostId host) { return !leaves[host]; });
+    spare_.keep_refuge(staying, true);
+
+    // The VMs that are hardest to place choose first.
+    const auto bulk = [&](VmId vm) {
+      const HostSpec& host = fleet().spec(fleet().host_of(vm));
+      const Resources& size = fleet().spec(vm).size;
+      return std::max(
+          ratio(size.memory, fleet().capacity(fleet().host_of(vm)).memory),
+          (review_.risks.level_of(vm) + KNOB(BK, 0.1) * to_cpus(size.cpus)) / to_cpus(host.size.cpus));
+    };
+    std::ranges::stable_sort(vms, std::greater(), bulk);
+    const bool emptied = std::ranges::all_of(vms, [&](VmId vm) {
+      if (!leaves[fleet().host_of(vm)]) return true;
+      const HostId target = review_.safest_target(vm, staying).second;
+      return target && draft_.move(vm, target);
+    });
+    draft_.draft().keep_room({});
+    return emptied && std::ranges::all_of(leaving, [&](HostId host) { return draft_.sleep(host); });
+  }
+
+  const RiskReview& review_;
+  PowerDraft& draft_;
+  const SpareRoom& spare_;
+  double hours_;
+  Draft::Mark start_;
+  double watts_before_;
+  bool on_offer_ = false;
+};
+
+}  // namespace
+
+bool consolidate(const RiskReview& review, const SpareRoom& spare, double on_offer_hours) {
+  review.draft.draft().keep_room({});
+  return Consolidation(review, spare, payback_hours() + KNOB(SR, 1) * on_offer_hours).run();
+}
+
+}  // namespace berth

@@ -1,0 +1,61 @@
+#include "decide/risk/review.h"
+
+#include <limits>
+
+#include "base/random.h"
+#include "decide/power/hosts.h"
+#include "decide/risk/knob.h"
+
+namespace berth {
+namespace {
+
+// Any move carries some risk. One that disturbs its VM for this long costs twice as much.
+#define kMoveWattHours KNOB(MW, 4)
+#define kDoublingDisturbance (KNOB(MD, 120) * kSecond)
+// In a larger fleet each VM looks at only so many hosts, starting from one of its own.
+constexpr std::size_t kMaxTargets = 128;
+
+}  // namespace
+
+double payback_hours() { return KNOB(PH, 2); }
+
+std::pair<double, HostId> RiskReview::safest_target(VmId vm, std::span<const HostId> hosts) const {
+  std::pair best(std::numeric_limits<double>::infinity(), HostId());
+  double best_rank = best.first;
+  const Resources need = fleet().spec(vm).held();
+  const std::size_t first = hosts.size() > kMaxTargets ? mix(0, vm.index()) % hosts.size() : 0;
+  for (std::size_t seen = 0; seen < hosts.size() && (seen < kMaxTargets || !best.second); ++seen) {
+    const HostId host = hosts[(first + seen) % hosts.size()];
+    if (!fleet().free(host).covers(need) || !draft.can_take(vm, host)) continue;
+    const double cost = risks.cost_of_adding(vm, host);
+    // Where risks are alike, spreading the moves gets them done soonest.
+    const double rank = cost + KNOB(TB, 0.01) * static_cast<double>(fleet().vms_on(host).size());
+    if (rank < best_rank) {
+      best_rank = rank;
+      best = {cost, host};
+    }
+  }
+  return best;
+}
+
+double RiskReview::move_price(VmId vm, HostId from, HostId to) const {
+  const VmSpec& spec = fleet().spec(vm);
+  const auto estimate =
+      estimate_migration(spec, fleet().spec(from), fleet().spec(to), draft.draft().settings().migration);
+  return kMoveWattHours * (1 + ratio(disturbance_ms(estimate), kDoublingDisturbance)) *
+         (0.5 + spec.profile().importance);
+}
+
+double RiskReview::price_of_moves(Draft::Mark since) const {
+  double price = 0;
+  for (const Change& change : draft.draft().changes(since))
+    price += change.vm ? move_price(change.vm, change.from, change.to) : 0;
+  return price;
+}
+
+double RiskReview::wake_rank(HostId host) const {
+  const HostSpec& spec = fleet().spec(host);
+  return full_watts_per_cpu(spec) / std::max(spec.availability * spec.availability, 0.01);
+}
+
+}  // namespace berth
