@@ -16,7 +16,8 @@ Terms energy_terms() {
       {"Saved",
        "The share of energy or cost done without, against the run that left every host on. Negative is "
        "worse."},
-      {"Hosts on", "Those that draw power, on average. Power-ons count the times that a host was woken."}};
+      {"Hosts on",
+       "Those that draw power, on average. Power-ons count the times that a host was woken or repaired."}};
 }
 
 Terms packing_terms() {

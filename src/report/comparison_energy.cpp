@@ -32,8 +32,11 @@ double cost_of(const RunResult* run) { return total_cost(*run).value_or(0); }
 
 std::string kwh_text(Run run) { return number_text(run.energy_kwh, 1) + " kWh"; }
 
+// With the table's decimals, since runs often differ by little.
 std::string overload_text(Run run) {
-  return overload_of(&run) > 0 ? difference_text(overload_of(&run)) : "none";
+  if (overload_of(&run) <= 0) return "none";
+  const std::string text = percent_text(run.overload_share, 2);
+  return reads_as_zero(text) ? "under 0.01%" : text;
 }
 
 std::string lead_text(const Comparison& comparison, const Runs& comparable, Run least) {
@@ -85,9 +88,11 @@ std::string toll_text(Run run, const RunResult* rival) {
     tolls.push_back(fmt::format("left web VMs very slow for {} of their time",
                                 difference_text(run.web->very_slow_hours / run.web->vm_hours)));
   }
+  if (run.failures && run.failures->crashed_vms > 0)
+    tolls.push_back("had " + quantity_text(run.failures->crashed_vms, "VM") + " crash on failed hosts");
   if (run.failures && run.failures->lost_work_hours > 0) {
     const Millis lost = std::llround(run.failures->lost_work_hours * kHour);
-    tolls.push_back("lost " + pause_text(lost) + " of work to failures");
+    tolls.push_back("lost " + pause_text(lost) + " of work");
   }
   return " It " + list_text(tolls) + '.';
 }
@@ -98,7 +103,9 @@ std::string gentler_text(Runs runs, Run least, const RunResult* always_on) {
     std::erase_if(runs, [&](const RunResult* run) { return energy_of(run) >= energy_of(always_on); });
   const auto gentlest = std::ranges::min_element(
       runs, {}, [](const RunResult* run) { return std::pair(overload_of(run), energy_of(run)); });
-  if (gentlest == runs.end() || overload_of(*gentlest) >= overload_of(&least)) return "";
+  if (gentlest == runs.end() || overload_text(**gentlest) == overload_text(least) ||
+      overload_of(*gentlest) > overload_of(&least))
+    return "";
   return fmt::format(" {} had less overload ({}), for {}.", run_label(**gentlest), overload_text(**gentlest),
                      kwh_text(**gentlest));
 }

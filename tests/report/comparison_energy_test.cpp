@@ -44,7 +44,7 @@ TEST_F(EnergyReport, LeadsWithEnergyAndCostAgainstTheRunThatLeftEveryHostOn) {
 TEST_F(EnergyReport, TheLeastEnergyIsToldWithItsOverloadAndAGentlerRun) {
   EXPECT_EQ(conclusion(comparison),
             "lr-mmt used the least energy: 100.0 kWh, 50.0% less than best-fit with every host on, at a cost "
-            "of 20.00 against 40.00. It made 9,000 migrations, was overloaded for 6.0% of its host-hours "
+            "of 20.00 against 40.00. It made 9,000 migrations, was overloaded for 6.00% of its host-hours "
             "(best-fit: none) and kept no VM waiting. berth had less overload (0.50%), for 120.0 kWh.");
   for (const Row& row : energy_table(comparison).rows) EXPECT_EQ(row.kind, RowKind::kPlain);
 }
@@ -54,16 +54,18 @@ TEST_F(EnergyReport, ASavingIsNeverToldWithoutWhatItDidToVms) {
   lr_mmt.wait_s = 1800;
   lr_mmt.batch = {.missed_deadlines = 3};
   lr_mmt.web = {.vm_hours = 200, .very_slow_hours = 50};
-  lr_mmt.failures = {.lost_work_hours = 4};
+  lr_mmt.failures = {.crashed_vms = 2, .lost_work_hours = 4};
   EXPECT_THAT(conclusion(comparison),
               HasSubstr("kept 12 VMs waiting for 30m in all, missed 3 deadlines, left web VMs very slow for "
-                        "25.0% of their time and lost 4h of work to failures."));
+                        "25.0% of their time, had 2 VMs crash on failed hosts and lost 4h of work."));
 }
 
 TEST_F(EnergyReport, ALittleOverloadDoesNotReadAsNone) {
   lr_mmt.overload_share = 1e-6;
   EXPECT_THAT(text(), HasSubstr(" <0.01% "));
   EXPECT_THAT(conclusion(comparison), HasSubstr("overloaded for under 0.01%"));
+  berth.overload_share = 1e-7;
+  EXPECT_THAT(conclusion(comparison), Not(HasSubstr("less overload")));
 }
 
 TEST_F(EnergyReport, ARunThatRejectedVmsIsCreditedWithNoSaving) {

@@ -8,7 +8,7 @@ import {axisTitle, momentText, TimeSpan, timeTicks} from './time_axis';
 
 const USUAL_PIXELS = 360;
 const MOST_ROW_PIXELS = 20;
-const LABEL_PIXELS = 15;
+const LABEL_PIXELS = 12;
 const PIXELS_PER_TICK = 68;
 const POINTER_GAP_PIXELS = 14;
 
@@ -49,9 +49,9 @@ function tickLabels(span: TimeSpan, pixels: number): HTMLElement[] {
 function cellLines({on, load, overloaded, failed}: HeatCell): string[] {
   const lines = on > 0 ? [`Load about ${percent(load)}`] : [];
   if (on === 0 && failed === 0) lines.push('Off');
-  if (on > 0 && on < 1) lines.push(`On for about ${percent(on)} of the time`);
-  if (overloaded > 0) lines.push(`Overloaded for about ${percent(overloaded)} of the time`);
-  if (failed > 0) lines.push(failed < 1 ? `Failed for about ${percent(failed)} of the time` : 'Failed');
+  if (on > 0 && on < 1) lines.push(`On for about ${percent(on)} of the host-time`);
+  if (overloaded > 0) lines.push(`Overloaded for about ${percent(overloaded)} of the host-time`);
+  if (failed > 0) lines.push(failed < 1 ? `Failed for about ${percent(failed)} of the host-time` : 'Failed');
   return lines;
 }
 
@@ -75,6 +75,7 @@ function readOut(canvas: HTMLCanvasElement, {rows, span, times}: HeatMapSpec): H
   canvas.addEventListener('pointerleave', ({pointerType}) => {
     if (pointerType !== 'touch') hide();
   });
+  window.addEventListener('resize', hide);
   document.addEventListener('pointerdown', hide, {capture: true});
   return box;
 }

@@ -5,7 +5,8 @@ import {themeColour} from '../lib/theme';
 const LOAD_SHADES = 50;
 // Trouble that took a small part of a cell's time still gets this much of its height, so that it is seen.
 const LEAST_TROUBLE_SHARE = 0.34;
-const LEAST_TROUBLE_PIXELS = 2;
+// In a low row of many hosts, one that is on would otherwise fade to nothing.
+const LEAST_FILLED_PIXELS = 2;
 const LEAST_PIXELS_FOR_GAPS = 8;
 
 /** `load` is a share of the cpus that were on. The others are shares of the row's host-time. */
@@ -49,8 +50,8 @@ export function paintCells(canvas: HTMLCanvasElement, rows: HeatRow[]): void {
   const layer =
       (share: (cell: HeatCell) => number, colour: (cell: HeatCell) => string, fromTop = false): void => {
         rows.forEach(({cells}, row) => cells.forEach((cell, column) => {
-          const filled = share(cell) * height;
-          if (filled === 0) return;
+          if (share(cell) === 0) return;
+          const filled = Math.max(share(cell) * height, LEAST_FILLED_PIXELS * devicePixelRatio);
           const left = Math.floor(column * canvas.width / cells.length);
           const right = Math.floor((column + 1) * canvas.width / cells.length);
           pen.fillStyle = colour(cell);
@@ -58,8 +59,7 @@ export function paintCells(canvas: HTMLCanvasElement, rows: HeatRow[]): void {
               left, row * rowHeight + (fromTop ? 0 : height - filled), Math.max(right - left, 1), filled);
         }));
       };
-  const least = Math.max(LEAST_TROUBLE_SHARE, LEAST_TROUBLE_PIXELS * devicePixelRatio / height);
-  const trouble = (share: number): number => share > 0 ? Math.max(share, least) : 0;
+  const trouble = (share: number): number => share > 0 ? Math.max(share, LEAST_TROUBLE_SHARE) : 0;
   const plain = (property: string): (() => string) => {
     const colour = themeColour(property);
     return () => colour;
