@@ -60,6 +60,11 @@ TEST_F(ForecastCommand, WarnsThatOneRowCannotBeTested) {
   EXPECT_EQ(at(forecast({"--json"}).out, "/backtest/0/pinball_loss"), "null");
 }
 
+TEST_F(ForecastCommand, ShowsUnixTimesAsDatesToTheSecond) {
+  dir.write("load.csv", "time,load\n1700000030,3\n1700000045,4\n");
+  EXPECT_THAT(forecast({}).out, HasSubstr("every 15s, up to 2023-11-14 22:14:05 UTC."));
+}
+
 TEST_F(ForecastCommand, NamesTheFlagThatIsWrong) {
   const std::vector<std::vector<std::string>> mistakes{
       {"--horizon", "0"},   {"--horizon", "1y"}, {"--quantile", "100%"},        {"--model", "arima"},

@@ -150,6 +150,13 @@ TEST(Persistence, WidensByItsPastErrorsAtEachLead) {
   EXPECT_THAT(paths.at(2), ElementsAre(14, 10));
 }
 
+TEST(Persistence, SeesNoTrendInTwoRows) {
+  const Paths paths = load_paths(*make_forecaster("persistence"), hourly({10, 12}), 4);
+  EXPECT_THAT(paths.at(1), Each(12));
+  EXPECT_EQ(paths.at(0).back(), 8);
+  EXPECT_EQ(paths.at(2).back(), 16);
+}
+
 TEST(SeasonalNaive, RepeatsTheLatestDayThatHasASample) {
   std::vector<double> load;
   for (std::size_t row = 0; row < 96; ++row) load.push_back(static_cast<double>(row % 24));

@@ -13,6 +13,7 @@ namespace {
 constexpr Millis kErrorSpan = 7 * kDay;
 constexpr std::size_t kMostErrors = 256;
 constexpr std::size_t kEnoughErrors = 8;
+constexpr std::size_t kErrorsToShowDrift = 24;
 constexpr std::size_t kLongestBridgedGap = 16;
 constexpr std::size_t kMostSeasonsBack = 7;
 
@@ -54,6 +55,10 @@ std::vector<double> persistence_errors(const Samples& samples, std::size_t lead,
   while (halves.size() < kEnoughErrors && lag > 1) {
     lag /= 2;
     halves = half_changes(samples, lag);
+  }
+  // So little history shows how far the load moves, but not which way it tends.
+  if (lag < lead || halves.size() < kErrorsToShowDrift) {
+    for (std::size_t left = halves.size(); left > 0; --left) halves.push_back(-halves[left - 1]);
   }
   return change_quantiles(std::move(halves), levels, std::sqrt(ratio(lead, lag)));
 }

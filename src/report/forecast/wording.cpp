@@ -20,7 +20,9 @@ constexpr double kPoorBand = 1 - 2 * (1 - kBandShare);
 std::string time_text(const ForecastResult& result, Millis time) {
   if (!result.dated) return seconds_text(time);
   const bool whole_minutes = result.history.begin % kMinute == 0 && result.history.step_ms % kMinute == 0;
-  return whole_minutes ? date_text(time) : iso_time_text(time);
+  if (whole_minutes) return date_text(time);
+  const Millis past_minute = (time % kMinute + kMinute) % kMinute;
+  return date_text(time) + (past_minute < 10 * kSecond ? ":0" : ":") + seconds_text(past_minute);
 }
 
 std::string rows_as_duration(const ForecastResult& result, std::size_t rows) {
