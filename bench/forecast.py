@@ -40,7 +40,8 @@ def solver_row(timer: Path, series: Path) -> list[str]:
     found = run_json([timer, "solvers", series])
     exact, sparse = found["exact"], found["sparse"]
     return [f"`{name_of(series)}`", f"{1e3 * exact['seconds']:,.0f} ms", f"{1e3 * sparse['seconds']:.1f} ms",
-            f"{exact['seconds'] / sparse['seconds']:.0f}", f"{sparse['mean_error'] / exact['mean_error']:.3f}"]
+            f"{exact['seconds'] / sparse['seconds']:.0f}",
+            f"{sparse['mean_error'] / exact['mean_error']:.3f}"]
 
 
 def backtests(berth: Path, every_series: list[Path], *flags: str) -> Scores:
@@ -52,7 +53,8 @@ def backtests(berth: Path, every_series: list[Path], *flags: str) -> Scores:
 
 
 def print_losses(scores: Scores) -> None:
-    shares = {name: [models[model]["pinball_loss"] / models["persistence"]["pinball_loss"] for model in MODELS]
+    shares = {name: [models[model]["pinball_loss"] / models["persistence"]["pinball_loss"]
+                     for model in MODELS]
               for name, models in scores.items()}
     rows = [[f"`{name}`", *(f"{share:.2f}" for share in row)] for name, row in shares.items()]
     means = [f"{statistics.geometric_mean(column):.2f}" for column in zip(*shares.values())]

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "formats/series_reader.h"
 #include "predict/load/forecaster.h"
+#include "predict/load/gp/gap_filling.h"
 #include "predict/load/gp/likelihood_search.h"
 #include "predict/load/gp/sizes.h"
 
@@ -61,7 +62,10 @@ std::string solver_json(const Samples& samples, const Kernel& kernel, bool spars
 }
 
 void compare_solvers(const Series& series) {
-  const Samples samples{series.metrics.front(), series.begin, series.step_ms};
+  // Every origin must have the same grid.
+  const std::vector<double> load =
+      with_minor_gaps_filled({series.metrics.front(), series.begin, series.step_ms});
+  const Samples samples{load, series.begin, series.step_ms};
   const std::size_t needed = kPoints + kOrigins + kSteps;
   if (samples.size() < needed || !std::ranges::all_of(samples.first(needed).values, is_known)) {
     throw InputError(fmt::format("the series needs {} rows without a gap", needed));

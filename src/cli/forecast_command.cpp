@@ -21,7 +21,7 @@ double parse_quantile(const std::string& text) {
   return level;
 }
 
-std::string parse_model(const std::string& text) { return std::string(find_forecaster(text).name); }
+std::string_view parse_model(const std::string& text) { return find_forecaster(text).name; }
 
 ExitStatus forecast(const Arguments& args, Console& console) {
   ForecastRequest request{.file = args.required("SERIES.csv"),

@@ -10,7 +10,7 @@ inline constexpr std::size_t kSparseGpSamples = 2016;  // A week of 5-minute row
 inline constexpr std::size_t kInducingPoints = 64;
 
 // A fit solves many times, so it takes fewer samples, from the same reach.
-inline constexpr std::size_t kFitSamples = 1008;
+inline constexpr std::size_t kFitSamples = 672;
 inline constexpr int kEvaluationsPerSearch = 26;
 // A first fit has further to go, and chooses its inducing points again on the way.
 inline constexpr int kFirstSearches = 3;
