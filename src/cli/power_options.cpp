@@ -97,6 +97,9 @@ std::vector<Option> power_options() {
        .value = "NAME=PRICE",
        .help = "Price one of: " + penalty_names(),
        .repeatable = true},
+      {.name = "--restart-delay",
+       .value = "TIME",
+       .help = "From a host's failure until its VMs may restart (default: 60s)"},
       {.name = "--queue", .help = "Let requests wait for room under every policy, rather than be rejected"}};
   for (Option& option : options) option.group = kPowerGroup;
 
@@ -130,6 +133,8 @@ void read_power_options(const Arguments& args, ReplaySettings& settings) {
   power.forecaster = args.parsed("--forecaster", forecaster_name).value_or(power.forecaster);
   read_prices(args, settings.policy.prices);
   settings.queue = args.has("--queue");
+  settings.restart_delay_ms =
+      args.parsed("--restart-delay", parse_duration).value_or(settings.restart_delay_ms);
 
   settings.policy.migration = migration_settings(args);
   ExecutorSettings& executor = settings.executor;

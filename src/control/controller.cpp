@@ -44,6 +44,12 @@ bool Controller::queues(VmId vm) const {
   return (patient || policy_.queues(vm)) && some_host_could_run(fleet_, vm);
 }
 
+// The requests of one instant are answered in turn, so one that has been passed waits for the next.
+Millis Controller::first_chance(VmId vm) const {
+  if (const auto crashed = restart_at_.find(vm); crashed != restart_at_.end()) return crashed->second;
+  return history_.record(vm).first_seen + (vm.index() + 1 == fleet_.vm_count() ? 0 : 1);
+}
+
 void Controller::serve_waiting(Millis now, const std::function<void(VmId, HostId)>& place) {
   next_serving_ = kNever;
   const auto front = fleet_.waiting().first(std::min(fleet_.waiting().size(), kQueueDepth));
@@ -51,9 +57,8 @@ void Controller::serve_waiting(Millis now, const std::function<void(VmId, HostId
   policy_.order_waiting(vms, now);
   int refusals = 0;
   for (auto vm = vms.begin(); vm != vms.end() && refusals < kMaxRefusals; ++vm) {
-    // The requests of one instant are answered in turn, so one that has been passed waits for the next.
-    if (history_.record(*vm).first_seen == now && vm->index() + 1 != fleet_.vm_count()) {
-      next_serving_ = std::min(next_serving_, now + 1);
+    if (first_chance(*vm) > now) {
+      next_serving_ = std::min(next_serving_, first_chance(*vm));
     } else if (const HostId host = policy_.place(*vm, now)) {
       place(*vm, host);
     } else {
@@ -68,6 +73,8 @@ void Controller::observe(const Event& event) {
   if (settings_.watches_load && calls_for_review(event)) next_review_ = event.time;
   if (may_make_room(event.type)) next_serving_ = event.time;
   if (event.type == EventType::kQueue && fleet_.waiting().empty()) next_serving_ = kNever;
+  if (event.type == EventType::kCrash) restart_at_[event.vm] = event.time + settings_.restart_delay_ms;
+  if (event.type == EventType::kExit) restart_at_.erase(event.vm);
   history_.apply(event);
   const HostId other = fleet_.apply(event);
   if (!event.vm || !event.is_logged()) return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,6 +22,8 @@ struct ControlSettings {
   // The policy also reviews when load or hosts change, and without waiting for its earlier plans.
   bool watches_load = false;
   bool queue_all = false;  // No request is rejected that some host could take.
+  // How long it takes to be sure that a failed host is off, and that its VMs cannot run twice.
+  Millis restart_delay_ms = kMinute;
   ExecutorSettings executor;
 };
 
@@ -55,6 +58,7 @@ class Controller {
   const std::vector<PolicyNote>& notes() const { return notes_; }
 
  private:
+  Millis first_chance(VmId vm) const;
   bool calls_for_review(const Event& event) const;
   void review(Millis now);
 
@@ -66,6 +70,7 @@ class Controller {
   MoveBudget budget_;
   Millis next_review_;
   Millis next_serving_ = kNever;
+  std::map<VmId, Millis> restart_at_;  // Of crashed VMs.
   std::vector<VmId> sampled_;
   std::vector<PolicyNote> notes_;
 };

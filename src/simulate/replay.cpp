@@ -19,6 +19,7 @@ ControlSettings control_settings(const Trace& trace, const PolicyInfo& info, con
   return {.move_budget = settings.move_budget ? settings.move_budget : own_budget,
           .watches_load = watches_load,
           .queue_all = settings.queue,
+          .restart_delay_ms = settings.restart_delay_ms,
           .executor = settings.executor};
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "control/executor.h"
+#include "control/controller.h"
 #include "decide/policy.h"
 #include "predict/lifetime/settings.h"
 
@@ -22,6 +22,7 @@ struct ReplaySettings {
   bool oracle = false;                // Tell policies the true lifetimes.
   double oracle_recall = 1;           // The share of long-lived VMs that the oracle owns up to.
   Millis learning_delay_ms = 10 * kMinute;
+  Millis restart_delay_ms = ControlSettings().restart_delay_ms;
   LifetimeSettings lifetimes;
   PolicySettings policy;
   ExecutorSettings executor;

@@ -9,7 +9,7 @@ namespace {
 
 // Load and company change, so no cost is counted further ahead than this.
 constexpr Millis kHorizon = 2 * kHour;
-constexpr std::size_t kLoadSamples = 12;
+constexpr std::size_t kRisingSamples = 3;
 constexpr double kUnusableAvailability = 0.9;
 // A move costs double for a VM with this many times the move's length left to run.
 constexpr double kShortRun = 20;
@@ -27,7 +27,7 @@ PairPrices::PairPrices(const Fleet& fleet, const PolicySettings& settings, Price
 PairPrices::Column PairPrices::column(VmId vm, Millis left_ms, Millis age_ms) const {
   const std::optional<Millis> deadline = fleet_.spec(vm).profile().deadline_ms;
   return {.vm = vm,
-          .cpus = use_.mean(vm, kLoadSamples),
+          .cpus = load_of(vm),
           .hours = to_hours(std::min(left_ms, kHorizon)),
           .left_ms = left_ms,
           .slack_ms = deadline ? *deadline - age_ms - left_ms : kNever};
@@ -38,7 +38,7 @@ void PairPrices::recount(HostId host) {
   row = {.planned = row.planned};
   for_each_staying(fleet_, host, [&](VmId vm) {
     const VmSpec& spec = fleet_.spec(vm);
-    row.cpus += use_.mean(vm, kLoadSamples);
+    row.cpus += load_of(vm);
     row.size += size_on(vm, host);
     ++(is_web(spec) ? row.web_vms : row.other_vms);
     if (!spec.profile().application.empty()) ++row.applications[spec.profile().application];
@@ -50,6 +50,11 @@ void PairPrices::recount(HostId host) {
 
 void PairPrices::forget_planned_operations() {
   for (Row& row : rows_) row.planned = 0;
+}
+
+// It rises quickly and falls slowly.
+double PairPrices::load_of(VmId vm) const {
+  return std::max(use_.mean(vm, kSamplesKept), use_.mean(vm, kRisingSamples));
 }
 
 double PairPrices::size_on(VmId vm, HostId host) const {

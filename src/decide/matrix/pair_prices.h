@@ -17,6 +17,8 @@ struct PricedParts {
 
 class PairPrices {
  public:
+  static constexpr std::size_t kSamplesKept = 12;
+
   // What is priced about a VM. It is worked out once for all hosts.
   struct Column {
     VmId vm;
@@ -56,6 +58,7 @@ class PairPrices {
     int other_vms = 0;
   };
 
+  double load_of(VmId vm) const;
   double size_on(VmId vm, HostId host) const;
   double energy_per_hour(const Column& column, HostId host, double other_cpus, double other_size) const;
   double strain_per_hour(const Company& company, HostId host) const;

@@ -6,7 +6,6 @@
 #include "decide/power/hosts.h"
 #include "decide/power/power_policy.h"
 #include "decide/risk/consolidation.h"
-#include "decide/risk/knob.h"
 
 namespace berth {
 namespace {
@@ -35,13 +34,9 @@ class RiskPolicy : public PowerPolicy {
   void host_changed(HostId host, const Event& cause) override {
     outlook_.observe(cause);
     risks_.recount(host);
-    rooms_changed_ = rooms_changed_ || cause.type == EventType::kPlace || cause.type == EventType::kCrash;
   }
 
-  void use_sampled(std::span<const VmId> vms, Millis /*now*/) override {
-    levels_.add_samples(vms);
-    recount_due_ = true;
-  }
+  void use_sampled(std::span<const VmId> vms, Millis /*now*/) override { levels_.add_samples(vms); }
 
   std::optional<Millis> checkpoint_interval(VmId vm, HostId host) const override {
     return young_interval(fleet().spec(vm).profile(), fleet().spec(host));
@@ -50,8 +45,8 @@ class RiskPolicy : public PowerPolicy {
   Plan review(Millis now, std::size_t max_moves) override {
     const bool new_moment = !awaiting_samples() && outlook_.advance(now);
     for (const HostId host : fleet().hosts()) risks_.recount(host);
-    PowerDraft draft = begin_draft(now, max_moves, static_cast<Millis>(KNOB(CD, 0) * kMinute),
-                                   [this](VmId vm, HostId from, HostId to) { risks_.move(vm, from, to); });
+    PowerDraft draft =
+        begin_draft(now, max_moves, [this](VmId vm, HostId from, HostId to) { risks_.move(vm, from, to); });
     const RiskReview review{draft, risks_};
     const SpareRoom spare(review, outlook_);
     wake_for_waiting(draft, [&](HostId host) { return review.wake_rank(host); });
@@ -62,11 +57,10 @@ class RiskPolicy : public PowerPolicy {
     wake_for_risk(review);
     spare.restore();
     consolidation_due_ = consolidation_due_ || new_moment;
-    if (consolidation_due_ && draft.settled() && !draft.booting() && (draft.mark() == 0 || KNOB(CM, 0) > 0)) {
-      const Draft::Mark mark = draft.mark();
+    if (consolidation_due_ && draft.settled() && !draft.booting() && draft.mark() == 0) {
       const bool on_offer = consolidate(review, spare, to_hours(now - std::min(offered_since_, now)));
       offered_since_ = on_offer ? std::min(offered_since_, now) : kNever;
-      consolidation_due_ = draft.mark() > mark;
+      consolidation_due_ = draft.mark() > 0;
     }
     return draft.plan();
   }
@@ -86,8 +80,6 @@ class RiskPolicy : public PowerPolicy {
   HostRisks risks_;
   Millis offered_since_ = kNever;
   bool consolidation_due_ = false;
-  bool rooms_changed_ = false;
-  bool recount_due_ = false;
 };
 
 std::unique_ptr<Policy> make_berth(const PolicyContext& context) {

@@ -14,7 +14,6 @@
 namespace berth {
 namespace {
 
-constexpr std::size_t kSamplesKept = 12;
 constexpr std::size_t kMovesPerReview = 256;
 
 class CostMatrixPolicy : public PowerPolicy {
@@ -22,7 +21,7 @@ class CostMatrixPolicy : public PowerPolicy {
   CostMatrixPolicy(const PolicyContext& context, PricedParts parts)
       : PowerPolicy(context),
         whole_(parts.service),
-        use_(context.fleet, kSamplesKept),
+        use_(context.fleet, PairPrices::kSamplesKept),
         exits_(context),
         prices_(context.fleet, settings(), parts, use_) {}
 
@@ -62,7 +61,7 @@ class CostMatrixPolicy : public PowerPolicy {
     if (whole_) exits_.refresh(now);
     recount_all();
     PowerDraft draft =
-        begin_draft(now, std::min(max_moves, kMovesPerReview), 0, [this](VmId, HostId from, HostId to) {
+        begin_draft(now, std::min(max_moves, kMovesPerReview), [this](VmId, HostId from, HostId to) {
           for (const HostId host : {from, to}) {
             prices_.add_operation(host, +1);
             prices_.recount(host);
@@ -155,7 +154,7 @@ std::vector<Millis> run_time_edges() { return {10 * kMinute, 30 * kMinute, 2 * k
 
 PolicyInfo cost_matrix_policy() {
   return {.name = "cost-matrix",
-          .summary = "prices energy, overheads, reliability and service, and takes the best improvements",
+          .summary = "prices energy, overheads and service, and takes the best moves",
           .make = make_cost_matrix<true, true>,
           .main_with_load = true,
           .predicts = Predicts::kRepeatedly,

@@ -47,7 +47,7 @@ class GpThreshold : public PowerPolicy {
   Plan review(Millis now, std::size_t max_moves) override {
     forecasts_.refresh(now);
     for (const HostId host : fleet().hosts()) loads_[host] = forecasts_.host_load(host);
-    PowerDraft draft = begin_draft(now, max_moves, 0, [this](VmId vm, HostId from, HostId to) {
+    PowerDraft draft = begin_draft(now, max_moves, [this](VmId vm, HostId from, HostId to) {
       loads_[from] -= forecasts_.coming_load(vm);
       loads_[to] += forecasts_.coming_load(vm);
     });

@@ -65,7 +65,7 @@ class LrMmt : public PowerPolicy {
   }
 
   Plan review(Millis now, std::size_t max_moves) override {
-    PowerDraft draft = begin_draft(now, max_moves, 0, [this](VmId vm, HostId from, HostId to) {
+    PowerDraft draft = begin_draft(now, max_moves, [this](VmId vm, HostId from, HostId to) {
       hosts_[from].add(vms_[vm], -1);
       hosts_[to].add(vms_[vm], +1);
     });

@@ -25,13 +25,12 @@ bool PowerPolicy::queues(VmId vm) const {
   return false;
 }
 
-PowerDraft PowerPolicy::begin_draft(Millis now, std::size_t max_moves, Millis cooldown_ms,
-                                    PowerDraft::MoveListener on_move) {
+PowerDraft PowerPolicy::begin_draft(Millis now, std::size_t max_moves, PowerDraft::MoveListener on_move) {
   return {fleet_,
           {.goal = Goal::kPack,
            .spare_hosts = settings_.power.spare_hosts,
            .max_moves = max_moves,
-           .cooldown_ms = cooldown_ms,
+           .cooldown_ms = 0,
            .migration = settings_.migration,
            .now = now},
           std::move(on_move)};
@@ -52,12 +51,16 @@ void PowerPolicy::wake_for_waiting(PowerDraft& draft, const HostRank& rank) cons
   if (fleet_.waiting().empty()) return;
   std::vector<std::pair<HostId, Resources>> coming;
   for (const HostId host : fleet_.hosts()) {
-    if (fleet_.state(host) == HostState::kBooting) coming.emplace_back(host, fleet_.free(host));
+    if (fleet_.state(host) == HostState::kOn || fleet_.state(host) == HostState::kBooting)
+      coming.emplace_back(host, fleet_.free(host));
   }
   for (const VmId vm : fleet_.waiting().first(std::min(fleet_.waiting().size(), kMaxWaitingToWakeFor))) {
     const Resources need = fleet_.spec(vm).held();
     const auto room = std::ranges::find_if(coming, [&](const auto& entry) {
-      return entry.second.covers(need) && lasting_misfit(fleet_, vm, entry.first) == Misfit::kNone;
+      const auto& [host, free] = entry;
+      const bool booting = fleet_.state(host) == HostState::kBooting;
+      return free.covers(need) &&
+             (booting ? lasting_misfit(fleet_, vm, host) : misfit(fleet_, vm, host)) == Misfit::kNone;
     });
     if (room != coming.end()) {
       room->second -= need;

@@ -25,14 +25,13 @@ class PowerPolicy : public Policy {
   // Until the first comes, VMs would be moved on a guess.
   bool awaiting_samples() const { return samples_come_ && !fleet_.use().knows_any_cpu(); }
 
-  PowerDraft begin_draft(Millis now, std::size_t max_moves, Millis cooldown_ms,
-                         PowerDraft::MoveListener on_move);
+  PowerDraft begin_draft(Millis now, std::size_t max_moves, PowerDraft::MoveListener on_move);
 
   // The host that `rank` puts lowest among those that a VM without a host fits.
   // One that is being emptied comes last.
   HostId best_host(VmId vm, const HostRank& rank) const;
 
-  // Wakes hosts, in the order of `rank`, until those that are coming up could hold the waiting VMs.
+  // Wakes hosts, in the order of `rank`, until those that are on or booting could hold the waiting VMs.
   void wake_for_waiting(PowerDraft& draft, const HostRank& rank) const;
 
  private:

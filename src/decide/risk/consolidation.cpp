@@ -9,13 +9,18 @@
 #include <vector>
 
 #include "decide/power/hosts.h"
-#include "decide/risk/knob.h"
 
 namespace berth {
 namespace {
 
 // When the first host in line cannot be emptied, so many others are tried alone.
 constexpr std::size_t kAlternatives = 2;
+// The furthest that any saving is counted on.
+constexpr double kLongRunHours = 12;
+// Switching a host off and on again is priced at this many times the energy that it takes.
+constexpr double kWearFactor = 6;
+// An idle VM with many cpus is still hard to place.
+constexpr double kBurstShare = 0.1;
 
 class Consolidation {
  public:
@@ -61,7 +66,7 @@ class Consolidation {
       double price = 0;
       for (const VmId vm : fleet().vms_on(host)) price += review_.move_price(vm, host, host);
       const double cpus = to_cpus(fleet().spec(host).size.cpus);
-      ranked.emplace_back(price / (KNOB(LH, 12) * cpus) - review_.wake_rank(host), host);
+      ranked.emplace_back(price / (kLongRunHours * cpus) - review_.wake_rank(host), host);
     }
     std::ranges::sort(ranked);
     std::vector<HostId> line;
@@ -97,21 +102,19 @@ class Consolidation {
     if (spare_.enough_in_total(leaving) && switch_off(leaving)) {
       const double saving = watts_before_ - watts();
       gain = saving * hours_ - review_.price_of_moves(start_) - switching_watt_hours(leaving);
-      if (saving > 0 && !spare_.survives_failures())
-        gain = -1;
-      else
-        on_offer_ = on_offer_ || saving > 0;
+      const bool offered = saving > 0 && spare_.survives_failures();
+      on_offer_ = on_offer_ || offered;
+      if (!offered) gain = std::min(gain, -1.0);
     }
     draft_.undo_to(start_);
     return gain;
   }
 
-  // Wear is counted as an hour of idling.
   double switching_watt_hours(std::span<const HostId> hosts) const {
     double total = 0;
     for (const HostId host : hosts) {
       const HostSpec& spec = fleet().spec(host);
-      total += watts_for(spec, 0) * KNOB(SW, 6) * to_hours(spec.boot_ms + spec.shutdown_ms());
+      total += watts_for(spec, 0) * kWearFactor * to_hours(spec.boot_ms + spec.shutdown_ms());
     }
     return total;
   }
@@ -134,7 +137,7 @@ class Consolidation {
       const Resources& size = fleet().spec(vm).size;
       return std::max(
           ratio(size.memory, fleet().capacity(fleet().host_of(vm)).memory),
-          (review_.risks.level_of(vm) + KNOB(BK, 0.1) * to_cpus(size.cpus)) / to_cpus(host.size.cpus));
+          (review_.risks.level_of(vm) + kBurstShare * to_cpus(size.cpus)) / to_cpus(host.size.cpus));
     };
     std::ranges::stable_sort(vms, std::greater(), bulk);
     const bool emptied = std::ranges::all_of(vms, [&](VmId vm) {
@@ -159,7 +162,7 @@ class Consolidation {
 
 bool consolidate(const RiskReview& review, const SpareRoom& spare, double on_offer_hours) {
   review.draft.draft().keep_room({});
-  return Consolidation(review, spare, payback_hours() + KNOB(SR, 1) * on_offer_hours).run();
+  return Consolidation(review, spare, kPaybackHours + std::min(on_offer_hours, kLongRunHours)).run();
 }
 
 }  // namespace berth

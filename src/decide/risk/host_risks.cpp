@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "decide/power/hosts.h"
-#include "decide/risk/knob.h"
 
 namespace berth {
 namespace {
@@ -13,7 +12,10 @@ namespace {
 constexpr float kFarBelow = 6;  // In standard deviations, where the chance counts as none.
 constexpr std::size_t kTableSteps = 32;
 // However steady its VMs have been, a host's load is unsure by this share of its cpus.
-#define kLeastNoise KNOB(LN, 0.01)
+constexpr double kLeastNoise = 0.01;
+constexpr double kSkew = 0.05;
+// Being over by half a host counts as much again as being over at all.
+constexpr float kExcessWeight = 2;
 
 // The chance that the noise exceeds `margin` deviations. Load is skewed upwards, so the tail is
 // wider than a normal one.
@@ -22,7 +24,7 @@ float exceeding(float margin) {
     std::array<float, 2 * static_cast<std::size_t>(kFarBelow) * kTableSteps + 2> chances{};
     for (std::size_t index = 0; index < chances.size(); ++index) {
       const double z = ratio(index, kTableSteps) - kFarBelow;
-      const double widened = z > 0 ? z / (1 + KNOB(SK, 0.05) * z) : z;
+      const double widened = z > 0 ? z / (1 + kSkew * z) : z;
       chances[index] = static_cast<float>(std::erfc(widened / std::sqrt(2.0)) / 2);
     }
     return chances;
@@ -45,7 +47,7 @@ HostRisks::HostRisks(const Fleet& fleet, const VmLevels& levels, const Outlook& 
 // An overload lasts until it is seen, a step later, and until a host has booted to take the load.
 double HostRisks::price(HostId host) const {
   const HostSpec& spec = fleet_.spec(host);
-  return watts_per_cpu_ * to_cpus(spec.size.cpus) * (1 + KNOB(BF, 1) * ratio(spec.boot_ms, kGridStep));
+  return watts_per_cpu_ * to_cpus(spec.size.cpus) * (1 + ratio(spec.boot_ms, kGridStep));
 }
 
 void HostRisks::add(VmId vm, Host& host, float sign) const {
@@ -114,7 +116,7 @@ HostRisks::Verdict HostRisks::judge(HostId host, VmId vm, float sign) const {
     }
   }
   count(level, chance_left);
-  verdict.risk = verdict.chance + static_cast<float>(KNOB(EX, 10)) * excess / cpus;
+  verdict.risk = verdict.chance + kExcessWeight * excess / cpus;
   return verdict;
 }
 

@@ -5,19 +5,21 @@
 #include <cmath>
 #include <numeric>
 
-#include "decide/risk/knob.h"
-
 namespace berth {
 namespace {
 
 constexpr Millis kMomentEvery = 30 * kMinute;
 constexpr std::size_t kMoments = 7 * kDay / kMomentEvery;
-#define kHorizon (static_cast<Millis>(KNOB(OH, 2) * kHour))
+
 constexpr std::array kQuantiles{0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.998};
+// Indexes into the quantiles.
 constexpr std::size_t kMedian = 2;
-#define kPresentChance KNOB(W0, 0.3)
+constexpr std::size_t kHigh = 4;
+constexpr std::size_t kHigher = 5;
+constexpr std::size_t kVeryHigh = 6;
+constexpr double kPresentChance = 0.3;
 // Spread evenly over the week, since a forecast can be wrong in ways that it does not know.
-#define kSurpriseChance KNOB(WS, 0.02)
+constexpr double kSurpriseChance = 0.02;
 constexpr std::size_t kLeastMatches = 4;
 
 enum Metric : std::uint8_t { kLoad, kCpus, kMemory, kMetrics };
@@ -66,13 +68,11 @@ bool Outlook::advance(Millis now) {
   }
   totals_.begin = grid_.begin(totals_.rows());
 
-  const bool new_moment = now >= next_moment_;
-  if (new_moment) {
-    next_moment_ = now + kMomentEvery;
-    record_moment(present[kLoad]);
-  }
-  if (new_moment || KNOB(FE, 1) > 0) forecast(now);
-  return new_moment;
+  if (now < next_moment_) return false;
+  next_moment_ = now + kMomentEvery;
+  record_moment(present[kLoad]);
+  forecast(now);
+  return true;
 }
 
 void Outlook::record_moment(double total) {
@@ -101,19 +101,25 @@ void Outlook::forecast(Millis now) {
   if (!forecast) return;
   std::vector<double> peaks;
   for (const std::vector<double>& path : forecast->values[kLoad]) peaks.push_back(std::ranges::max(path));
-  expected_load_ = peaks[kMedian];
+
   weigh_moments(peaks);
 
-  const auto rise = [&](Metric metric) {
-    const std::vector<double>& path = forecast->values[metric].back();
+  const auto rise = [&](Metric metric, std::size_t level) {
+    const std::vector<double>& path = forecast->values[metric][level];
     const std::size_t steps = std::min<std::size_t>(lead_ms_ / kGridStep + 1, path.size());
     return std::max(std::ranges::max(std::span(path).first(steps)) - totals_.metrics[metric].back(), 0.0);
   };
-  arrivals_ = {.cpus = from_cpus(rise(kCpus)), .memory = from_gib(rise(kMemory))};
+  const auto need = [&](std::size_t load, std::size_t arrivals) {
+    return Need{.load = peaks[load],
+                .cpus = from_cpus(rise(kCpus, arrivals)),
+                .memory = from_gib(rise(kMemory, arrivals))};
+  };
+  needs_ = {need(kMedian, kHigher), need(kHigh, kVeryHigh)};
 }
 
 // Each quantile's chance goes to the moments whose total is nearer to it than to any other, or else to
-// the few nearest, scaled up if need be.
+// the few nearest. Those are scaled up only where growth is expected: a wide tail says little about
+// which VMs would grow.
 void Outlook::weigh_moments(std::span<const double> peaks) {
   std::vector<std::size_t> order(moment_totals_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -136,8 +142,7 @@ void Outlook::weigh_moments(std::span<const double> peaks) {
       lower ? --first : ++last;
     }
     const double highest = total_of(order[last - 1]);
-    const bool beyond =
-        last == order.size() && highest > 0 && peaks[level] > highest && KNOB(SC, 1) >= kQuantiles[level];
+    const bool beyond = last == order.size() && highest > 0 && peaks[level] > highest && level <= kMedian;
     for (const std::size_t moment : std::span(order).subspan(first, last - first)) {
       const double share = ratio(chance, last - first);
       if (beyond) {
@@ -163,9 +168,9 @@ void Outlook::exchange_state(StateArchive& archive) {
   archive.column("case_moments", cases_, &Case::moment);
   archive.column("case_chances", cases_, &Case::chance);
   archive.column("case_scales", cases_, &Case::scale);
-  archive.field("expected_load", expected_load_);
-  archive.field("arriving_cpus", arrivals_.cpus);
-  archive.field("arriving_memory", arrivals_.memory);
+  archive.column("needed_load", needs_, &Need::load);
+  archive.column("arriving_cpus", needs_, &Need::cpus);
+  archive.column("arriving_memory", needs_, &Need::memory);
   std::vector<double> parameters = forecaster_->parameters();
   archive.list("forecaster", parameters);
   forecaster_->restore(parameters);

@@ -21,6 +21,15 @@ class Outlook {
     float scale = 1;  // Of the levels, where the forecast lies beyond any moment.
   };
 
+  struct Need {
+    double load = 0;  // The fleet's total at its highest over the horizon, in cpus.
+    // How much more might be allocated before a host that was woken now could take VMs.
+    MilliCpus cpus = 0;
+    Mebibytes memory = 0;
+  };
+
+  static constexpr Millis kHorizon = 2 * kHour;
+
   Outlook(const Fleet& fleet, const VmLevels& levels, const std::string& model);
 
   void observe(const Event& event);
@@ -32,10 +41,9 @@ class Outlook {
   // By moment. Empty if the VM is steady, or has no past: its present level stands for all.
   std::span<const float> levels_of(VmId vm) const;
 
-  // The total load that is expected, at its highest over the horizon, in cpus.
-  double expected_load() const { return expected_load_; }
-  // How much more might be allocated before a host that was woken now could take VMs.
-  Resources possible_arrivals() const { return arrivals_; }
+  // Hosts wake for the first, and sleep only if the second is still met, so that none flaps.
+  const Need& likely_need() const { return needs_.front(); }
+  const Need& possible_need() const { return needs_.back(); }
 
   void exchange_state(StateArchive& archive);
 
@@ -58,8 +66,7 @@ class Outlook {
   IdVector<VmId, std::vector<float>> moments_;
 
   std::vector<Case> cases_;
-  double expected_load_ = 0;
-  Resources arrivals_;
+  std::vector<Need> needs_{2};
 };
 
 }  // namespace berth

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "decide/power/hosts.h"
-#include "decide/rebalance/empty_hosts.h"
-#include "decide/risk/knob.h"
+
 #include "decide/risk/review.h"
 
 namespace berth {
@@ -18,7 +17,7 @@ constexpr std::size_t kVmsTried = 6;
 
 // Makes the move from the host that gains most, if any is worth its price.
 bool make_best_move(const RiskReview& review, HostId host, std::span<const HostId> targets) {
-  const double hours = payback_hours();
+  const double hours = kPaybackHours;
   std::vector<std::pair<double, VmId>> gains;
   for (const VmId vm : review.draft.movable_on(host)) {
     const double gain = review.risks.gain_of_removing(vm, host) * hours - review.move_price(vm, host, host);
@@ -46,21 +45,22 @@ bool make_best_move(const RiskReview& review, HostId host, std::span<const HostI
 std::vector<HostId> hosts_at_risk(const RiskReview& review) {
   std::vector<HostId> hosts;
   for (const HostId host : review.draft.open_hosts()) {
-    if (review.risks.cost(host) * payback_hours() > KNOB(MW, 4) / 2) hosts.push_back(host);
+    if (review.risks.cost(host) * kPaybackHours > kMoveWattHours / 2) hosts.push_back(host);
   }
   std::ranges::stable_sort(hosts, std::greater(), [&](HostId host) { return review.risks.cost(host); });
   return hosts;
 }
 
-// For a move that has to happen. A host is woken for it if that is worth less than the risk elsewhere.
+// For a move that has to happen. A host is woken for it if that costs less than the risk elsewhere,
+// but a failing host may not last through a boot.
 bool move_anywhere(const RiskReview& review, VmId vm) {
   PowerDraft& draft = review.draft;
   const auto rank = [&](HostId host) { return review.wake_rank(host); };
   const auto [cost, target] = review.safest_target(vm, draft.open_hosts());
   const HostId sleeper = draft.booting() ? HostId() : draft.best_sleeper(vm, rank);
-  if (sleeper && cost > watts_for(review.fleet().spec(sleeper), 0) &&
-      !(target && review.fleet().failing(review.fleet().host_of(vm))) && draft.move_to_sleeper(vm, rank))
-    return true;
+  const bool hurried = target && review.fleet().failing(review.fleet().host_of(vm));
+  const bool worth_waking = sleeper && !hurried && cost > watts_for(review.fleet().spec(sleeper), 0);
+  if (worth_waking && draft.move_to_sleeper(vm, rank)) return true;
   return target && draft.move(vm, target);
 }
 
@@ -129,7 +129,7 @@ void wake_for_risk(const RiskReview& review) {
           hosts, [&](HostId host) { return make_best_move(review, host, std::span(&sleeper, 1)); });
     }
     const double gain = before - total_cost() - watts_for(review.fleet().spec(sleeper), 0);
-    if (gain * payback_hours() <= review.price_of_moves(mark)) {
+    if (gain * kPaybackHours <= review.price_of_moves(mark)) {
       draft.undo_to(mark);
       return;
     }

@@ -4,20 +4,17 @@
 
 #include "base/random.h"
 #include "decide/power/hosts.h"
-#include "decide/risk/knob.h"
 
 namespace berth {
 namespace {
 
-// Any move carries some risk. One that disturbs its VM for this long costs twice as much.
-#define kMoveWattHours KNOB(MW, 4)
-#define kDoublingDisturbance (KNOB(MD, 120) * kSecond)
+// A move that disturbs its VM for this long costs twice as much as an instant one.
+constexpr Millis kDoublingDisturbance = 2 * kMinute;
+constexpr double kTieWattsPerVm = 0.01;
 // In a larger fleet each VM looks at only so many hosts, starting from one of its own.
 constexpr std::size_t kMaxTargets = 128;
 
 }  // namespace
-
-double payback_hours() { return KNOB(PH, 2); }
 
 std::pair<double, HostId> RiskReview::safest_target(VmId vm, std::span<const HostId> hosts) const {
   std::pair best(std::numeric_limits<double>::infinity(), HostId());
@@ -29,7 +26,7 @@ std::pair<double, HostId> RiskReview::safest_target(VmId vm, std::span<const Hos
     if (!fleet().free(host).covers(need) || !draft.can_take(vm, host)) continue;
     const double cost = risks.cost_of_adding(vm, host);
     // Where risks are alike, spreading the moves gets them done soonest.
-    const double rank = cost + KNOB(TB, 0.01) * static_cast<double>(fleet().vms_on(host).size());
+    const double rank = cost + kTieWattsPerVm * static_cast<double>(fleet().vms_on(host).size());
     if (rank < best_rank) {
       best_rank = rank;
       best = {cost, host};

@@ -10,6 +10,11 @@
 
 namespace berth {
 
+// For how long a gain is counted on: as far as the outlook reaches.
+inline constexpr double kPaybackHours = to_hours(Outlook::kHorizon);
+// What the slight risk of any move is worth, for a VM of middling importance.
+inline constexpr double kMoveWattHours = 6;
+
 struct RiskReview {
   PowerDraft& draft;
   HostRisks& risks;  // It follows the draft.
@@ -24,9 +29,6 @@ struct RiskReview {
   // The order in which to wake hosts, and the reverse of that in which to switch them off.
   double wake_rank(HostId host) const;
 };
-
-// For how long a gain is counted on.
-double payback_hours();
 
 // Moves VMs off hosts that are failing, short of memory, or at a risk that is worth moves.
 void relieve_hosts(const RiskReview& review);

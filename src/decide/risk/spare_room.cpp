@@ -36,6 +36,7 @@ SpareRoom::SpareRoom(const RiskReview& review, const Outlook& outlook)
 // Arrivals and failures draw on the same room, since both at once are rare.
 bool SpareRoom::enough_in_total(std::span<const HostId> leaving) const {
   const Fleet& fleet = review_.fleet();
+  const Outlook::Need& need = leaving.empty() ? outlook_.likely_need() : outlook_.possible_need();
   IdVector<HostId, bool> leaves(fleet.host_count());
   for (const HostId host : leaving) leaves[host] = true;
   Resources taken;
@@ -53,8 +54,8 @@ bool SpareRoom::enough_in_total(std::span<const HostId> leaving) const {
     memory_rooms.push_back(to_gib(fleet.capacity(host).memory));
   }
   // Where use is not measured, overcommit is the operator's word that VMs do not all run flat out.
-  const double load = fleet.use().knows_any_cpu() ? outlook_.expected_load() : 0;
-  return cpus.size() > failures_ && room.covers(taken + outlook_.possible_arrivals()) &&
+  const double load = fleet.use().knows_any_cpu() ? need.load : 0;
+  return cpus.size() > failures_ && room.covers(taken + Resources{need.cpus, need.memory}) &&
          without_largest(cpus, failures_) >= load &&
          without_largest(cpu_rooms, failures_) >= to_cpus(taken.cpus) &&
          without_largest(memory_rooms, failures_) >= to_gib(taken.memory);

@@ -5,16 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "decide/risk/knob.h"
-
 namespace berth {
 namespace {
 
-// How many of a VM's own samples the fleet's record is worth.
-#define kChoicePrior KNOB(CP, 24)
-#define kNoisePrior KNOB(NP, 6)
-#define kMeanPrior KNOB(MP, 0.7)
-#define kErrorMemory KNOB(EM, 576)
+// How many of a VM's own samples the fleet's record is worth: for choosing an average, for the
+// noise, and for the mean.
+constexpr double kChoicePrior = 24;
+constexpr double kNoisePrior = 6;
+constexpr double kMeanPrior = 0.7;
+constexpr double kErrorMemory = 576;
+// A quicker average has to do clearly better than the long-run mean, or chance would often pick it.
+constexpr double kSteadyFavour = 0.95;
+// The part of the differences between VMs' first samples that is put down to noise.
+constexpr double kFirstNoiseShare = 0.7;
 
 double bounded_variance(double mean) { return std::max(mean * (1 - mean), 0.002); }
 
@@ -74,7 +77,7 @@ VmLevels::FleetRecord VmLevels::record_of(std::span<const VmId> vms) const {
     scale += bounded_variance(mean);
   }
   record.spread = scale > 0 ? errors / scale
-                            : KNOB(FS, 0.7) * std::max(squares - record.mean * record.mean, 0.0) /
+                            : kFirstNoiseShare * std::max(squares - record.mean * record.mean, 0.0) /
                                   bounded_variance(record.mean);
   return record;
 }
@@ -85,14 +88,15 @@ VmLevel VmLevels::judge(VmId vm, const FleetRecord& fleet) const {
   std::array<double, kRates.size()> scores = relative_errors(vm);
   for (std::size_t index = 0; index < kRates.size(); ++index)
     scores[index] = judged * scores[index] + kChoicePrior * fleet.relative_errors[index];
-  scores[0] *= KNOB(SB, 0.95);
+  scores[0] *= kSteadyFavour;
   const auto best = static_cast<std::size_t>(std::ranges::min_element(scores) - scores.begin());
 
   const double own = averages_[best].means[vm];
   const double level = best == 0 ? (count * own + kMeanPrior * fleet.mean) / (count + kMeanPrior) : own;
   const double usual = fleet.spread * bounded_variance(best == 0 ? level : averages_.front().means[vm]);
-  double variance = (judged * averages_[best].errors[vm] + kNoisePrior * usual) / (judged + kNoisePrior);
-  if (best > 0) variance *= KNOB(VS, 1);
+  const double variance =
+      (judged * averages_[best].errors[vm] + kNoisePrior * usual) / (judged + kNoisePrior);
+
   const double cpus = to_cpus(fleet_.spec(vm).size.cpus);
   return {.level = static_cast<float>(level * cpus),
           .variance = static_cast<float>(variance * cpus * cpus),
