@@ -39,7 +39,9 @@ class GpModel : public MetricModel {
 
   void fit(const Samples& samples) override {
     if (samples.size() < kLeastSamplesToFit) return;
-    const Window window = window_of(within_reach(samples), std::min(most_samples_, kFitSamples));
+    const Samples latest = within_reach(samples);
+    const std::size_t wanted = std::clamp(latest.size() / 3, kLeastFitSamples, kMostFitSamples);
+    const Window window = window_of(latest, std::min(most_samples_, wanted));
     if (window.values.size() < kLeastSamplesToFit || window.deviation == 0) return;
     for (int left = kernel_ == Kernel() ? kFirstSearches : 1; left > 0; --left) {
       kernel_ = most_likely_kernel(*solver(window.grid, kernel_), window, kernel_, kEvaluationsPerSearch);
