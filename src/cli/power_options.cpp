@@ -127,10 +127,8 @@ void read_power_options(const Arguments& args, ReplaySettings& settings) {
   read_band(args, "--thresholds", power.thresholds);
   read_band(args, "--working-shares", power.working_shares);
   power.lr_safety = args.parsed("--lr-safety", number_between(0.1, 10)).value_or(power.lr_safety);
-  const auto forecaster_name = [](const std::string& name) {
-    return std::string(find_forecaster(name).name);
-  };
-  power.forecaster = args.parsed("--forecaster", forecaster_name).value_or(power.forecaster);
+  const auto forecaster_name = [](const std::string& name) { return find_forecaster(name).name; };
+  if (const auto name = args.parsed("--forecaster", forecaster_name)) power.forecaster = *name;
   read_prices(args, settings.policy.prices);
   settings.queue = args.has("--queue");
   settings.restart_delay_ms =

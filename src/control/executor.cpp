@@ -61,9 +61,8 @@ void Executor::start_ready(Millis now, Step& step) {
       ++index;
       continue;
     }
-    const ActionId id = ready_[index].id;
+    try_start(ready_[index].id, tasks_.at(ready_[index].id), now, step);
     ready_.erase(ready_.begin() + static_cast<std::ptrdiff_t>(index));
-    try_start(id, tasks_.at(id), now, step);
   }
 }
 

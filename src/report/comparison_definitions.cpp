@@ -24,7 +24,8 @@ Terms packing_terms() {
   return {{"Host in use",
            "One that holds or is receiving a VM. Host-hours add up the time that hosts are in use."},
           {"Lower bound",
-           "No policy could serve the demand with fewer hosts. It may be out of every policy's reach."},
+           "No policy could run every VM, for as long as the trace did, with fewer hosts. It may be out of "
+           "every policy's reach, and a run in which VMs wait or crash may dip below it."},
           {"Against best-fit", "The change in host-hours from the best-fit policy. Negative is better."},
           {"Packing density", "The cpu-hours allocated to VMs, over the cpu-hours of the hosts in use."}};
 }

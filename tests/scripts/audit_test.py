@@ -41,6 +41,25 @@ class Replays(unittest.TestCase):
         run = self.audited(SHARED / "data" / "planetlab", "--policy", "best-fit", "--move-budget", "20%")
         self.assertGreater(run["migrations"], 0)
 
+    def test_power_policies_replay_a_public_day_soundly(self) -> None:
+        for policy in ("gp-threshold", "cost-matrix"):
+            run = self.audited(SHARED / "data" / "planetlab", "--policy", policy, "--forecaster", "persistence")
+            self.assertLess(run["mean_hosts_on"], 200)
+
+    def test_berth_meets_its_energy_targets_on_a_public_day(self) -> None:
+        run = self.audited(SHARED / "data" / "planetlab", "--policy", "berth")
+        self.assertLessEqual(run["energy_kwh"], 160)
+        self.assertLessEqual(run["migrations"], 2200)
+        self.assertLessEqual(run["overload_share"], 0.028)
+
+    def test_requests_that_wait_for_a_boot_are_answered_in_turn(self) -> None:
+        with tempfile.TemporaryDirectory() as trace:
+            output_of(BERTH, "generate", trace, "--hosts", 12, "--days", 2, "--start-empty", "--json")
+            rows = (f"h{host},96,384,{120 * (host % 2)},100 300" for host in range(12))
+            Path(trace, "hosts.csv").write_text("\n".join(["id,cpus,memory_gib,boot_s,watts", *rows]))
+            for policy in ("lr-mmt", "gp-threshold", "cost-matrix", "berth"):
+                self.assertGreater(self.audited(trace, "--policy", policy, "--spare-hosts", "0")["power_ons"], 0)
+
 
 class Plans(unittest.TestCase):
     def test_every_case_has_its_right_outcome(self) -> None:

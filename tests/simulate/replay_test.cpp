@@ -1,51 +1,16 @@
 #include "simulate/replay.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
-
-#include <array>
 
 #include "base/random.h"
 #include "simulate/generate/generated_fleet.h"
 #include "simulate/metrics/lower_bound.h"
-#include "support/small_fleet.h"
+#include "simulate/replayed.h"
 
 namespace berth {
 namespace {
 
 using testing::ElementsAre;
-using Log = std::vector<std::string>;
-
-constexpr std::nullopt_t kOpen = std::nullopt;
-
-struct Outcome {
-  RunResult result;
-  Log log;  // The events before `before`, as "seconds type vm host".
-};
-
-Outcome replayed(const Trace& trace, std::string_view policy, const ReplaySettings& settings = {},
-                 Millis before = kNever) {
-  constexpr std::array kNames{"place", "reject", "exit", "leave", "arrive"};
-  const Schedule schedule(trace);
-  Log log;
-  const auto note = [&](const Event& event) {
-    if (event.time >= before) return;
-    log.push_back(
-        fmt::format("{} {} {} {}", to_seconds(event.time), kNames.at(static_cast<std::size_t>(event.type)),
-                    schedule.vm(event.vm).spec.name, event.host ? trace.hosts[event.host].name : "-"));
-  };
-  RunResult result = replay(schedule, find_policy(policy), settings, {.on_event = note});
-  return {std::move(result), std::move(log)};
-}
-
-TraceVm vm(std::string name, std::optional<Millis> start, std::optional<Millis> end, double cpus,
-           HostId host = {}) {
-  return {{std::move(name), size_of(cpus, cpus)}, start, end, host};
-}
-
-Trace trace_of(std::size_t hosts, Millis finish, std::vector<TraceVm> vms) {
-  return {.hosts = like_hosts(hosts), .vms = std::move(vms), .finish = finish};
-}
 
 TEST(Replay, ExitsComeFirstThenRequestsInFileOrder) {
   const Trace trace = trace_of(1, 2000,
@@ -103,10 +68,11 @@ TEST(Replay, EnergyAndOverloadFollowTheSamples) {
 // Two VMs at 100% a day earn their first move after 12 hours.
 TEST(Replay, AMigrationWaitsForItsBudgetAndTakesTime) {
   Trace trace = trace_of(2, kDay, {vm("a", kOpen, kOpen, 5, HostId(0)), vm("b", kOpen, kOpen, 8, HostId(1))});
+  trace.vms[0] = with_profile(trace.vms[0], {.dirty_mib_per_s = 0});
   trace.hosts[HostId(1)].link_gbps = 1;
   EXPECT_EQ(replayed(trace, "best-fit").result.migrations, 0);
   EXPECT_THAT(replayed(trace, "best-fit", {.move_budget = 1.001}).log,
-              ElementsAre("0 place a h0", "0 place b h1", "43200 leave a h1", "43244.95 arrive a h1"));
+              ElementsAre("0 place a h0", "0 place b h1", "43200 leave a h1", "43244.98 arrive a h1"));
 
   trace.vms[0].end = 12 * kHour + kSecond;
   EXPECT_EQ(replayed(trace, "best-fit", {.move_budget = 1.001}).log.back(), "43201 exit a h0");
@@ -131,7 +97,8 @@ const Trace& busy_trace() {
 ReplaySettings busy_settings(std::uint64_t seed = 1) {
   return {.seed = seed,
           .move_budget = 0.05,
-          .lifetimes = {.classes = {{10 * kMinute, kHour, 6 * kHour, kDay}}, .max_rows_per_label = 200}};
+          .lifetimes = {.classes = {{10 * kMinute, kHour, 6 * kHour, kDay}}, .max_rows_per_label = 200},
+          .policy = {.power = {.forecaster = "persistence"}}};
 }
 
 TEST(Replay, ASeedReproducesARun) {

@@ -68,7 +68,9 @@ class CostMatrix {
   }
 
   void update(std::size_t column, std::size_t row) {
-    const bool fits = draft_.can_take(columns_[column].vm, hosts_[row]);
+    // In a full fleet the first test settles most cells.
+    const bool fits = draft_.fleet().free(hosts_[row]).covers(columns_[column].size) &&
+                      draft_.can_take(columns_[column].vm, hosts_[row]);
     cells(column)[row] = fits ? static_cast<float>(prices_.price(columns_[column], hosts_[row])) : kInfinite;
   }
 

@@ -27,6 +27,7 @@ PairPrices::PairPrices(const Fleet& fleet, const PolicySettings& settings, Price
 PairPrices::Column PairPrices::column(VmId vm, Millis left_ms, Millis age_ms) const {
   const std::optional<Millis> deadline = fleet_.spec(vm).profile().deadline_ms;
   return {.vm = vm,
+          .size = fleet_.spec(vm).held(),
           .cpus = load_of(vm),
           .hours = to_hours(std::min(left_ms, kHorizon)),
           .left_ms = left_ms,

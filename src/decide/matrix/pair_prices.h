@@ -22,6 +22,7 @@ class PairPrices {
   // What is priced about a VM. It is worked out once for all hosts.
   struct Column {
     VmId vm;
+    Resources size;
     double cpus = 0;
     double hours = 0;  // The time that it has left, up to the horizon.
     Millis left_ms = 0;

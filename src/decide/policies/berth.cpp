@@ -1,5 +1,6 @@
 // Berth's own policy. Where load or power is known it packs by forecast and risk; elsewhere by fit.
 #include <algorithm>
+#include <utility>
 
 #include "decide/place/terms.h"
 #include "decide/policies/each_policy.h"
@@ -25,6 +26,7 @@ class RiskPolicy : public PowerPolicy {
   void meet(VmId vm, Millis /*now*/) override { levels_.meet(vm); }
 
   HostId place(VmId vm, Millis /*now*/) override {
+    if (std::exchange(stale_, false)) recount_all();
     const HostId safe = placer_.best_host({.vm = vm, .size = fleet().spec(vm).size}, [&](HostId host) {
       return !is_emptying(fleet(), host) && risks_.cost_of_adding(vm, host) <= kNegligibleWatts;
     });
@@ -36,7 +38,10 @@ class RiskPolicy : public PowerPolicy {
     risks_.recount(host);
   }
 
-  void use_sampled(std::span<const VmId> vms, Millis /*now*/) override { levels_.add_samples(vms); }
+  void use_sampled(std::span<const VmId> vms, Millis /*now*/) override {
+    levels_.add_samples(vms);
+    stale_ = true;
+  }
 
   std::optional<Millis> checkpoint_interval(VmId vm, HostId host) const override {
     return young_interval(fleet().spec(vm).profile(), fleet().spec(host));
@@ -44,7 +49,8 @@ class RiskPolicy : public PowerPolicy {
 
   Plan review(Millis now, std::size_t max_moves) override {
     const bool new_moment = !awaiting_samples() && outlook_.advance(now);
-    for (const HostId host : fleet().hosts()) risks_.recount(host);
+    recount_all();
+    stale_ = true;
     PowerDraft draft =
         begin_draft(now, max_moves, [this](VmId vm, HostId from, HostId to) { risks_.move(vm, from, to); });
     const RiskReview review{draft, risks_};
@@ -70,16 +76,20 @@ class RiskPolicy : public PowerPolicy {
     outlook_.exchange_state(archive);
     archive.field("offered_since", offered_since_);
     archive.field("consolidation_due", consolidation_due_);
-    for (const HostId host : fleet().hosts()) risks_.recount(host);
   }
 
  private:
+  void recount_all() {
+    for (const HostId host : fleet().hosts()) risks_.recount(host);
+  }
+
   Placer placer_;
   VmLevels levels_;
   Outlook outlook_;
   HostRisks risks_;
   Millis offered_since_ = kNever;
   bool consolidation_due_ = false;
+  bool stale_ = true;  // The risks are of older levels, or of moves that may not have been taken up.
 };
 
 std::unique_ptr<Policy> make_berth(const PolicyContext& context) {

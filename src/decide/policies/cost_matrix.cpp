@@ -15,6 +15,8 @@ namespace berth {
 namespace {
 
 constexpr std::size_t kMovesPerReview = 256;
+// Without a new sample, the matrix is not worked out more often than this.
+constexpr Millis kMatrixEvery = 30 * kMinute;
 
 class CostMatrixPolicy : public PowerPolicy {
  public:
@@ -49,8 +51,10 @@ class CostMatrixPolicy : public PowerPolicy {
     prices_.recount(host);
   }
 
-  void use_sampled(std::span<const VmId> vms, Millis /*now*/) override {
+  void use_sampled(std::span<const VmId> vms, Millis now) override {
+    next_matrix_ = now;
     for (const VmId vm : vms) use_.add(vm);
+    recount_all();
   }
 
   std::optional<Millis> checkpoint_interval(VmId vm, HostId host) const override {
@@ -67,8 +71,11 @@ class CostMatrixPolicy : public PowerPolicy {
             prices_.recount(host);
           }
         });
-    if (whole_ && max_moves > 0 && !awaiting_samples())
+    const bool due = now >= next_matrix_ || !draft.failing_hosts().empty();
+    if (whole_ && due && max_moves > 0 && !awaiting_samples()) {
+      next_matrix_ = now + kMatrixEvery;
       take_best_improvements(draft, prices_, movable_columns(draft, now));
+    }
     const std::size_t moves = draft.mark();
     wake_for_waiting(draft, [this](HostId host) { return unfitness(host); });
     if (draft.mark() == moves) switch_power(draft);
@@ -79,6 +86,7 @@ class CostMatrixPolicy : public PowerPolicy {
   void exchange_state(StateArchive& archive) override {
     use_.exchange_state(archive);
     exits_.exchange_state(archive);
+    archive.field("next_matrix", next_matrix_);
     recount_all();
   }
 
@@ -141,6 +149,7 @@ class CostMatrixPolicy : public PowerPolicy {
   RecentUse use_;
   ExitTimes exits_;
   PairPrices prices_;
+  Millis next_matrix_ = -kNever;
 };
 
 template <bool Overheads, bool Service>

@@ -10,6 +10,7 @@ namespace {
 
 // A move that disturbs its VM for this long costs twice as much as an instant one.
 constexpr Millis kDoublingDisturbance = 2 * kMinute;
+constexpr double kTieWattsPerSlack = 1;
 constexpr double kTieWattsPerVm = 0.01;
 // In a larger fleet each VM looks at only so many hosts, starting from one of its own.
 constexpr std::size_t kMaxTargets = 128;
@@ -25,8 +26,12 @@ std::pair<double, HostId> RiskReview::safest_target(VmId vm, std::span<const Hos
     const HostId host = hosts[(first + seen) % hosts.size()];
     if (!fleet().free(host).covers(need) || !draft.can_take(vm, host)) continue;
     const double cost = risks.cost_of_adding(vm, host);
-    // Where risks are alike, spreading the moves gets them done soonest.
-    const double rank = cost + kTieWattsPerVm * static_cast<double>(fleet().vms_on(host).size());
+    // Where risks are alike, a tight fit keeps gaps for large VMs, and spreading the moves ends them soonest.
+    const Resources& free = fleet().free(host);
+    const double slack =
+        ratio(free.cpus, fleet().capacity(host).cpus) + ratio(free.memory, fleet().capacity(host).memory);
+    const double rank =
+        cost + kTieWattsPerSlack * slack + kTieWattsPerVm * static_cast<double>(fleet().vms_on(host).size());
     if (rank < best_rank) {
       best_rank = rank;
       best = {cost, host};

@@ -45,7 +45,7 @@ std::string_view copy_mode_name(CopyMode mode) {
 }
 
 std::string_view state_name(HostState state) {
-  constexpr std::array kNames{"on", "off", "booting", "maintenance", "failed"};
+  constexpr std::array kNames{"on", "off", "booting", "maintenance", "failed", "shutting down"};
   return kNames.at(static_cast<std::size_t>(state));
 }
 
