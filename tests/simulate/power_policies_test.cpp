@@ -172,6 +172,16 @@ TEST(Berth, KeepsRoomForAFailureUnlessToldNotTo) {
   EXPECT_EQ(replayed(trace, "berth", {.policy = {.power = {.spare_hosts = 2}}}).result.least_hosts_on, 3);
 }
 
+TEST(Berth, KeepsRoomForABurstOnceItHasSeenOne) {
+  std::vector<TraceVm> vms{vm("old", kOpen, kOpen, 8)};
+  for (const Millis start : {7 * kHour, 20 * kHour}) {
+    for (const char* name : {"a", "b", "c"}) vms.push_back(vm(name, start, start + 10 * kMinute, 12));
+  }
+  const Outcome outcome = replayed(powered(trace_of(8, kDay, vms), 1), "berth", without_spares());
+  EXPECT_EQ(outcome.result.waited, 3);
+  EXPECT_EQ(count(outcome, EventType::kPlace, 20 * kHour, 20 * kHour + 1), 3);
+}
+
 TEST(Berth, LeavesAGapForTheLargestVmToRestartIn) {
   Trace trace = standing(5, 4, 4, 2 * kDay);
   trace.vms.push_back(vm("giant", kOpen, kOpen, 4, HostId(4)));

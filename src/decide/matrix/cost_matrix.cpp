@@ -11,8 +11,8 @@ namespace berth {
 namespace {
 
 constexpr float kInfinite = std::numeric_limits<float>::infinity();
-// In a fleet too large for this, the VMs that cost most where they are get the columns.
-constexpr std::size_t kMaxCells = 2'000'000;
+// In a fleet too large for this, the VMs that cost most per cpu where they are get the columns.
+constexpr std::size_t kMaxCells = 200'000;
 
 class CostMatrix {
  public:
@@ -22,8 +22,9 @@ class CostMatrix {
         hosts_(draft.open_hosts().begin(), draft.open_hosts().end()),
         columns_(std::move(columns)) {
     if (const std::size_t most = kMaxCells / hosts_.size() + 1; columns_.size() > most) {
-      std::ranges::stable_sort(columns_, std::greater(),
-                               [this](const auto& column) { return staying_price(column); });
+      std::ranges::stable_sort(columns_, std::greater(), [this](const auto& column) {
+        return ratio(staying_price(column), std::max<MilliCpus>(column.size.cpus, 1));
+      });
       columns_.resize(most);
     }
     cells_.resize(columns_.size() * hosts_.size());

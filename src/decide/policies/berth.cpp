@@ -19,11 +19,15 @@ class RiskPolicy : public PowerPolicy {
   explicit RiskPolicy(const PolicyContext& context)
       : PowerPolicy(context),
         placer_(context.fleet, {open_last(), tight_fit()}, context.settings.search),
+        bursts_(context.fleet),
         levels_(context.fleet),
         outlook_(context.fleet, levels_, settings().power.forecaster),
         risks_(context.fleet, levels_, outlook_, settings().power.overload_watts_per_cpu) {}
 
-  void meet(VmId vm, Millis /*now*/) override { levels_.meet(vm); }
+  void meet(VmId vm, Millis now) override {
+    levels_.meet(vm);
+    if (reviewed_) bursts_.count(vm, +1, now);
+  }
 
   HostId place(VmId vm, Millis /*now*/) override {
     if (std::exchange(stale_, false)) recount_all();
@@ -35,6 +39,7 @@ class RiskPolicy : public PowerPolicy {
 
   void host_changed(HostId host, const Event& cause) override {
     outlook_.observe(cause);
+    if (cause.type == EventType::kExit && host == cause.host) bursts_.count(cause.vm, -1, cause.time);
     risks_.recount(host);
   }
 
@@ -48,13 +53,15 @@ class RiskPolicy : public PowerPolicy {
   }
 
   Plan review(Millis now, std::size_t max_moves) override {
+    reviewed_ = true;
+    bursts_.advance(now);
     const bool new_moment = !awaiting_samples() && outlook_.advance(now);
     recount_all();
     stale_ = true;
     PowerDraft draft =
         begin_draft(now, max_moves, [this](VmId vm, HostId from, HostId to) { risks_.move(vm, from, to); });
-    const RiskReview review{draft, risks_};
-    const SpareRoom spare(review, outlook_);
+    const RiskReview review{draft, risks_, outlook_.reliable_hours()};
+    const SpareRoom spare(review, outlook_, bursts_);
     wake_for_waiting(draft, [&](HostId host) { return review.wake_rank(host); });
     if (awaiting_samples() && draft.failing_hosts().empty()) return draft.plan();
 
@@ -72,6 +79,8 @@ class RiskPolicy : public PowerPolicy {
   }
 
   void exchange_state(StateArchive& archive) override {
+    archive.field("reviewed", reviewed_);
+    bursts_.exchange_state(archive);
     levels_.exchange_state(archive);
     outlook_.exchange_state(archive);
     archive.field("offered_since", offered_since_);
@@ -84,12 +93,14 @@ class RiskPolicy : public PowerPolicy {
   }
 
   Placer placer_;
+  Bursts bursts_;
   VmLevels levels_;
   Outlook outlook_;
   HostRisks risks_;
   Millis offered_since_ = kNever;
   bool consolidation_due_ = false;
-  bool stale_ = true;  // The risks are of older levels, or of moves that may not have been taken up.
+  bool reviewed_ = false;  // The VMs that it meets before were found running.
+  bool stale_ = true;      // The risks are of older levels, or of moves that may not have been taken up.
 };
 
 std::unique_ptr<Policy> make_berth(const PolicyContext& context) {

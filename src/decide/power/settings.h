@@ -18,7 +18,7 @@ struct PowerSettings {
   std::string forecaster = "auto";
   std::size_t spare_hosts = 1;  // How many failures `berth` keeps room for.
   // The power that `berth` would spend to keep one cpu of a host from being overloaded.
-  double overload_watts_per_cpu = 50;
+  double overload_watts_per_cpu = 60;
   double lr_safety = 1.2;  // What `lr-mmt` multiplies its forecast by.
 };
 

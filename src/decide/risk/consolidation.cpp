@@ -15,8 +15,7 @@ namespace {
 
 // When the first host in line cannot be emptied, so many others are tried alone.
 constexpr std::size_t kAlternatives = 2;
-// The furthest that any saving is counted on.
-constexpr double kLongRunHours = 12;
+constexpr double kLongRunHours = to_hours(Outlook::kLongRun);
 // Switching a host off and on again is priced at this many times the energy that it takes.
 constexpr double kWearFactor = 6;
 // An idle VM with many cpus is still hard to place.
@@ -102,7 +101,7 @@ class Consolidation {
     if (spare_.enough_in_total(leaving) && switch_off(leaving)) {
       const double saving = watts_before_ - watts();
       gain = saving * hours_ - review_.price_of_moves(start_) - switching_watt_hours(leaving);
-      const bool offered = saving > 0 && spare_.survives_failures();
+      const bool offered = saving > 0 && spare_.suffices();
       on_offer_ = on_offer_ || offered;
       if (!offered) gain = std::min(gain, -1.0);
     }
@@ -162,7 +161,7 @@ class Consolidation {
 
 bool consolidate(const RiskReview& review, const SpareRoom& spare, double on_offer_hours) {
   review.draft.draft().keep_room({});
-  return Consolidation(review, spare, kPaybackHours + std::min(on_offer_hours, kLongRunHours)).run();
+  return Consolidation(review, spare, std::min(review.payback_hours + on_offer_hours, kLongRunHours)).run();
 }
 
 }  // namespace berth

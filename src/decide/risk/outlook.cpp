@@ -53,10 +53,12 @@ bool Outlook::advance(Millis now) {
   const std::size_t rows = grid_.advance(now);
   if (rows == 0) return false;
   std::array<double, kMetrics> present{};
+  double steady = 0;
   for (const HostId host : fleet_.hosts()) {
     for (const VmId vm : fleet_.vms_on(host)) {
       if (!fleet_.spec(vm).active()) continue;
       present[kLoad] += levels_.of(vm).level;
+      if (levels_.of(vm).steady && fleet_.use().cpu(vm)) steady += levels_.of(vm).level;
       present[kCpus] += to_cpus(fleet_.spec(vm).size.cpus);
       present[kMemory] += to_gib(fleet_.spec(vm).size.memory);
     }
@@ -66,6 +68,7 @@ bool Outlook::advance(Millis now) {
     values.insert(values.end(), rows, present[metric]);
     if (values.size() > kGridRows) values.erase(values.begin(), values.end() - kGridRows);
   }
+  steady_share_ = share_of(steady, present[kLoad]).value_or(0);
   totals_.begin = grid_.begin(totals_.rows());
 
   if (now < next_moment_) return false;
@@ -73,6 +76,13 @@ bool Outlook::advance(Millis now) {
   record_moment(present[kLoad]);
   forecast(now);
   return true;
+}
+
+double Outlook::reliable_hours() const {
+  const Millis watched = static_cast<Millis>(totals_.rows()) * kGridStep;
+  // Both a VM and its company have to be steady.
+  return to_hours(kHorizon) +
+         steady_share_ * steady_share_ * to_hours(std::min(watched, kLongRun - kHorizon));
 }
 
 void Outlook::record_moment(double total) {
@@ -161,6 +171,7 @@ void Outlook::exchange_state(StateArchive& archive) {
   grid_.exchange_state(archive);
   archive.field("fit_at", fit_at_);
   archive.lists("totals", totals_.metrics);
+  archive.field("steady_share", steady_share_);
   archive.field("next_moment", next_moment_);
   archive.field("moments_seen", moments_seen_);
   archive.list("moment_totals", moment_totals_);

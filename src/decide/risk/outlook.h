@@ -29,6 +29,8 @@ class Outlook {
   };
 
   static constexpr Millis kHorizon = 2 * kHour;
+  // Nothing is counted on for longer than this.
+  static constexpr Millis kLongRun = 12 * kHour;
 
   Outlook(const Fleet& fleet, const VmLevels& levels, const std::string& model);
 
@@ -44,6 +46,10 @@ class Outlook {
   // Hosts wake for the first, and sleep only if the second is still met, so that none flaps.
   const Need& likely_need() const { return needs_.front(); }
   const Need& possible_need() const { return needs_.back(); }
+
+  // For how long the present can be relied on: the horizon, and for the share of the load that is
+  // steady, as long again as it has been watched.
+  double reliable_hours() const;
 
   void exchange_state(StateArchive& archive);
 
@@ -65,6 +71,7 @@ class Outlook {
   std::vector<double> moment_totals_;
   IdVector<VmId, std::vector<float>> moments_;
 
+  double steady_share_ = 0;
   std::vector<Case> cases_;
   std::vector<Need> needs_{2};
 };

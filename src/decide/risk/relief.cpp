@@ -17,7 +17,7 @@ constexpr std::size_t kVmsTried = 6;
 
 // Makes the move from the host that gains most, if any is worth its price.
 bool make_best_move(const RiskReview& review, HostId host, std::span<const HostId> targets) {
-  const double hours = kPaybackHours;
+  const double hours = review.payback_hours;
   std::vector<std::pair<double, VmId>> gains;
   for (const VmId vm : review.draft.movable_on(host)) {
     const double gain = review.risks.gain_of_removing(vm, host) * hours - review.move_price(vm, host, host);
@@ -45,7 +45,7 @@ bool make_best_move(const RiskReview& review, HostId host, std::span<const HostI
 std::vector<HostId> hosts_at_risk(const RiskReview& review) {
   std::vector<HostId> hosts;
   for (const HostId host : review.draft.open_hosts()) {
-    if (review.risks.cost(host) * kPaybackHours > kMoveWattHours / 2) hosts.push_back(host);
+    if (review.risks.cost(host) * review.payback_hours > kMoveWattHours / 2) hosts.push_back(host);
   }
   std::ranges::stable_sort(hosts, std::greater(), [&](HostId host) { return review.risks.cost(host); });
   return hosts;
@@ -129,7 +129,7 @@ void wake_for_risk(const RiskReview& review) {
           hosts, [&](HostId host) { return make_best_move(review, host, std::span(&sleeper, 1)); });
     }
     const double gain = before - total_cost() - watts_for(review.fleet().spec(sleeper), 0);
-    if (gain * kPaybackHours <= review.price_of_moves(mark)) {
+    if (gain * review.payback_hours <= review.price_of_moves(mark)) {
       draft.undo_to(mark);
       return;
     }

@@ -10,14 +10,13 @@
 
 namespace berth {
 
-// For how long a gain is counted on: as far as the outlook reaches.
-inline constexpr double kPaybackHours = to_hours(Outlook::kHorizon);
 // What the slight risk of any move is worth, for a VM of middling importance.
 inline constexpr double kMoveWattHours = 6;
 
 struct RiskReview {
   PowerDraft& draft;
-  HostRisks& risks;  // It follows the draft.
+  HostRisks& risks;          // It follows the draft.
+  double payback_hours = 0;  // For how long a gain is counted on.
 
   const Fleet& fleet() const { return draft.fleet(); }
 

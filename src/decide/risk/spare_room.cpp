@@ -30,8 +30,11 @@ VmId largest_vm(const Fleet& fleet, std::span<const HostId> hosts) {
 
 }  // namespace
 
-SpareRoom::SpareRoom(const RiskReview& review, const Outlook& outlook)
-    : review_(review), outlook_(outlook), failures_(review.draft.draft().settings().spare_hosts) {}
+SpareRoom::SpareRoom(const RiskReview& review, const Outlook& outlook, const Bursts& bursts)
+    : review_(review),
+      outlook_(outlook),
+      bursts_(bursts),
+      failures_(review.draft.draft().settings().spare_hosts) {}
 
 // Arrivals and failures draw on the same room, since both at once are rare.
 bool SpareRoom::enough_in_total(std::span<const HostId> leaving) const {
@@ -99,6 +102,9 @@ void SpareRoom::restore() const {
   while (!enough_in_total({}) && wake_next()) {
   }
   draft.explain("keeps room for the forecast demand, and for a failure");
+  while (!bursts_.have_room() && wake_next()) {
+  }
+  draft.explain("keeps room for a burst of requests like those of the last days");
   if (!draft.settled() || draft.booting() || survives_failures()) return;
 
   const Draft::Mark mark = draft.mark();
