@@ -1,9 +1,12 @@
 """What the benchmarks share: finding and running Berth, and printing Markdown tables."""
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -34,6 +37,19 @@ def run_json(command: Sequence[object]) -> Json:
         raise SystemExit(f"{' '.join(map(str, command))} failed: {done.stderr.strip()}")
     document: Json = json.loads(done.stdout)
     return document
+
+
+def audited_run(berth: Path, shared: Path, trace: str, flags: Sequence[str]) -> Json:
+    """One replay of a public trace, once the auditor has checked its log and agreed with its metrics."""
+    folder = shared / "data" / trace
+    with tempfile.TemporaryDirectory() as scratch:
+        log = Path(scratch) / "events.csv"
+        result: Json = run_json([berth, "simulate", folder, "--json", "--events", log, *flags])["runs"][0]
+        audited = run_json([sys.executable, shared / "audit.py", "replay", folder, log])
+    for metric, value in audited.items():
+        if not math.isclose(result[metric], value, rel_tol=0.001):
+            raise SystemExit(f"{trace}, {flags}: {metric} is {result[metric]}, but the auditor finds {value}")
+    return result
 
 
 @dataclass(frozen=True)

@@ -1,31 +1,12 @@
 #!/usr/bin/python3
 """Replay the public traces under every policy, and have the independent auditor check each log."""
-import math
-import sys
-import tempfile
-from pathlib import Path
-
-from common import Json, parser_for, percent, print_table, run_json, shared_folder
+from common import Json, audited_run, parser_for, percent, print_table, shared_folder
 
 # Each with class edges short enough for its span.
 TRACES = {"azure-2017": "10m,1h,6h,1d,3d", "alibaba-2025": "1h,6h,1d,7d,14d"}
 RUNS = ["best-fit", "first-fit", "spread", "random", "la-binary", "nilas", "lava", "dvla",
         "dvla --class-edges {edges}", "best-fit --move-budget 2%", "nilas --predictions oracle",
         "dvla --predictions oracle"]
-
-
-def audited_run(berth: Path, shared: Path, trace: str, run: str) -> Json:
-    folder = shared / "data" / trace
-    with tempfile.TemporaryDirectory() as scratch:
-        log = Path(scratch) / "events.csv"
-        flags = run.format(edges=TRACES[trace]).split()
-        reported = run_json([berth, "simulate", folder, "--json", "--events", log, "--policy", *flags])
-        result: Json = reported["runs"][0]
-        audited = run_json([sys.executable, shared / "audit.py", "replay", folder, log])
-    for metric, value in audited.items():
-        if not math.isclose(result[metric], value, rel_tol=0.001):
-            raise SystemExit(f"{trace}, {run}: {metric} is {result[metric]}, but the auditor finds {value}")
-    return result
 
 
 def cells(result: Json) -> list[str]:
@@ -39,7 +20,8 @@ def main() -> None:
         print_table("Packing density on the public traces (simulated; the auditor agrees to 0.1%)",
                     ["Policy", *(heading for trace in TRACES for heading in (f"`{trace}`", "Migrations"))],
                     ([f"`{run.format(edges='...')}`",
-                      *(cell for trace in TRACES for cell in cells(audited_run(berth, shared, trace, run)))]
+                      *(cell for trace, edges in TRACES.items() for cell in cells(
+                          audited_run(berth, shared, trace, ["--policy", *run.format(edges=edges).split()])))]
                      for run in RUNS))
 
 
