@@ -12,7 +12,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 # A layer links only layers listed before it.
-foreach(layer base fleet check predict decide formats control simulate report app cli)
+foreach(layer base fleet check predict decide formats control simulate io platforms store report config app cli)
   add_subdirectory(src/${layer})
 endforeach()
 

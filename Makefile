@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 export JOBS
 
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test test-live sanitize lint format bench clean
 # The targets share build/ and the package manager's lock.
 .NOTPARALLEL:
 
@@ -20,6 +20,12 @@ test:
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
 	cmake --build --preset release --parallel $(JOBS)
 	ctest --preset release --parallel $(JOBS)
+
+test-live:
+	@scripts/install-packages live
+	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
+	cmake --build --preset release --parallel $(JOBS) --target berth app_tests
+	tests/live/run $(SUITES)
 
 sanitize:
 	@scripts/install-packages test

@@ -1,1 +1,1 @@
-berth_layer(app USES simulate)
+berth_layer(app USES config simulate store)

@@ -4,6 +4,7 @@
 
 #include <new>
 
+#include "base/remote_error.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/parser.h"
@@ -70,6 +71,9 @@ ExitStatus report_failures(const Command& program, const std::vector<std::string
   } catch (const InputError& error) {
     console.error(error.what());
     return ExitStatus::kBadInput;
+  } catch (const RemoteError& error) {
+    console.error(error.what());
+    return ExitStatus::kRemoteFailure;
   } catch (const std::bad_alloc&) {
     console.error("out of memory");
   } catch (const std::exception& error) {

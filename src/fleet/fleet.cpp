@@ -24,7 +24,7 @@ IdVector<HostId, HostSpec> specs_of(const Snapshot& snapshot) {
 
 }  // namespace
 
-Fleet::Fleet(IdVector<HostId, HostSpec> hosts)
+Fleet::Fleet(IdVector<HostId, HostSpec> hosts, std::span<const Rule> rules)
     : host_specs_(std::move(hosts)),
       residents_(host_specs_.size()),
       expected_(host_specs_.size()),
@@ -33,20 +33,21 @@ Fleet::Fleet(IdVector<HostId, HostSpec> hosts)
   for (const HostSpec& host : host_specs_) {
     rooms_.add({.capacity = host.allocatable(), .free = host.allocatable()});
   }
+  for (const Rule& rule : rules) rules_.add(rule);
 }
 
-Fleet::Fleet(const Snapshot& snapshot) : Fleet(specs_of(snapshot)) {
+Fleet::Fleet(const Snapshot& snapshot) : Fleet(specs_of(snapshot), snapshot.rules) {
   use_ = UseBook(snapshot);
-  for (const Rule& rule : snapshot.rules) rules_.add(rule);
   for (const HostId host : hosts()) set_state(host, snapshot.hosts[host].state);
   vm_specs_.reserve(snapshot.vms.size());
   for (const SnapshotVm& vm : snapshot.vms) set_host(add_vm(vm.spec), vm.host);
 }
 
-VmId Fleet::add_vm(VmSpec spec) {
+VmId Fleet::add_vm(VmSpec spec, std::span<const RuleId> rules) {
   // Copying specs as the list doubles is a large part of a replay, and unused room is never touched.
   if (vm_specs_.size() == vm_specs_.capacity()) vm_specs_.reserve(kGrowth * vm_specs_.size());
-  whereabouts_.add({});
+  const VmId vm = whereabouts_.add({});
+  for (const RuleId rule : rules) rules_.join(rule, vm);
   return vm_specs_.add(std::move(spec));
 }
 

@@ -19,11 +19,12 @@ struct Snapshot;
 
 class Fleet {
  public:
-  explicit Fleet(IdVector<HostId, HostSpec> hosts);
+  // A rule's members may join it later, as they are added.
+  explicit Fleet(IdVector<HostId, HostSpec> hosts, std::span<const Rule> rules = {});
   explicit Fleet(const Snapshot& snapshot);
 
   // Makes a VM known. It holds nothing until an event places it. Ids follow arrival order.
-  VmId add_vm(VmSpec spec);
+  VmId add_vm(VmSpec spec, std::span<const RuleId> rules = {});
 
   // Records a fact, even one that overfills a host. Returns the second host that it touched, if
   // any: a migration's source, or the target that an exiting VM was bound for.

@@ -32,6 +32,11 @@ void RuleBook::add(Rule rule) {
   rules_.add(std::move(rule));
 }
 
+void RuleBook::join(RuleId rule, VmId vm) {
+  memberships_.grow_to(vm).push_back(rule);
+  rules_[rule].vms.push_back(vm);
+}
+
 void RuleBook::count(VmId vm, HostId host, int change) {
   for (const RuleId rule : of(vm)) {
     Tally& tally = tallies_[rule];

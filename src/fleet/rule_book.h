@@ -24,6 +24,8 @@ class RuleBook {
 
   // Before any of its VMs is on a host.
   void add(Rule rule);
+  // Before the VM is on a host. It must be newer than the rule's other members.
+  void join(RuleId rule, VmId vm);
   // A VM arrives at (+1) or leaves (-1) a host.
   void count(VmId vm, HostId host, int change);
 

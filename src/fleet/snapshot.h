@@ -15,6 +15,7 @@ struct SnapshotHost {
   HostSpec spec;
   HostState state = HostState::kOn;
   std::optional<Mebibytes> memory_used;  // All of it, the host's own included.
+  std::string degraded;  // What its hardware reports to be wrong. Empty when nothing, or unknown.
 };
 
 struct SnapshotVm {
@@ -23,6 +24,10 @@ struct SnapshotVm {
   std::optional<MilliCpus> cpu_used;
   std::optional<Mebibytes> memory_used;
   std::string tenant;
+  std::optional<Millis> created;
+  std::vector<std::string> labels;  // Its tags on the platform, from which rules may be read.
+  bool unconfirmed = false;         // The platform was not asked whether it can migrate.
+  bool moving = false;              // A migration of it is under way, whoever began it.
 };
 
 struct Snapshot {

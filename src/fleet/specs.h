@@ -36,6 +36,7 @@ struct HostSpec {
   double cost_per_hour = 0;           // Of having it on, beside its energy.
   std::vector<double> watts;          // At even steps from idle to full load. Empty when unknown.
   std::vector<std::string> tags;      // Sorted.
+  bool watts_estimated = false;       // The curve is a typical one, not measured on this host.
   bool keep_on = false;
   HostTopology topology;
 
@@ -55,6 +56,8 @@ enum class Automation : std::uint8_t { kAuto, kAdvise, kForbidden };
 struct VmNeeds {
   std::vector<std::string> tags;  // Sorted.
   VmTopology topology;
+  // Why it is not migratable, where that is known: "has a local disk".
+  std::string obstacle;
 };
 
 // A batch VM ends once its work is done, however long that takes. A web VM answers requests.

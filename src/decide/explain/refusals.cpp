@@ -128,7 +128,9 @@ std::optional<Refusal> why_immovable(const Draft& draft, VmId vm) {
   const VmSpec& spec = fleet.spec(vm);
   if (draft.movable(vm)) return std::nullopt;
   if (!spec.migratable)
-    return Refusal{.reason = "is not migratable",
+    return Refusal{.reason = spec.needs && !spec.needs->obstacle.empty()
+                                 ? "is not migratable: it " + spec.needs->obstacle
+                                 : "is not migratable",
                    .remedy = "stop it and move it offline, or make it migratable"};
   if (spec.automation == Automation::kForbidden) {
     return Refusal{.reason = "has its automation set to never",

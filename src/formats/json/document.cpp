@@ -118,8 +118,15 @@ JsonDocument read_json(const std::filesystem::path& path, std::string_view expec
     if (text.find('\0', checked) != std::string::npos)
       throw InputError(file.name(), "is not UTF-8 text; save the file as UTF-8 JSON");
   }
+  return parse_json(text, file.name(), expected);
+}
 
-  JsonDocument document{.file = file.name()};
+std::string json_quoted(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+JsonDocument parse_json(std::string_view text, std::string name, std::string_view expected) {
+  JsonDocument document{.file = std::move(name)};
   // Untouched memory is free, whereas growing copies every node into fresh pages.
   constexpr std::size_t kBytesPerValue = 8;
   document.nodes.reserve(std::min(text.size() / kBytesPerValue, limits::kJsonValues));

@@ -42,4 +42,10 @@ struct JsonDocument {
 // a repeated key, or a file above the limits.
 JsonDocument read_json(const std::filesystem::path& path, std::string_view expected);
 
+// The same for text that came from elsewhere. Errors call it `name`.
+JsonDocument parse_json(std::string_view text, std::string name, std::string_view expected);
+
+// `text` as a JSON string, with its quotes.
+std::string json_quoted(std::string_view text);
+
 }  // namespace berth

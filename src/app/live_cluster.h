@@ -1,0 +1,29 @@
+// The configured cluster: its platform, seen through berth.toml and Berth's own records.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "control/apply_settings.h"
+#include "control/cluster.h"
+#include "decide/plan/settings.h"
+#include "store/database.h"
+
+namespace berth {
+
+struct LiveCluster {
+  std::string name;
+  std::string platform;
+  std::shared_ptr<Database> records;
+  // Its snapshots have the name, overrides, rules, power states and load of the configuration.
+  Cluster cluster;
+  PlanSettings plan;  // The defaults for flags.
+  ApplySettings apply;
+};
+
+// Without a path it looks in the usual places. Nothing is contacted yet.
+LiveCluster open_cluster(const std::optional<std::filesystem::path>& config);
+
+}  // namespace berth

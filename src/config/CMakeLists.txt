@@ -1,0 +1,4 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+
+berth_layer(config USES platforms PRIVATE PkgConfig::toml)

@@ -1,0 +1,18 @@
+#include "platforms/registry.h"
+
+#include <vector>
+
+namespace berth {
+
+std::span<const PlatformInfo> platforms() {
+  static const std::vector<PlatformInfo> all{
+      // libvirt
+
+      // openstack
+
+      // proxmox
+  };
+  return all;
+}
+
+}  // namespace berth

@@ -1,0 +1,55 @@
+#include "store/recollection.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "store/host_marks.h"
+
+namespace berth {
+namespace {
+
+// A refusal may have had a passing cause, such as a full host.
+constexpr Millis kRefusalMemory = kDay;
+
+void recollect_hosts(Database& records, Snapshot& snapshot) {
+  const HostMarks marks(records, snapshot.cluster);
+  const std::set<std::string> closed = marks.hosts_with(HostMark::kClosed);
+  const std::set<std::string> off = marks.hosts_with(HostMark::kSwitchedOff);
+  for (SnapshotHost& host : snapshot.hosts) {
+    const bool was_switched_off = off.contains(host.spec.name);
+    if (was_switched_off && host.state == HostState::kFailed) host.state = HostState::kOff;
+    if (closed.contains(host.spec.name) && host.state == HostState::kOn) host.state = HostState::kMaintenance;
+  }
+}
+
+}  // namespace
+
+void recollect(Database& records, Snapshot& snapshot) {
+  recollect_hosts(records, snapshot);
+  std::map<std::string, Millis> moved;
+  records.run(
+      "SELECT vm, max(changed) FROM actions WHERE cluster = ? AND type = 'migrate' AND state = 'succeeded' "
+      "GROUP BY vm",
+      {snapshot.cluster}, [&](const Database::Row& row) { moved[row.text(0)] = row.integer(1); });
+  std::map<std::string, std::set<std::string>> refused;
+  records.run("SELECT vm, host FROM actions WHERE cluster = ? AND refused = 1 AND changed > ?",
+              {snapshot.cluster, snapshot.created.value_or(0) - kRefusalMemory},
+              [&](const Database::Row& row) { refused[row.text(0)].insert(row.text(1)); });
+
+  for (const VmId id : snapshot.vms.ids()) {
+    SnapshotVm& vm = snapshot.vms[id];
+    if (const auto time = moved.find(vm.spec.name); time != moved.end())
+      vm.spec.last_moved = std::max(vm.spec.last_moved, time->second);
+    const auto hosts = refused.find(vm.spec.name);
+    if (hosts == refused.end()) continue;
+    Rule rule{.name = "lately-refused-" + vm.spec.name, .type = RuleType::kOnHosts, .vms = {id}};
+    for (const HostId host : snapshot.hosts.ids()) {
+      if (host == vm.host || !hosts->second.contains(snapshot.hosts[host].spec.name))
+        rule.hosts.push_back(host);
+    }
+    snapshot.rules.push_back(std::move(rule));
+  }
+}
+
+}  // namespace berth

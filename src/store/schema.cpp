@@ -1,0 +1,35 @@
+#include "store/schema.h"
+
+#include <array>
+
+namespace berth {
+namespace {
+
+// Times are milliseconds since 1970.
+constexpr const char* kJournal = R"(
+CREATE TABLE leases (
+  cluster TEXT PRIMARY KEY, token BIGINT NOT NULL, machine TEXT NOT NULL, process BIGINT NOT NULL,
+  expires BIGINT NOT NULL);
+CREATE TABLE plans (
+  cluster TEXT NOT NULL, plan BIGINT NOT NULL, digest TEXT NOT NULL, summary TEXT NOT NULL, applied BIGINT NOT NULL,
+  operator TEXT NOT NULL, copy_mode TEXT NOT NULL, downtime_limit BIGINT NOT NULL, hot_cpu DOUBLE PRECISION NOT NULL,
+  PRIMARY KEY (cluster, plan));
+CREATE TABLE actions (
+  cluster TEXT NOT NULL, plan BIGINT NOT NULL, action BIGINT NOT NULL, type TEXT NOT NULL, vm TEXT NOT NULL,
+  source TEXT NOT NULL, host TEXT NOT NULL, reason TEXT NOT NULL, estimate BIGINT NOT NULL, waits_for TEXT NOT NULL,
+  platform_chooses BIGINT NOT NULL, state TEXT NOT NULL, detail TEXT NOT NULL, attempts BIGINT NOT NULL,
+  handle TEXT NOT NULL, asked BIGINT, changed BIGINT NOT NULL, refused BIGINT NOT NULL,
+  PRIMARY KEY (cluster, plan, action));
+CREATE TABLE host_marks (
+  cluster TEXT NOT NULL, host TEXT NOT NULL, mark TEXT NOT NULL, since BIGINT NOT NULL,
+  PRIMARY KEY (cluster, host, mark));
+)";
+
+}  // namespace
+
+std::span<const char* const> schema_steps() {
+  static constexpr std::array kSteps{kJournal};
+  return kSteps;
+}
+
+}  // namespace berth
