@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <vector>
 
@@ -64,6 +65,7 @@ class Checker {
     }
     for (const HostId host : {action.from, action.host})
       loads_.try_emplace(host, fleet_.use().least_cpu(host));
+    if (fleet_.failing(action.from)) loads_[action.host] = std::numeric_limits<MilliCpus>::max();
     trial_.move(action.vm, action.host);
     prerequisites_[action.from].push_back(index);
     last_moves_[action.vm] = index;

@@ -4,6 +4,7 @@
 
 #include <new>
 
+#include "base/blocked.h"
 #include "base/remote_error.h"
 #include "cli/commands.h"
 #include "cli/help.h"
@@ -71,6 +72,9 @@ ExitStatus report_failures(const Command& program, const std::vector<std::string
   } catch (const InputError& error) {
     console.error(error.what());
     return ExitStatus::kBadInput;
+  } catch (const Blocked& error) {
+    console.error(error.what());
+    return ExitStatus::kBlocked;
   } catch (const RemoteError& error) {
     console.error(error.what());
     return ExitStatus::kRemoteFailure;

@@ -9,7 +9,7 @@
 namespace berth {
 
 struct ApplySettings {
-  ExecutorSettings limits{.moves_per_cluster = 4};
+  ExecutorSettings limits{.moves_per_cluster = 4, .shutdowns_at_once = 1};
   int max_failures = 3;  // After this many, nothing more is started.
   // A migration is aborted after this, or after three times its estimate if that is longer.
   Millis migration_timeout_ms = 30 * kMinute;

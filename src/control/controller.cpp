@@ -1,7 +1,10 @@
 #include "control/controller.h"
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -28,7 +31,8 @@ Controller::Controller(Fleet& fleet, History& history, Policy& policy, Journal& 
       history_(history),
       policy_(policy),
       settings_(settings),
-      executor_(fleet, journal, settings.executor),
+      ground_(fleet),
+      executor_(ground_, journal, settings.executor),
       budget_(settings.move_budget, begin),
       next_review_(begin) {}
 
@@ -50,22 +54,41 @@ Millis Controller::first_chance(VmId vm) const {
   return history_.record(vm).first_seen + (vm.index() + 1 == fleet_.vm_count() ? 0 : 1);
 }
 
+// Crashed VMs come first: those that may restart soonest, then web and important ones.
+std::vector<VmId> Controller::in_serving_order(Millis now) {
+  std::vector<VmId> requests;
+  for (const VmId vm : fleet_.waiting()) {
+    if (requests.size() == kQueueDepth) break;
+    if (!restart_at_.contains(vm)) requests.push_back(vm);
+  }
+  policy_.order_waiting(requests, now);
+  std::vector<VmId> vms;
+  std::ranges::copy(std::views::keys(restart_at_), std::back_inserter(vms));
+  std::ranges::stable_sort(vms, {}, [&](VmId vm) {
+    const VmProfile& profile = fleet_.spec(vm).profile();
+    return std::tuple(std::max(restart_at_.at(vm), now), profile.service != Service::kWeb,
+                      -profile.importance);
+  });
+  vms.insert(vms.end(), requests.begin(), requests.end());
+  return vms;
+}
+
 void Controller::serve_waiting(Millis now, const std::function<void(VmId, HostId)>& place) {
   next_serving_ = kNever;
-  const auto front = fleet_.waiting().first(std::min(fleet_.waiting().size(), kQueueDepth));
-  std::vector<VmId> vms(front.begin(), front.end());
-  policy_.order_waiting(vms, now);
+  const std::vector<VmId> vms = in_serving_order(now);
   int refusals = 0;
   for (auto vm = vms.begin(); vm != vms.end() && refusals < kMaxRefusals; ++vm) {
     if (first_chance(*vm) > now) {
       next_serving_ = std::min(next_serving_, first_chance(*vm));
+      // Its room is not to be taken meanwhile.
+      if (restart_at_.contains(*vm)) return;
     } else if (const HostId host = policy_.place(*vm, now)) {
       place(*vm, host);
     } else {
       ++refusals;
     }
   }
-  if (front.size() == kQueueDepth && refusals == 0 && next_serving_ == kNever) next_serving_ = now;
+  if (vms.size() >= kQueueDepth && refusals == 0 && next_serving_ == kNever) next_serving_ = now;
 }
 
 void Controller::observe(const Event& event) {
@@ -74,7 +97,7 @@ void Controller::observe(const Event& event) {
   if (may_make_room(event.type)) next_serving_ = event.time;
   if (event.type == EventType::kQueue && fleet_.waiting().empty()) next_serving_ = kNever;
   if (event.type == EventType::kCrash) restart_at_[event.vm] = event.time + settings_.restart_delay_ms;
-  if (event.type == EventType::kExit) restart_at_.erase(event.vm);
+  if (event.type == EventType::kExit || event.type == EventType::kPlace) restart_at_.erase(event.vm);
   history_.apply(event);
   const HostId other = fleet_.apply(event);
   if (!event.vm || !event.is_logged()) return;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "control/executor.h"
+#include "control/fleet_ground.h"
 #include "control/move_budget.h"
 #include "control/policy_note.h"
 #include "decide/policy.h"
@@ -59,6 +60,7 @@ class Controller {
 
  private:
   Millis first_chance(VmId vm) const;
+  std::vector<VmId> in_serving_order(Millis now);
   bool calls_for_review(const Event& event) const;
   void review(Millis now);
 
@@ -66,11 +68,12 @@ class Controller {
   History& history_;
   Policy& policy_;
   ControlSettings settings_;
+  FleetGround ground_;
   Executor executor_;
   MoveBudget budget_;
   Millis next_review_;
   Millis next_serving_ = kNever;
-  std::map<VmId, Millis> restart_at_;  // Of crashed VMs.
+  std::map<VmId, Millis> restart_at_;  // Of the crashed VMs that are waiting.
   std::vector<VmId> sampled_;
   std::vector<PolicyNote> notes_;
 };

@@ -3,55 +3,103 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "check/action_check.h"
 
 namespace berth {
 namespace {
 
 bool is_move(const Action& action) { return action.type == ActionType::kMigrate; }
 
-// An action that may be running holds its slot, since freeing it would be a guess.
-bool under_way(ActionState state) { return state == ActionState::kRunning || state == ActionState::kUnknown; }
-
 }  // namespace
 
-Executor::Executor(Fleet& fleet, Journal& journal, const ExecutorSettings& settings)
-    : fleet_(fleet), journal_(journal), settings_(settings), moves_on_host_(fleet.host_count()) {}
+Executor::Executor(Ground& ground, Journal& journal, const ExecutorSettings& settings)
+    : ground_(ground), journal_(journal), settings_(settings) {}
 
 void Executor::submit(Plan plan, Millis now) {
   const std::size_t first = submitted_;
+  const auto is_boot = [&](std::size_t earlier) {
+    const auto task = tasks_.find(ActionId(first + earlier));
+    return task != tasks_.end() && task->second.action.type == ActionType::kPowerOn;
+  };
   for (Action& action : plan.actions) {
-    const ActionId id(submitted_++);
-    bool awaits_boots_alone = true;
-    for (const std::size_t earlier : action.after) {
-      ensure(first + earlier < id.index(), "an action depends only on earlier ones");
-      Task& needed = tasks_.at(ActionId(first + earlier));
-      needed.dependents.push_back(id);
-      awaits_boots_alone = awaits_boots_alone && needed.action.type == ActionType::kPowerOn;
-    }
-    journal_.record(now, id, action, ActionState::kWaiting, {});
+    journal_.record(now, ActionId(submitted_), action, ActionState::kWaiting, {});
     // New VMs and later plans must not take the room while the move waits its turn.
-    if (action.after.empty() ? !action_fault(fleet_, action) : awaits_boots_alone) reserve(action, now);
-    if (is_move(action)) ++moves_committed_;
-    const std::size_t awaited = action.after.size();
-    const Task& task = tasks_.emplace_hint(tasks_.end(), id, Task{std::move(action), awaited})->second;
-    if (awaited == 0) make_ready(id, task);
+    if (action.after.empty() ? !ground_.fault(action) : std::ranges::all_of(action.after, is_boot))
+      ground_.expect(action, now);
+    add(std::move(action), {}, first, {});
   }
 }
 
+void Executor::resume(Plan plan, std::span<const Progress> progress, Millis now) {
+  ensure(progress.size() == plan.actions.size(), "every action has its progress");
+  const std::size_t first = submitted_;
+  for (std::size_t index = 0; index < progress.size(); ++index) {
+    const ActionId id(submitted_);
+    if (is_final(progress[index].state)) {
+      ++submitted_;
+      continue;
+    }
+    add(std::move(plan.actions[index]), progress[index], first, progress);
+    if (under_way(progress[index].state)) set_inspection(id, tasks_.at(id), now);
+  }
+}
+
+void Executor::add(Action action, Progress progress, std::size_t first, std::span<const Progress> earlier) {
+  const ActionId id(submitted_++);
+  Task task{.action = std::move(action), .state = progress.state, .attempts = progress.attempts};
+  for (const std::size_t index : task.action.after) {
+    ensure(first + index < id.index(), "an action depends only on earlier ones");
+    if (const auto needed = tasks_.find(ActionId(first + index)); needed != tasks_.end()) {
+      needed->second.dependents.push_back(id);
+      ++task.awaited;
+    } else if (earlier[index].state != ActionState::kSucceeded) {
+      task.doomed = true;
+    }
+  }
+  if (is_move(task.action)) {
+    ++moves_committed_;
+    moves_on_host_.grow_to(std::max(task.action.from, task.action.host));
+  }
+  if (under_way(task.state)) count_slots(task.action, true);
+  if (task.awaited == 0 && task.state == ActionState::kWaiting) make_ready(id, task);
+  tasks_.emplace_hint(tasks_.end(), id, std::move(task));
+}
+
 Step Executor::step(Millis now, std::span<const Report> reports) {
-  for (const Report& report : reports) absorb(report, now);
   Step step;
-  inspect_overdue(now, step);
+  absorb(reports, now, step);
   start_ready(now, step);
-  if (!inspections_.empty()) step.wake_at = inspections_.begin()->first;
   return step;
+}
+
+void Executor::absorb(std::span<const Report> reports, Millis now, Step& step) {
+  for (const Report& report : reports) absorb(report, now);
+  inspect_overdue(now, step);
+  step.wake_at = inspections_.empty() ? kNever : inspections_.begin()->first;
+}
+
+std::optional<Millis> Executor::startable() const {
+  std::optional<Millis> longest;
+  for (const Ready& ready : ready_) {
+    if (has_slot(ready)) longest = std::max(longest.value_or(0), tasks_.at(ready.id).action.estimate_ms);
+  }
+  return longest;
+}
+
+void Executor::skip_waiting(Millis now, std::string_view why) {
+  std::vector<ActionId> waiting;
+  for (auto& [id, task] : tasks_) {
+    if (task.state == ActionState::kWaiting) waiting.push_back(id);
+    task.dependents.clear();
+  }
+  ready_.clear();
+  for (const ActionId id : waiting) finish(id, ActionState::kSkipped, now, why);
 }
 
 void Executor::make_ready(ActionId id, const Task& task) {
   const bool needs_slot = is_move(task.action) && !task.doomed;
   ready_.insert(std::ranges::upper_bound(ready_, id, {}, &Ready::id),
-                {id, needs_slot ? task.action.from : HostId(), task.action.host});
+                {id, needs_slot ? task.action.from : HostId(), task.action.host,
+                 task.action.type == ActionType::kPowerOff && !task.doomed});
 }
 
 // Skipping a task readies only later ones, which this pass still reaches.
@@ -64,6 +112,7 @@ void Executor::start_ready(Millis now, Step& step) {
     try_start(ready_[index].id, tasks_.at(ready_[index].id), now, step);
     ready_.erase(ready_.begin() + static_cast<std::ptrdiff_t>(index));
   }
+  step.wake_at = inspections_.empty() ? kNever : inspections_.begin()->first;
 }
 
 void Executor::inspect_overdue(Millis now, Step& step) {
@@ -87,10 +136,10 @@ void Executor::absorb(const Report& report, Millis now) {
   Task& task = found->second;
   switch (report.finding) {
     case Report::Finding::kSucceeded:
-      finish(report.id, ActionState::kSucceeded, now);
+      finish(report.id, ActionState::kSucceeded, now, report.detail);
       break;
     case Report::Finding::kFailed:
-      finish(report.id, ActionState::kFailed, now);
+      finish(report.id, ActionState::kFailed, now, report.detail);
       break;
     case Report::Finding::kStillRunning:
       set_state(report.id, task, ActionState::kRunning, now);
@@ -115,49 +164,46 @@ void Executor::try_start(ActionId id, Task& task, Millis now, Step& step) {
     finish(id, ActionState::kSkipped, now, "an action that it needs did not succeed");
     return;
   }
-  if (const auto fault = action_fault(fleet_, task.action)) {
+  if (const auto fault = ground_.fault(task.action)) {
     finish(id, ActionState::kSkipped, now, *fault);
     return;
   }
   set_state(id, task, ActionState::kRunning, now);
-  reserve(task.action, now);
+  ground_.expect(task.action, now);
   ++task.attempts;
   set_inspection(id, task, now + 3 * task.action.estimate_ms + settings_.patience_ms);
   step.commands.push_back({PlatformCommand::Type::kStart, id, task.action});
 }
 
-void Executor::reserve(const Action& action, Millis now) {
-  if (is_move(action) && fleet_.host_of(action.vm) == action.from && !fleet_.target_of(action.vm))
-    fleet_.apply({now, EventType::kReserve, action.vm, action.host});
-}
-
 bool Executor::has_slot(const Ready& ready) const {
+  if (ready.shutdown) return shutdowns_under_way_ < settings_.shutdowns_at_once;
   return !ready.from ||
          (moves_under_way_ < settings_.moves_per_cluster &&
           std::max(moves_on_host_[ready.from], moves_on_host_[ready.to]) < settings_.moves_per_host);
 }
 
+// An action that may be running holds its slot, since freeing it would be a guess.
+void Executor::count_slots(const Action& action, bool taken) {
+  const auto count = [taken](std::size_t& slots) { slots = taken ? slots + 1 : slots - 1; };
+  if (action.type == ActionType::kPowerOff) count(shutdowns_under_way_);
+  if (!is_move(action)) return;
+  count(moves_under_way_);
+  count(moves_on_host_[action.from]);
+  count(moves_on_host_[action.host]);
+}
+
 void Executor::set_state(ActionId id, Task& task, ActionState state, Millis now, std::string_view detail) {
   if (state == task.state) return;
   journal_.record(now, id, task.action, state, detail);
-  if (is_move(task.action) && under_way(state) != under_way(task.state)) {
-    for (std::size_t* count :
-         {&moves_under_way_, &moves_on_host_[task.action.from], &moves_on_host_[task.action.host]}) {
-      *count = under_way(state) ? *count + 1 : *count - 1;
-    }
-  }
+  if (under_way(state) != under_way(task.state)) count_slots(task.action, under_way(state));
   task.state = state;
 }
 
 void Executor::finish(ActionId id, ActionState state, Millis now, std::string_view detail) {
   Task& task = tasks_.at(id);
   set_state(id, task, state, now, detail);
-  if (const Action& action = task.action; is_move(action)) {
-    if (state == ActionState::kSkipped) --moves_committed_;
-    if (fleet_.target_of(action.vm) == action.host && !fleet_.migrating(action.vm)) {
-      fleet_.apply({now, EventType::kRelease, action.vm, action.host});
-    }
-  }
+  if (is_move(task.action) && state == ActionState::kSkipped) --moves_committed_;
+  ground_.forget(task.action, now);
   for (const ActionId later : task.dependents) {
     Task& dependent = tasks_.at(later);
     dependent.doomed = dependent.doomed || state != ActionState::kSucceeded;

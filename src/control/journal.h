@@ -19,6 +19,11 @@ enum class ActionState : std::uint8_t {
   kSkipped,
 };
 
+inline bool under_way(ActionState state) {
+  return state == ActionState::kRunning || state == ActionState::kUnknown;
+}
+inline bool is_final(ActionState state) { return state >= ActionState::kSucceeded; }
+
 // Hears of each change of an action's state before the executor acts on it. If it throws, the
 // command is not issued. This base class keeps nothing, which is all that a replay needs.
 class Journal {

@@ -86,6 +86,10 @@ std::vector<Definition> comparison_definitions(const Comparison& comparison) {
   add_if(has_packing(comparison), packing_terms());
   add_if(any_run([](const RunResult& run) { return run.overload_share.has_value(); }),
          {{"Overload", "The share of host-hours in which demand exceeded the host's cpus."}});
+  add_if(any_run([](const RunResult& run) { return run.out_of_memory_share.has_value(); }),
+         {{"Out of memory",
+           "The share of host-hours in which VMs used more memory than the host had. The heat map shows it "
+           "as overload."}});
   add_if(has_load(comparison), load_terms());
   add_if(any_run([](const RunResult& run) { return run.batch || run.web; }), service_terms());
   add_if(any_run([](const RunResult& run) { return run.failures.has_value(); }), failure_terms());

@@ -73,15 +73,18 @@ std::string toll_text(Run run, const RunResult* rival) {
     tolls.push_back(fmt::format(
         "was overloaded for {} of its host-hours{}", overload_text(run),
         rival != nullptr ? fmt::format(" ({}: {})", run_label(*rival), overload_text(*rival)) : ""));
-  } else if (run.overload_share) {
+  } else if (run.overload_share && run.out_of_memory_share.value_or(0) == 0) {
     tolls.emplace_back("overloaded no host");
   }
+  if (run.out_of_memory_share > 0)
+    tolls.push_back("ran out of memory for " + difference_text(run.out_of_memory_share.value_or(0)) +
+                    " of its host-hours");
   tolls.push_back(run.wait_s > 0
                       ? fmt::format("kept {} waiting for {} in all", quantity_text(run.waited, "VM"),
                                     pause_text(from_seconds(run.wait_s)))
                       : "kept no VM waiting");
   if (run.rejected > 0)
-    tolls.push_back("rejected " + quantity_text(run.rejected, "VM") + " that fit no host");
+    tolls.push_back("rejected " + quantity_text(run.rejected, "VM") + " that found no host in time");
   if (run.batch && run.batch->missed_deadlines > 0)
     tolls.push_back("missed " + quantity_text(run.batch->missed_deadlines, "deadline"));
   if (run.web && run.web->very_slow_hours > 0) {

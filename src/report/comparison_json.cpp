@@ -113,6 +113,7 @@ Json run_json(const RunResult& run) {
   json["moves_per_vm_day"] = or_null(run.moves_per_vm_day);
   json["energy_kwh"] = or_null(run.energy_kwh);
   json["overload_share"] = or_null(run.overload_share);
+  json["out_of_memory_share"] = or_null(run.out_of_memory_share);
   add_part(json, run.money, money_json);
   json["mean_hosts_on"] = run.mean_hosts_on;
   json["least_hosts_on"] = run.least_hosts_on;

@@ -56,6 +56,7 @@ Table load_table(const Comparison& comparison) {
                {"Power-ons", [](Run run) { return whole_text(run.power_ons); }}};
   }
   metrics.push_back({"Mean load", [](Run run) { return percent_text(run.mean_load); }});
+  metrics.push_back({"Out of memory", [](Run run) { return rare_share_text(run.out_of_memory_share); }});
   add_alert(metrics, "Hot", &Alerts::hot);
   add_alert(metrics, "Idle", &Alerts::idle);
   if (std::ranges::any_of(comparison.runs,

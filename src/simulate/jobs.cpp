@@ -57,8 +57,7 @@ void Jobs::arrive(const Event& event, Job& job) {
   // Reading a checkpoint back takes as long as writing it.
   const Millis restoring = job.saved > 0 ? checkpoint_ms.value_or(0) : 0;
   job.paused_until = event.time + (event.found_running ? 0 : fleet_.spec(event.host).create_ms + restoring);
-  if (const auto crashed_at = std::exchange(job.crashed_at, std::nullopt))
-    failures_.outage_s += to_seconds(job.paused_until - *crashed_at);
+  job.down_until = std::min(job.down_until, job.paused_until);
 }
 
 void Jobs::crash(VmId vm, Job& job, Millis now) {
@@ -69,12 +68,12 @@ void Jobs::crash(VmId vm, Job& job, Millis now) {
     failures_.lost_work_hours += (job.done - job.saved) / kHour;
   job.done = job.saving = job.saved;
   job.paused_until = kNever;
-  job.crashed_at = now;
+  job.down_until = kNever;
 }
 
 void Jobs::close(VmId vm, Job& job, Millis now, bool finished) {
   due_.erase({job.due, vm});
-  if (job.crashed_at) failures_.outage_s += to_seconds(now - *job.crashed_at);
+
   const VmProfile& profile = fleet_.spec(vm).profile();
   if (profile.service != Service::kBatch || !batch_) return;
   const Millis taken = now - schedule_.start(vm);
@@ -86,6 +85,7 @@ void Jobs::close(VmId vm, Job& job, Millis now, bool finished) {
 void Jobs::catch_up(VmId vm, Job& job, Millis now) {
   const Millis span = now - job.counted_to;
   const Millis running = std::clamp<Millis>(now - job.paused_until, 0, span);
+  failures_.outage_s += to_seconds(std::clamp<Millis>(job.down_until - job.counted_to, 0, span));
   job.counted_to = now;
   job.done += static_cast<double>(running) * speed_at(job.load);
   if (!web_ || fleet_.spec(vm).profile().service != Service::kWeb) return;

@@ -46,7 +46,7 @@ class Jobs {
     double saving = 0;  // And in its latest, which is whole from `saved_at`.
     Millis saved_at = 0;
     std::optional<Millis> checkpoint_every;
-    std::optional<Millis> crashed_at;
+    Millis down_until = -kNever;  // When it works again after a crash.
 
     double next_checkpoint() const;
   };

@@ -15,8 +15,9 @@ namespace {
 
 ControlSettings control_settings(const Trace& trace, const PolicyInfo& info, const ReplaySettings& settings) {
   const bool watches_load = info.watches_load && has_load(trace);
-  const std::optional<double> own_budget = watches_load ? std::nullopt : std::optional(info.move_budget);
-  return {.move_budget = settings.move_budget ? settings.move_budget : own_budget,
+  const std::optional<double> own_budget =
+      watches_load && info.move_budget > 0 ? std::nullopt : std::optional(info.move_budget);
+  return {.move_budget = settings.move_budget.has_value() ? settings.move_budget : own_budget,
           .watches_load = watches_load,
           .queue_all = settings.queue,
           .restart_delay_ms = settings.restart_delay_ms,

@@ -32,7 +32,7 @@ struct HeatMap {
   struct Cell {
     float on = 0;          // The share of the interval for which its hosts drew power.
     float load = 0;        // Demand over cpus, while they did.
-    float overloaded = 0;  // The share of the interval for which they were overloaded,
+    float overloaded = 0;  // The share of the interval for which they were overloaded or out of memory,
     float failed = 0;      // and for which they were down after a failure.
   };
   // One host or, in a fleet of more than kMaxRows, a run of hosts as they are listed.
@@ -117,6 +117,7 @@ struct RunResult {
   std::optional<double> moves_per_vm_day;
   std::optional<double> energy_kwh;
   std::optional<double> overload_share;
+  std::optional<double> out_of_memory_share;  // Of host-hours. Needs memory use.
 
   std::optional<Money> money;  // Needs power curves.
   double mean_hosts_on = 0;    // Those that draw power.

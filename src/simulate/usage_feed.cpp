@@ -17,6 +17,8 @@ std::span<const UseSample> UsageFeed::advance(const Fleet& fleet, Demand& demand
   std::size_t cell = row_ * columns_.size();
   for (const auto& [vm, cpus] : columns_) {
     if (!std::isnan(usage_.percents[cell])) demand.set(vm, cpus, usage_.percents[cell]);
+    if (!usage_.memory_gib.empty() && !std::isnan(usage_.memory_gib[cell]))
+      demand.set_memory(vm, from_gib(usage_.memory_gib[cell]));
     const std::size_t ended = cell++ - columns_.size();
     if (row_ == 0 || vm.index() >= fleet.vm_count() || !fleet.host_of(vm)) continue;
     VmUse use;

@@ -16,8 +16,12 @@ void recollect_hosts(Database& records, Snapshot& snapshot) {
   const HostMarks marks(records, snapshot.cluster);
   const std::set<std::string> closed = marks.hosts_with(HostMark::kClosed);
   const std::set<std::string> off = marks.hosts_with(HostMark::kSwitchedOff);
-  for (SnapshotHost& host : snapshot.hosts) {
-    const bool was_switched_off = off.contains(host.spec.name);
+  // One that has VMs was switched on again since, and has really failed.
+  IdVector<HostId, bool> in_use(snapshot.hosts.size());
+  for (const SnapshotVm& vm : snapshot.vms) in_use[vm.host] = in_use[vm.host] || vm.spec.active();
+  for (const HostId id : snapshot.hosts.ids()) {
+    SnapshotHost& host = snapshot.hosts[id];
+    const bool was_switched_off = off.contains(host.spec.name) && !in_use[id];
     if (was_switched_off && host.state == HostState::kFailed) host.state = HostState::kOff;
     if (closed.contains(host.spec.name) && host.state == HostState::kOn) host.state = HostState::kMaintenance;
   }

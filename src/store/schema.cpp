@@ -8,11 +8,10 @@ namespace {
 // Times are milliseconds since 1970.
 constexpr const char* kJournal = R"(
 CREATE TABLE leases (
-  cluster TEXT PRIMARY KEY, token BIGINT NOT NULL, machine TEXT NOT NULL, process BIGINT NOT NULL,
-  expires BIGINT NOT NULL);
+  cluster TEXT PRIMARY KEY, token BIGINT NOT NULL, holder TEXT NOT NULL, renewed BIGINT NOT NULL);
 CREATE TABLE plans (
   cluster TEXT NOT NULL, plan BIGINT NOT NULL, digest TEXT NOT NULL, summary TEXT NOT NULL, applied BIGINT NOT NULL,
-  operator TEXT NOT NULL, copy_mode TEXT NOT NULL, downtime_limit BIGINT NOT NULL, hot_cpu DOUBLE PRECISION NOT NULL,
+  operator TEXT NOT NULL, copy_mode TEXT NOT NULL, downtime_limit BIGINT NOT NULL, spare_hosts BIGINT NOT NULL,
   PRIMARY KEY (cluster, plan));
 CREATE TABLE actions (
   cluster TEXT NOT NULL, plan BIGINT NOT NULL, action BIGINT NOT NULL, type TEXT NOT NULL, vm TEXT NOT NULL,

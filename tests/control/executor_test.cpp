@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "control/fleet_ground.h"
 #include "control/move_budget.h"
 #include "support/small_fleet.h"
 
@@ -39,7 +40,8 @@ class ExecutorTest : public testing::Test, public Journal {
   }
 
   Fleet fleet{like_hosts(5)};
-  Executor executor{fleet, *this, {}};
+  FleetGround ground{fleet};
+  Executor executor{ground, *this, {}};
   IdVector<ActionId, std::vector<ActionState>> states;
   std::string last_detail;
   bool journal_fails = false;

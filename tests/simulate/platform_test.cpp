@@ -124,6 +124,17 @@ TEST(Platform, AHostThatHasWarnedTakesNoMoreVms) {
   EXPECT_NEAR(failing.host_hours, 0.5, 1e-9);
 }
 
+TEST(Queue, ACrashedVmGoesBeforeRequestsAndIsDownNoLongerThanTheTrace) {
+  Trace trace = trace_of(2, kHour,
+                         {vm("old", kOpen, kOpen, 12, HostId(0)),
+                          vm("leaver", kOpen, 630 * kSecond, 12, HostId(1)), vm("new", kMinute, kOpen, 12)});
+  trace.hosts[HostId(1)].create_ms = 2 * kHour;
+  trace.failures = {{.host = HostId(0), .start = 10 * kMinute}};
+  const Outcome outcome = replayed(trace, "best-fit", {.queue = true});
+  EXPECT_THAT(outcome.log, Contains("660 place old h1"));
+  EXPECT_DOUBLE_EQ(outcome.result.failures.value_or(FailureResult()).outage_s, 3000);
+}
+
 TEST(Queue, ARequestWaitsForRoomUntilItsOwnEnd) {
   const Trace trace =
       trace_of(1, 100 * kSecond,

@@ -95,6 +95,13 @@ TEST(PowerPolicies, LeaveAHostThatWarnsBeforeItFails) {
   EXPECT_EQ(count(replayed(trace, "best-fit"), EventType::kCrash), 4);
 }
 
+TEST(PowerPolicies, OverloadAHostRatherThanLeaveVmsToCrash) {
+  Trace trace = sampled(standing(2, 2, 4, 4 * kHour), [](auto, auto) { return 70; });
+  trace.failures = {{.host = HostId(0), .start = 3 * kHour, .warning_ms = kHour}};
+  for (const char* policy : {"gp-threshold", "berth"})
+    EXPECT_EQ(count(replayed(trace, policy), EventType::kCrash), 0) << policy;
+}
+
 TEST(LrMmt, ShedsItsSmallestVmWhileTheTrendIsStillUnderFull) {
   Trace trace = standing(2, 1, 5, 4 * kHour);
   trace.vms[3].spec.size.memory = kGib;
@@ -182,6 +189,19 @@ TEST(Berth, KeepsRoomForABurstOnceItHasSeenOne) {
   EXPECT_EQ(count(outcome, EventType::kPlace, 20 * kHour, 20 * kHour + 1), 3);
 }
 
+TEST(Berth, KeepsNoRoomForRequestsThatNoHostCouldTake) {
+  Trace trace = standing(8, 1, 1, kDay);
+  trace.vms.push_back(vm("giant", kHour, kOpen, 1000));
+  EXPECT_NEAR(replayed(trace, "berth").result.timeline.back().hosts_on, 2, 1e-6);
+}
+
+TEST(Berth, DoesWithoutALargeHostThatIsFrugalOnlyWhenFull) {
+  Trace trace = sampled(standing(3, 2, 2, kDay), [](auto, auto) { return 20; });
+  trace.hosts[HostId(2)].size = size_of(128, 512);
+  trace.hosts[HostId(2)].watts = {400, 900};
+  EXPECT_LT(replayed(trace, "berth").result.timeline.back().watts, 300);
+}
+
 TEST(Berth, LeavesAGapForTheLargestVmToRestartIn) {
   Trace trace = standing(5, 4, 4, 2 * kDay);
   trace.vms.push_back(vm("giant", kOpen, kOpen, 4, HostId(4)));
@@ -231,6 +251,9 @@ TEST(Berth, RelievesAHostWhoseMemoryIsReallyUsedUp) {
   const Outcome outcome = replayed(trace, "berth");
   EXPECT_EQ(count(outcome, EventType::kMigrateStart, 0, kHour), 0);
   EXPECT_EQ(count(outcome, EventType::kMigrateStart, kHour), 1);
+  EXPECT_EQ(outcome.result.out_of_memory_share, 0);
+  std::ranges::replace(trace.usage.memory_gib, 16.0F, 20.0F);
+  EXPECT_NEAR(replayed(trace, "best-fit").result.out_of_memory_share.value_or(0), 0.5, 1e-9);
 }
 
 }  // namespace

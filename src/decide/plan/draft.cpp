@@ -57,6 +57,8 @@ Misfit Draft::step_misfit(VmId vm, HostId host) const {
   const bool left_to_platform = reason == Misfit::kTopologyUnknown && from && draining(from);
   if (reason != Misfit::kNone && !left_to_platform) return reason;
   if (!leaves_kept_room(host, fleet_.spec(vm).held())) return Misfit::kMemory;
+  // A slow VM is better than a crashed one.
+  if (from && fleet_.failing(from)) return Misfit::kNone;
   // A host may run hot while a VM is parked on it, but not out of CPU.
   const MilliCpus use = fleet_.use().cpu(vm).value_or(0);
   const MilliCpus limit = std::max(fleet_.spec(host).size.cpus, hot_limit(host));

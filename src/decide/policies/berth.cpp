@@ -53,7 +53,23 @@ class RiskPolicy : public PowerPolicy {
   }
 
   Plan review(Millis now, std::size_t max_moves) override {
-    reviewed_ = true;
+    Plan plan = decide(now, max_moves);
+    if (!std::exchange(reviewed_, true) && settings().power.spare_hosts > 0)
+      plan.notes.push_back(spare_note());
+    return plan;
+  }
+
+  void exchange_state(StateArchive& archive) override {
+    archive.field("reviewed", reviewed_);
+    bursts_.exchange_state(archive);
+    levels_.exchange_state(archive);
+    outlook_.exchange_state(archive);
+    archive.field("offered_since", offered_since_);
+    archive.field("consolidation_due", consolidation_due_);
+  }
+
+ private:
+  Plan decide(Millis now, std::size_t max_moves) {
     bursts_.advance(now);
     const bool new_moment = !awaiting_samples() && outlook_.advance(now);
     recount_all();
@@ -78,16 +94,15 @@ class RiskPolicy : public PowerPolicy {
     return draft.plan();
   }
 
-  void exchange_state(StateArchive& archive) override {
-    archive.field("reviewed", reviewed_);
-    bursts_.exchange_state(archive);
-    levels_.exchange_state(archive);
-    outlook_.exchange_state(archive);
-    archive.field("offered_since", offered_since_);
-    archive.field("consolidation_due", consolidation_due_);
+  std::string spare_note() const {
+    const std::size_t spares = settings().power.spare_hosts;
+    const std::string failures = count_text(spares, "host failure");
+    if (spares >= fleet().host_count())
+      return "cannot have room for " + failures + ", so it switches no host off";
+    return "keeps room for " + failures +
+           ", as no other policy does; --spare-hosts 0 compares like with like";
   }
 
- private:
   void recount_all() {
     for (const HostId host : fleet().hosts()) risks_.recount(host);
   }

@@ -15,6 +15,7 @@ namespace {
 
 // So many failures to empty a host end the round, since the rest are more loaded still.
 constexpr int kMaxFailures = 3;
+constexpr double kAnyLoad = 1e9;
 
 class GpThreshold : public PowerPolicy {
  public:
@@ -91,15 +92,16 @@ class GpThreshold : public PowerPolicy {
     const double vm_load = forecasts_.coming_load(vm);
     const auto estimate =
         estimate_migration(spec, fleet().spec(source), fleet().spec(target), settings().migration);
-    return fuzzy_score({.source = std::min(alert(draft, source), Alert::kToEmpty),
-                        .target = alert(draft, target),
-                        .target_fullness = (loads_[target] + vm_load) / cpus(target) / thresholds_.upper,
-                        .importance = spec.profile().importance,
-                        .vm_load = vm_load,
-                        .excess = excess,
-                        .cost_s = to_seconds(disturbance_ms(estimate)),
-                        .busy_share = vm_load / std::max(to_cpus(spec.size.cpus), 1e-3),
-                        .earlier_moves = moves_[vm]});
+    return fuzzy_score(
+        {.source = std::min(alert(draft, source), Alert::kToEmpty),
+         .target = alert(draft, target),
+         .target_fullness = std::min((loads_[target] + vm_load) / cpus(target) / thresholds_.upper, 5.0),
+         .importance = spec.profile().importance,
+         .vm_load = vm_load,
+         .excess = excess,
+         .cost_s = to_seconds(disturbance_ms(estimate)),
+         .busy_share = vm_load / std::max(to_cpus(spec.size.cpus), 1e-3),
+         .earlier_moves = moves_[vm]});
   }
 
   // Moves the VM of the best pair. The target stays under `limit`.
@@ -112,7 +114,7 @@ class GpThreshold : public PowerPolicy {
         if (loads_[target] + vm_load > limit * cpus(target) || (to_occupied && !fleet().occupied(target)))
           continue;
         if (!draft.can_take(vm, target)) continue;
-        best = std::min(best, std::tuple(-score(draft, vm, target, excess),
+        best = std::min(best, std::tuple(-1 - score(draft, vm, target, excess),
                                          full_watts_per_cpu(fleet().spec(target)), vm, target));
       }
     }
@@ -125,11 +127,14 @@ class GpThreshold : public PowerPolicy {
     while (failing ? !draft.movable_on(host).empty() : load(host) > down_to) {
       const double excess = loads_[host] - down_to * cpus(host);
       if (move_best_pair(draft, host, excess, thresholds_.upper, false)) continue;
+      // A failing host may not last through a boot.
+      if (failing && move_best_pair(draft, host, excess, 1, false)) continue;
+      if (failing && move_best_pair(draft, host, excess, kAnyLoad, false)) continue;
       const Draft::Mark mark = draft.mark();
       const bool woke = !draft.booting() && draft.wake(draft.best_sleeper({}, frugal_first()));
       if (woke && move_best_pair(draft, host, excess, thresholds_.upper, false)) continue;
       draft.undo_to(mark);
-      if (!failing || !move_best_pair(draft, host, excess, 1, false)) break;
+      break;
     }
     const std::string& name = fleet().spec(host).name;
     if (!draft.has_unexplained()) return;
@@ -145,11 +150,8 @@ class GpThreshold : public PowerPolicy {
       if (left_on == 1 || failures == kMaxFailures) return;
       if (fleet().occupied(host) && !draft.may_empty(host)) continue;
       const double before = load(host);
-      const Draft::Mark mark = draft.mark();
-      while (fleet().occupied(host) && move_best_pair(draft, host, loads_[host], thresholds_.upper, true)) {
-      }
-      if (fleet().occupied(host)) {
-        draft.undo_to(mark);
+      if (!draft.clear(host,
+                       [&] { return move_best_pair(draft, host, loads_[host], thresholds_.upper, true); })) {
         ++failures;
         continue;
       }

@@ -172,14 +172,13 @@ class LrMmt : public PowerPolicy {
   }
 
   bool empty(PowerDraft& draft, HostId host) const {
-    const Draft::Mark mark = draft.mark();
     std::vector<VmId> vms = draft.movable_on(host);
     std::ranges::stable_sort(vms, std::greater(), [this](VmId vm) { return vms_[vm].latest; });
-    const bool emptied = std::ranges::all_of(vms, [&](VmId vm) {
-      return fleet().host_of(vm) != host || move_where_power_rises_least(draft, vm, true);
+    auto next = vms.begin();
+    return draft.clear(host, [&] {
+      next = std::find_if(next, vms.end(), [&](VmId vm) { return fleet().host_of(vm) == host; });
+      return next != vms.end() && move_where_power_rises_least(draft, *next, true);
     });
-    if (!emptied) draft.undo_to(mark);
-    return emptied;
   }
 
   RecentUse recent_;

@@ -21,6 +21,16 @@ inline double full_watts_per_cpu(const HostSpec& host) {
   return watts_for(host, to_cpus(host.size.cpus)) / to_cpus(host.size.cpus);
 }
 
+inline bool is_on_or_booting(const Fleet& fleet, HostId host) {
+  return fleet.state(host) == HostState::kOn || fleet.state(host) == HostState::kBooting;
+}
+
+inline Millis longest_boot_ms(const Fleet& fleet) {
+  Millis longest = 0;
+  for (const HostId host : fleet.hosts()) longest = std::max(longest, fleet.spec(host).boot_ms);
+  return longest;
+}
+
 // Where the VM will be once the moves under way have ended.
 inline HostId destination(const Fleet& fleet, VmId vm) {
   return fleet.target_of(vm) ? fleet.target_of(vm) : fleet.host_of(vm);

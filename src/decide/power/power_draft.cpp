@@ -44,11 +44,12 @@ bool PowerDraft::movable(VmId vm) const {
          may_give(fleet().host_of(vm));
 }
 
-// Getting off a failing host matters more than what a VM of unknown use might demand.
+// Getting off a failing host matters more than any load.
 bool PowerDraft::can_take(VmId vm, HostId host) const {
   const HostId from = fleet().host_of(vm);
-  const Caution caution = fleet().failing(from) ? Caution::kKnownUse : Caution::kWorstUse;
-  return host != from && may_receive(host) && draft_.obstacle(vm, host, caution) == Misfit::kNone;
+  if (host == from || !may_receive(host)) return false;
+  return (fleet().failing(from) ? draft_.step_misfit(vm, host)
+                                : draft_.obstacle(vm, host, Caution::kWorstUse)) == Misfit::kNone;
 }
 
 std::vector<VmId> PowerDraft::movable_on(HostId host) const {
@@ -68,7 +69,8 @@ bool PowerDraft::may_empty(HostId host) const {
 bool PowerDraft::move(VmId vm, HostId to) {
   if (!movable(vm) || !can_take(vm, to)) return false;
   const Draft::Mark before = mark();
-  if (!mover_.move_to(vm, to, [&] { return draft_.harmless_since(before, Caution::kKnownUse); }))
+  const bool fleeing = fleet().failing(fleet().host_of(vm));
+  if (!mover_.move_to(vm, to, [&] { return fleeing || draft_.harmless_since(before, Caution::kKnownUse); }))
     return false;
   for (const Change& change : draft_.changes(before)) count(change.vm, change.from, change.to);
   return true;
@@ -78,6 +80,15 @@ void PowerDraft::count(VmId vm, HostId from, HostId to) {
   --flow_[from];
   ++flow_[to];
   on_move_(vm, from, to);
+}
+
+bool PowerDraft::clear(HostId host, const std::function<bool()>& move_one) {
+  const Draft::Mark before = mark();
+  while (fleet().occupied(host) && move_one()) {
+  }
+  if (!fleet().occupied(host)) return true;
+  undo_to(before);
+  return false;
 }
 
 bool PowerDraft::wake(HostId host) {

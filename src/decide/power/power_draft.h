@@ -42,6 +42,8 @@ class PowerDraft {
 
   // Each changes nothing when it returns false. A VM's hard together groups follow it.
   bool move(VmId vm, HostId to);
+  // Calls `move_one` until the host is empty, or it fails.
+  bool clear(HostId host, const std::function<bool()>& move_one);
   bool wake(HostId host);
   bool sleep(HostId host);
 

@@ -51,8 +51,7 @@ void PowerPolicy::wake_for_waiting(PowerDraft& draft, const HostRank& rank) cons
   if (fleet_.waiting().empty()) return;
   std::vector<std::pair<HostId, Resources>> coming;
   for (const HostId host : fleet_.hosts()) {
-    if (fleet_.state(host) == HostState::kOn || fleet_.state(host) == HostState::kBooting)
-      coming.emplace_back(host, fleet_.free(host));
+    if (is_on_or_booting(fleet_, host)) coming.emplace_back(host, fleet_.free(host));
   }
   for (const VmId vm : fleet_.waiting().first(std::min(fleet_.waiting().size(), kMaxWaitingToWakeFor))) {
     const Resources need = fleet_.spec(vm).held();

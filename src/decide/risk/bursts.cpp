@@ -5,6 +5,9 @@
 #include <cmath>
 #include <utility>
 
+#include "decide/power/hosts.h"
+#include "fleet/fit.h"
+
 namespace berth {
 namespace {
 
@@ -17,9 +20,7 @@ std::array<double, 2> amounts(const Resources& resources) {
 
 }  // namespace
 
-Bursts::Bursts(const Fleet& fleet) : fleet_(fleet) {
-  for (const HostId host : fleet.hosts()) waking_ms_ = std::max(waking_ms_, fleet.spec(host).boot_ms);
-}
+Bursts::Bursts(const Fleet& fleet) : fleet_(fleet), waking_ms_(longest_boot_ms(fleet)) {}
 
 void Bursts::advance(Millis now) {
   const Millis elapsed = now - std::exchange(now_, now);
@@ -34,6 +35,7 @@ void Bursts::advance(Millis now) {
 
 void Bursts::count(VmId vm, int change, Millis now) {
   if (waking_ms_ == 0 || fleet_.spec(vm).profile().service == Service::kBatch) return;
+  if (!some_host_could_run(fleet_, vm)) return;
   advance(now);
   const auto size = amounts(fleet_.spec(vm).size);
   for (std::size_t index = 0; index < records_.size(); ++index) {
@@ -50,7 +52,7 @@ bool Bursts::have_room() const {
     wanted = std::max(wanted, record.peak / std::max(record.largest_vm, 1.0));
   for (const HostId host : fleet_.hosts()) {
     if (wanted <= 0) break;
-    if (fleet_.state(host) != HostState::kOn && fleet_.state(host) != HostState::kBooting) continue;
+    if (!is_on_or_booting(fleet_, host)) continue;
     const auto free = amounts(fleet_.free(host));
     const auto capacity = amounts(fleet_.capacity(host));
     double slots = wanted;

@@ -32,7 +32,7 @@ class Bursts {
   };
 
   const Fleet& fleet_;
-  Millis waking_ms_ = 0;
+  Millis waking_ms_;
   Millis now_ = -kNever;
   std::vector<Record> records_{2};  // Of cpus, and of memory.
 };

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "decide/power/hosts.h"
@@ -20,6 +19,7 @@ constexpr double kLongRunHours = to_hours(Outlook::kLongRun);
 constexpr double kWearFactor = 6;
 // An idle VM with many cpus is still hard to place.
 constexpr double kBurstShare = 0.1;
+constexpr double kHungrier = 1.5;
 
 class Consolidation {
  public:
@@ -33,18 +33,25 @@ class Consolidation {
 
   bool run() {
     const std::vector<HostId> line = hosts_in_line();
-    std::span<const HostId> chosen = best_front_of(line);
-    for (std::size_t index = 1; chosen.empty() && index < std::min(line.size(), kAlternatives + 1); ++index) {
-      if (gain_of(std::span(line).subspan(index, 1)) > 0) chosen = std::span(line).subspan(index, 1);
-    }
-    if (chosen.empty()) return on_offer_;
-    switch_off(chosen);
+    if (line.empty()) return false;
+    consider_fronts_of(line);
+    for (std::size_t index = 1; best_.gain <= 0 && index < std::min(line.size(), kAlternatives + 1); ++index)
+      consider({.leaving = {line[index]}});
+    consider_hungriest(line);
+    if (best_.gain <= 0) return on_offer_;
+    carry_out(best_);
     draft_.explain(fmt::format("switching off {} saves {:.0f} W, net of the added risk",
-                               count_text(chosen.size(), "host"), watts_before_ - watts()));
+                               count_text(best_.leaving.size(), "host"), watts_before_ - watts()));
     return false;
   }
 
  private:
+  struct Option {
+    std::vector<HostId> leaving;
+    HostId woken;     // To take their place.
+    double gain = 0;  // In watt-hours.
+  };
+
   const Fleet& fleet() const { return draft_.fleet(); }
 
   // What the open hosts draw, and their risk.
@@ -74,39 +81,51 @@ class Consolidation {
     return line;
   }
 
-  // The gain rises with the number of hosts, and then falls, so a search by thirds finds the top.
-  std::span<const HostId> best_front_of(std::span<const HostId> line) {
-    if (line.empty()) return {};
-    std::vector<std::optional<double>> gains(line.size() + 1);
-    gains[0] = 0;
-    const auto gain = [&](std::size_t count) {
-      return gains[count] ? *gains[count] : *(gains[count] = gain_of(line.first(count)));
+  // The gain rises with the number of hosts and then falls, so the step doubles and then halves.
+  void consider_fronts_of(std::span<const HostId> line) {
+    const auto improves = [&](std::size_t count) {
+      const auto front = line.first(std::min(count, line.size()));
+      return count == front.size() && consider({.leaving = {front.begin(), front.end()}});
     };
-    std::size_t best = 0;
     std::size_t step = 1;
-    for (; best + step <= line.size() && gain(best + step) > gain(best); step *= 2) best += step;
+    while (improves(best_.leaving.size() + step)) step *= 2;
     for (step /= 2; step > 0; step /= 2) {
-      if (best + step <= line.size() && gain(best + step) > gain(best)) {
-        best += step;
-      } else if (best > step && gain(best - step) > gain(best)) {
-        best -= step;
-      }
+      const std::size_t count = best_.leaving.size();
+      if (!improves(count + step) && count > step) improves(count - step);
     }
-    return line.first(best);
   }
 
-  // In watt-hours. Negative where it cannot be done.
-  double gain_of(std::span<const HostId> leaving) {
-    double gain = -1;
-    if (spare_.enough_in_total(leaving) && switch_off(leaving)) {
+  // A large host may be the most frugal per cpu, and yet waste the most when there is little to do.
+  void consider_hungriest(std::span<const HostId> line) {
+    const auto idle_watts = [this](HostId host) { return watts_for(fleet().spec(host), 0); };
+    const HostId hungriest = std::ranges::max(line, {}, idle_watts);
+    const auto is_far_below = [&](HostId host) {
+      return host && kHungrier * idle_watts(host) < idle_watts(hungriest);
+    };
+    if (is_far_below(line.front())) consider({.leaving = {hungriest}});
+    if (const HostId sleeper = draft_.best_sleeper({}, idle_watts); best_.gain <= 0 && is_far_below(sleeper))
+      consider({.leaving = {hungriest}, .woken = sleeper});
+  }
+
+  // Returns whether it is the best so far.
+  bool consider(Option option) {
+    if (carry_out(option)) {
       const double saving = watts_before_ - watts();
-      gain = saving * hours_ - review_.price_of_moves(start_) - switching_watt_hours(leaving);
       const bool offered = saving > 0 && spare_.suffices();
       on_offer_ = on_offer_ || offered;
-      if (!offered) gain = std::min(gain, -1.0);
+      if (offered)
+        option.gain = saving * hours_ - review_.price_of_moves(start_) - switching_watt_hours(option.leaving);
     }
     draft_.undo_to(start_);
-    return gain;
+    if (option.gain <= best_.gain) return false;
+    best_ = std::move(option);
+    return true;
+  }
+
+  bool carry_out(const Option& option) {
+    if (option.woken && !draft_.wake(option.woken)) return false;
+    if (option.woken) draft_.explain("it draws far less than " + fleet().spec(option.leaving.front()).name);
+    return spare_.enough_in_total(option.leaving) && switch_off(option.leaving);
   }
 
   double switching_watt_hours(std::span<const HostId> hosts) const {
@@ -154,6 +173,7 @@ class Consolidation {
   double hours_;
   Draft::Mark start_;
   double watts_before_;
+  Option best_;
   bool on_offer_ = false;
 };
 

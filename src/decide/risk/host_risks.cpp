@@ -44,7 +44,7 @@ HostRisks::HostRisks(const Fleet& fleet, const VmLevels& levels, const Outlook& 
       watts_per_cpu_(watts_per_cpu),
       hosts_(fleet.host_count()) {}
 
-// An overload lasts until it is seen, a step later, and until a host has booted to take the load.
+// An overload lasts for the few minutes that it takes to see and relieve it, and longer by a boot.
 double HostRisks::price(HostId host) const {
   const HostSpec& spec = fleet_.spec(host);
   return watts_per_cpu_ * to_cpus(spec.size.cpus) * (1 + ratio(spec.boot_ms, kGridStep));

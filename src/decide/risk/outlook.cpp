@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "decide/power/hosts.h"
+
 namespace berth {
 namespace {
 
@@ -36,9 +38,8 @@ Outlook::Outlook(const Fleet& fleet, const VmLevels& levels, const std::string& 
     : fleet_(fleet),
       levels_(levels),
       forecaster_(make_forecaster(model, {.horizon_ms = kHorizon})),
-      totals_{.step_ms = kGridStep, .metrics = std::vector<std::vector<double>>(kMetrics)} {
-  for (const HostId host : fleet.hosts()) lead_ms_ = std::max(lead_ms_, fleet.spec(host).boot_ms);
-}
+      lead_ms_(longest_boot_ms(fleet)),
+      totals_{.step_ms = kGridStep, .metrics = std::vector<std::vector<double>>(kMetrics)} {}
 
 void Outlook::observe(const Event& event) {
   if (event.type == EventType::kExit && event.vm.index() < moments_.size()) moments_[event.vm] = {};

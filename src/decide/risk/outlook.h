@@ -62,7 +62,7 @@ class Outlook {
   const VmLevels& levels_;
   std::unique_ptr<Forecaster> forecaster_;
   Millis fit_at_ = -kNever;
-  Millis lead_ms_ = 0;
+  Millis lead_ms_;
   SeriesGrid grid_;
   Series totals_;  // The fleet's load, and its allocated cpus and memory.
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "decide/plan/spare.h"
+#include "decide/power/hosts.h"
 
 namespace berth {
 namespace {
@@ -48,9 +49,8 @@ bool SpareRoom::enough_in_total(std::span<const HostId> leaving) const {
   std::vector<double> cpu_rooms;
   std::vector<double> memory_rooms;
   for (const HostId host : fleet.hosts()) {
-    const HostState state = fleet.state(host);
     taken += fleet.capacity(host) - fleet.free(host);
-    if (leaves[host] || (state != HostState::kOn && state != HostState::kBooting)) continue;
+    if (leaves[host] || !is_on_or_booting(fleet, host)) continue;
     room += fleet.capacity(host);
     cpus.push_back(to_cpus(fleet.spec(host).size.cpus));
     cpu_rooms.push_back(to_cpus(fleet.capacity(host).cpus));

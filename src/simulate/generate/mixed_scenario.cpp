@@ -94,8 +94,7 @@ void add_web_vms(Trace& trace, ProfilePool& profiles, const Random& streams) {
                             .application = site % 3 == 2 ? "" : fmt::format("app-{}", site + 1)};
     trace.vms.push_back({.spec = {.name = fmt::format("web-{}", vm + 1),
                                   .size = {cpus * kCpu, 2 * cpus * kGib},
-                                  .given_profile = profiles.share(profile)},
-                         .host = HostId(vm % trace.hosts.size())});
+                                  .given_profile = profiles.share(profile)}});
   }
 }
 

@@ -13,6 +13,7 @@ LoadMeter::LoadMeter(const Trace& trace, const Fleet& fleet, const Demand& deman
       price_per_kwh_(settings.policy.prices.per_kwh),
       has_watts_(has_power_curves(trace)),
       has_load_(has_load(trace)),
+      has_memory_use_(!trace.usage.memory_gib.empty()),
       hosts_(fleet.host_count(), {.since = trace.begin}),
       rows_(std::min(fleet.host_count(), HeatMap::kMaxRows)),
       least_on_(fleet.host_count()) {
@@ -48,6 +49,7 @@ LoadMeter::Measures LoadMeter::measure(HostId host) const {
   values[kWatts] = has_watts_ ? spec.watts_at(load) : 0;
   values[kFixedCost] = spec.cost_per_hour;
   values[kOverloaded] = flag(load > 1);
+  values[kOutOfMemory] = flag(demand_.is_out_of_memory(host));
   values[kFailing] = flag(fleet_.failing(host));
   values[kHot] = flag(load > thresholds_.upper);
   values[kIdle] = flag(state == HostState::kOn && load < thresholds_.lower);
@@ -78,10 +80,11 @@ void LoadMeter::close_interval(TimelinePoint& point) {
       return static_cast<float>(share_of(row[part], row[whole]).value_or(0));
     };
     if (!has_load_) continue;
-    heat_map_.rows[index].cells.push_back({.on = share(kOn, kHosts),
-                                           .load = share(kCpusDemanded, kCpusOn),
-                                           .overloaded = share(kOverloaded, kHosts),
-                                           .failed = share(kFailed, kHosts)});
+    heat_map_.rows[index].cells.push_back(
+        {.on = share(kOn, kHosts),
+         .load = share(kCpusDemanded, kCpusOn),
+         .overloaded = std::max(share(kOverloaded, kHosts), share(kOutOfMemory, kHosts)),
+         .failed = share(kFailed, kHosts)});
   }
   std::ranges::transform(total_, interval, total_.begin(), std::plus());
   const double hours = ratio(interval[kHosts], hosts_.size());
@@ -102,6 +105,7 @@ void LoadMeter::report(RunResult& result) const {
   }
   if (!has_load_) return;
   result.overload_share = share_of(total_[kOverloaded], result.host_hours);
+  if (has_memory_use_) result.out_of_memory_share = share_of(total_[kOutOfMemory], result.host_hours);
   result.mean_load = share_of(total_[kCpusDemanded], total_[kCpusOn]);
   const auto tally = [this](Measure alert) { return AlertTally{onsets_[alert], total_[alert]}; };
   result.alerts = {.failing = tally(kFailing), .hot = tally(kHot), .idle = tally(kIdle)};

@@ -36,6 +36,7 @@ class LoadMeter {
     kWatts,
     kFixedCost,
     kOverloaded,
+    kOutOfMemory,
     kFailed,
     kFailing,
     kHot,
@@ -60,6 +61,7 @@ class LoadMeter {
   double price_per_kwh_;
   bool has_watts_;
   bool has_load_;
+  bool has_memory_use_;
   double fleet_cpus_ = 0;
   IdVector<HostId, Host> hosts_;
   std::vector<Measures> rows_;  // Of the heat map, over the present interval.
