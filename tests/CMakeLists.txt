@@ -24,6 +24,26 @@ find_program(PYTHON python3 REQUIRED)
 add_test(NAME scripts/lint COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/lint_test.py)
 set_tests_properties(scripts/lint PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
 
+# berth_python_tests(<folder>)
+# Registers each <folder>/*_test.py. It finds the program in $BERTH, and exits with 77 to be skipped.
+function(berth_python_tests folder)
+  file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*_test.py)
+  set(environment BERTH=$<TARGET_FILE:berth> BERTH_BUILD=${PROJECT_BINARY_DIR}
+                  PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${CMAKE_CURRENT_SOURCE_DIR}/platforms)
+  foreach(script ${scripts})
+    cmake_path(GET script STEM name)
+    add_test(NAME ${folder}/${name} COMMAND /usr/bin/python3 -B ${script})
+    set_tests_properties(${folder}/${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+  endforeach()
+endfunction()
+
+foreach(folder io platforms cli)
+  berth_python_tests(${folder})
+endforeach()
+
+add_executable(http_probe support/http_probe.cpp)
+target_link_libraries(http_probe PRIVATE berth_io)
+
 # The auditor needs Debian's pandas, which another python3 on the path would not see.
 add_test(NAME scripts/audit COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/audit_test.py
                                     $<TARGET_FILE:berth>)

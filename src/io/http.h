@@ -38,6 +38,21 @@ struct HttpReply {
   bool ok() const { return status >= 200 && status < 300; }
 };
 
+// The server's certificate was not accepted, so nothing was sent to it.
+class UntrustedCertificate : public RemoteError {
+ public:
+  UntrustedCertificate(const std::string& place, const std::string& cause, std::string fingerprint)
+      : RemoteError(Kind::kDenied, place, cause), fingerprint_(std::move(fingerprint)) {}
+
+  const std::string& fingerprint() const { return fingerprint_; }
+
+ private:
+  std::string fingerprint_;
+};
+
+// As "AB:CD:...", from 64 hex digits in any case, with or without colons. Otherwise an InputError.
+std::string canonical_fingerprint(std::string_view text);
+
 // Keeps its connections open. For one thread at a time.
 class HttpClient {
  public:
@@ -46,7 +61,7 @@ class HttpClient {
   HttpClient& operator=(HttpClient&& other) noexcept;
   ~HttpClient();
 
-  // Returns a whole reply of any status. Otherwise throws a RemoteError.
+  // Returns a whole reply of any status. Otherwise throws a RemoteError. Only a GET is ever sent twice.
   HttpReply send(const HttpRequest& request);
 
  private:

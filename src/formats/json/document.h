@@ -36,6 +36,7 @@ struct JsonDocument {
   std::vector<JsonNode> nodes;  // In file order, so the root is first.
   NameIndex keys;
   std::string letters;
+  std::vector<std::uint32_t> lines;  // For each node, where they are known. Otherwise empty.
 };
 
 // `expected` says what the file should be, such as "a snapshot". Throws InputError for bad syntax,

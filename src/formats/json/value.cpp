@@ -154,9 +154,13 @@ std::string JsonValue::description() const {
   return "null";
 }
 
-void JsonValue::fail(const std::string& cause) const {
-  throw InputError(node_ == 0 ? document_->file : document_->file + ": " + path(), cause);
+std::string JsonValue::place() const {
+  if (node_ == 0) return document_->file;
+  if (document_->lines.empty()) return document_->file + ": " + path();
+  return fmt::format("{}:{}: {}", document_->file, document_->lines[node_], path());
 }
+
+void JsonValue::fail(const std::string& cause) const { throw InputError(place(), cause); }
 
 void JsonValue::fail_type(std::string_view expected) const {
   fail(fmt::format("expected {}, not {}", expected, description()));

@@ -60,6 +60,8 @@ class JsonValue {
     }
   }
   [[noreturn]] void fail(const std::string& cause) const;
+  // The file, any line, and the path, as failures name them.
+  std::string place() const;
 
  private:
   const JsonNode& node() const { return document_->nodes[node_]; }
