@@ -24,10 +24,17 @@ CREATE TABLE host_marks (
   PRIMARY KEY (cluster, host, mark));
 )";
 
+constexpr const char* kPowerReadings = R"(
+CREATE TABLE power_readings (
+  cluster TEXT NOT NULL, host TEXT NOT NULL, band BIGINT NOT NULL, taken BIGINT NOT NULL,
+  cpu_load DOUBLE PRECISION NOT NULL, watts DOUBLE PRECISION NOT NULL,
+  PRIMARY KEY (cluster, host, band, taken));
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal};
+  static constexpr std::array kSteps{kJournal, kPowerReadings};
   return kSteps;
 }
 
