@@ -2,6 +2,7 @@
 
 #include "formats/values.h"
 #include "report/answers/answers.h"
+#include "report/answers/power_saving.h"
 #include "report/answers/wording.h"
 #include "report/json.h"
 
@@ -138,6 +139,11 @@ std::string plan_json(const Inquiry& inquiry, const ExplainedPlan& plan) {
   for (const std::string& warning : plan.warnings) json["warnings"].push_back(warning);
   add_goal(json, inquiry);
   json["estimate_s"] = to_seconds(plan.estimate_ms);
+  if (inquiry.settings.goal == Goal::kPack) {
+    const std::optional<PowerSaving> saving = power_saving(snapshot, plan);
+    json["power"] =
+        saving ? Json{{"watts_saved", saving->watts}, {"estimated", saving->estimated()}} : Json();
+  }
   std::size_t id = 0;
   json["actions"] = array_json(plan.plan.actions,
                                [&](const Action& action) { return action_json(snapshot, action, ++id); });

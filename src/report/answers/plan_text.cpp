@@ -2,6 +2,7 @@
 
 #include "report/answers/answers.h"
 #include "report/answers/layout.h"
+#include "report/answers/power_saving.h"
 #include "report/answers/wording.h"
 #include "report/figures.h"
 
@@ -117,6 +118,8 @@ std::string plan_text(const Inquiry& inquiry, const ExplainedPlan& plan) {
   text += blockers_section(inquiry, plan.blockers);
   text += actions_section(inquiry, plan);
   text += hosts_section(inquiry, plan);
+  if (inquiry.settings.goal == Goal::kPack && !plan.plan.actions.empty())
+    text += power_section(power_saving(inquiry.snapshot, plan));
   text += costs_section(plan.costs);
   text += failover_section(plan.plan.actions.empty() ? "Failover: " : "Failover afterwards: ", plan.failover);
   text += stopped_section(inquiry, plan.stopped_left);
