@@ -1,6 +1,7 @@
 // The configured cluster: its platform, seen through berth.toml and Berth's own records.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -13,6 +14,8 @@
 
 namespace berth {
 
+struct Config;
+
 struct LiveCluster {
   std::string name;
   std::string platform;
@@ -23,7 +26,12 @@ struct LiveCluster {
   ApplySettings apply;
 };
 
+// One who only reads can do without a state file that cannot be created.
+enum class Access : std::uint8_t { kReadOnly, kReadWrite };
+
 // Without a path it looks in the usual places. Nothing is contacted yet.
-LiveCluster open_cluster(const std::optional<std::filesystem::path>& config);
+LiveCluster open_cluster(const std::optional<std::filesystem::path>& config,
+                         Access access = Access::kReadWrite);
+LiveCluster open_configured(const Config& config, Access access);
 
 }  // namespace berth

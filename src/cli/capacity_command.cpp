@@ -27,7 +27,7 @@ ExitStatus capacity(const Arguments& args, Console& console) {
 
 Command capacity_command() {
   std::vector<Option> options = vm_options(/*size_required=*/false);
-  options.insert(options.end(), {spare_hosts_option(), all_option(), json_option()});
+  options.insert(options.end(), {spare_hosts_option(), all_option(), json_option(), config_option()});
   return {.name = "capacity",
           .summary = "Count how many more VMs fit, and say which host failures are survivable",
           .footer =

@@ -16,5 +16,6 @@ Command import_command();
 Command place_command();
 Command plan_command();
 Command simulate_command();
+Command snapshot_command();
 
 }  // namespace berth

@@ -18,7 +18,7 @@ ExitStatus explain(const Arguments& args, Console& console) {
   std::string vm = args.required("VM");
   std::optional<std::string> path = args.text("SNAPSHOT");
   // The other commands take the snapshot first, so habit puts it there.
-  if (names_a_file(vm)) {
+  if (names_a_file(vm) && !args.has("--config")) {
     if (!path) throw InputError("name a VM too, as in: berth explain VM " + vm);
     if (!names_a_file(*path)) std::swap(vm, *path);
   }
@@ -38,7 +38,7 @@ ExitStatus explain(const Arguments& args, Console& console) {
 Command explain_command() {
   std::vector<Option> options = plan_options();
   for (Option& option : options) option.group = "The plan, as for 'berth plan'";
-  options.insert(options.end(), {top_option(), all_option(), json_option()});
+  options.insert(options.end(), {top_option(), all_option(), json_option(), config_option()});
   return {.name = "explain",
           .summary = "Say why a VM is where it is, where it could go, and what a plan would do with it",
           .footer =

@@ -8,6 +8,7 @@
 
 #include "app/snapshot_lookup.h"
 #include "cli/migration_options.h"
+#include "config/location.h"
 #include "formats/numbers.h"
 #include "formats/snapshot_reader.h"
 #include "formats/text.h"
@@ -39,11 +40,28 @@ Millis clock_time() {
   return now.time_since_epoch().count() * kSecond;
 }
 
+Inquiry begin_inquiry(const PlanSettings& defaults, const Arguments& args) {
+  Inquiry inquiry{.settings = defaults};
+  inquiry.settings.spare_hosts = args.whole_number("--spare-hosts").value_or(defaults.spare_hosts);
+  return inquiry;
+}
+
 }  // namespace
 
 Positional snapshot_positional() {
-  return {.name = "SNAPSHOT", .help = "A cluster as a JSON file, or - for standard input"};
+  return {.name = "SNAPSHOT",
+          .help = "A cluster as a JSON file, or - for standard input (default: the cluster in berth.toml)"};
 }
+
+Option config_option() {
+  return {.name = "--config",
+          .value = "FILE",
+          .help =
+              "The cluster's berth.toml (default: $BERTH_CONFIG, or the one in the working folder, "
+              "~/.config/berth or /etc/berth)"};
+}
+
+std::optional<std::filesystem::path> config_path(const Arguments& args) { return args.text("--config"); }
 
 std::vector<Option> plan_options() {
   const PlanSettings usual;
@@ -95,17 +113,36 @@ Option all_option() { return {.name = "--all", .help = "Print long lists in full
 
 Option json_option() { return {.name = "--json", .help = "Print one JSON document instead of text"}; }
 
-Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args) {
-  if (!path) {
+std::optional<LiveCluster> open_cluster_unless(const std::optional<std::string>& path,
+                                               const Arguments& args) {
+  if (path && args.has("--config")) throw InputError("give a SNAPSHOT or --config, not both");
+  if (path) return std::nullopt;
+  const auto config = find_config(config_path(args));
+  if (!config) {
     throw InputError(
-        "give a SNAPSHOT, a JSON file that describes the cluster; Berth's examples/ folder has some");
+        "give a SNAPSHOT, a JSON file that describes the cluster, as in Berth's examples/ folder; or connect "
+        "to a cluster with 'berth init'");
   }
-  Inquiry inquiry;
-  PlanSettings& settings = inquiry.settings;
-  settings.spare_hosts = args.whole_number("--spare-hosts").value_or(settings.spare_hosts);
-  inquiry.snapshot = read_snapshot(*path, inquiry.warnings);
-  settings.now = inquiry.snapshot.created.value_or(clock_time());
+  return open_cluster(config, Access::kReadOnly);
+}
+
+Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args) {
+  Inquiry inquiry = begin_inquiry(live.plan, args);
+  inquiry.snapshot = live.cluster.inventory->snapshot(Inventory::Look::kThorough, inquiry.warnings);
+  inquiry.settings.now = inquiry.snapshot.created.value_or(clock_time());
   return inquiry;
+}
+
+Inquiry open_file_inquiry(const std::string& path, const Arguments& args) {
+  Inquiry inquiry = begin_inquiry({}, args);
+  inquiry.snapshot = read_snapshot(path, inquiry.warnings);
+  inquiry.settings.now = inquiry.snapshot.created.value_or(clock_time());
+  return inquiry;
+}
+
+Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args) {
+  std::optional<LiveCluster> live = open_cluster_unless(path, args);
+  return live ? open_live_inquiry(*live, args) : open_file_inquiry(path.value_or(""), args);
 }
 
 void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
@@ -123,7 +160,7 @@ void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
   settings.cooldown_ms = args.parsed("--cooldown", parse_duration).value_or(settings.cooldown_ms);
   read_hot_cpu(args, settings);
   settings.move_stopped = args.has("--move-stopped");
-  settings.migration = migration_settings(args);
+  settings.migration = migration_settings(args, settings.migration);
 }
 
 void read_hot_cpu(const Arguments& args, PlanSettings& settings) {

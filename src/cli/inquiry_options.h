@@ -5,12 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "app/live_cluster.h"
 #include "cli/command.h"
 #include "report/answers/answers.h"
 
 namespace berth {
 
 Positional snapshot_positional();
+Option config_option();
+std::optional<std::filesystem::path> config_path(const Arguments& args);
 
 // Every flag that `read_plan_flags` reads.
 std::vector<Option> plan_options();
@@ -20,7 +23,12 @@ Option top_option();
 Option all_option();
 Option json_option();
 
-// Reads the snapshot, and --spare-hosts, which every such command takes.
+// The configured cluster, to read only. Absent if there is a SNAPSHOT to read instead.
+std::optional<LiveCluster> open_cluster_unless(const std::optional<std::string>& path, const Arguments& args);
+
+// These read a snapshot, and --spare-hosts, which every such command takes. A live one begins from [plan].
+Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args);
+Inquiry open_file_inquiry(const std::string& path, const Arguments& args);
 Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args);
 void read_plan_flags(const Arguments& args, Inquiry& inquiry);
 void read_hot_cpu(const Arguments& args, PlanSettings& settings);

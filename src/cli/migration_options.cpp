@@ -20,8 +20,7 @@ std::vector<Option> migration_options() {
                                MigrationSettings().downtime_limit_ms)}};
 }
 
-MigrationSettings migration_settings(const Arguments& args) {
-  MigrationSettings settings;
+MigrationSettings migration_settings(const Arguments& args, MigrationSettings settings) {
   std::vector<std::string> names;
   for (const CopyMode mode : {CopyMode::kPreCopy, CopyMode::kPostCopy, CopyMode::kHybrid})
     names.emplace_back(copy_mode_name(mode));

@@ -11,6 +11,7 @@ namespace berth {
 // Every flag that `migration_settings` reads.
 std::vector<Option> migration_options();
 
-MigrationSettings migration_settings(const Arguments& args);
+// `settings`, with what the flags change.
+MigrationSettings migration_settings(const Arguments& args, MigrationSettings settings = {});
 
 }  // namespace berth

@@ -49,7 +49,8 @@ Command place_command() {
                   top_option(),
                   spare_hosts_option(),
                   hot_cpu_option(),
-                  json_option()});
+                  json_option(),
+                  config_option()});
   return {.name = "place",
           .summary = "Name the best host for a new VM, and the runners-up",
           .footer =

@@ -1,19 +1,26 @@
+#include "app/advised_plan.h"
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
-#include "decide/explain/questions.h"
 
 namespace berth {
 namespace {
 
 ExitStatus plan(const Arguments& args, Console& console) {
-  Inquiry inquiry = open_inquiry(args.text("SNAPSHOT"), args);
+  std::optional<LiveCluster> live = open_cluster_unless(args.text("SNAPSHOT"), args);
+  Inquiry inquiry =
+      live ? open_live_inquiry(*live, args) : open_file_inquiry(args.required("SNAPSHOT"), args);
   read_plan_flags(args, inquiry);
   inquiry.list_all = args.has("--all");
 
-  const ExplainedPlan answer = plan_cluster(inquiry.snapshot, inquiry.settings);
+  const ExplainedPlan answer = advised_plan(inquiry.snapshot, inquiry.settings, !live || live->cluster.power);
   print_answer(args.has("--json") ? plan_json(inquiry, answer) : plan_text(inquiry, answer), inquiry,
                console);
   for (const std::string& warning : answer.warnings) console.warn(warning);
+  if (live && !answer.plan.actions.empty() && !args.has("--json")) {
+    console.err
+        << "\nNothing was changed. To carry this out, repeat the command with 'apply' in place of 'plan'.\n"
+           "To keep it for review, add '--json > plan.json', and later run 'berth apply plan.json'.\n";
+  }
   return answer.blockers.empty() ? ExitStatus::kDone : ExitStatus::kBlocked;
 }
 
@@ -21,12 +28,13 @@ ExitStatus plan(const Arguments& args, Console& console) {
 
 Command plan_command() {
   std::vector<Option> options = plan_options();
-  options.insert(options.end(), {all_option(), json_option()});
+  options.insert(options.end(), {all_option(), json_option(), config_option()});
   return {.name = "plan",
           .summary = "Plan few, safe moves for a cluster, with the reason for each",
           .footer =
               "Nothing is changed. The exit status is 1 if something asked for is blocked.\n\n"
               "Examples:\n"
+              "  berth plan\n"
               "  berth plan cluster.json\n"
               "  berth plan cluster.json --drain pve2\n"
               "  berth plan cluster.json --drain pve2 --copy-mode hybrid --downtime-limit 100ms\n"

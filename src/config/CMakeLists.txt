@@ -1,4 +1,5 @@
+find_package(date REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 
-berth_layer(config USES platforms PRIVATE PkgConfig::toml)
+berth_layer(config USES platforms PRIVATE PkgConfig::toml date::date-tz)

@@ -15,6 +15,12 @@ constexpr auto kKeys = std::to_array<std::string_view>(
 
 }  // namespace
 
+double read_memory_margin(const JsonValue& share) {
+  const double margin = share.share();
+  if (margin >= 1) share.fail("leaves no memory for VMs; write a share such as 0.05");
+  return margin;
+}
+
 Snapshot read_snapshot(const std::filesystem::path& path, std::vector<std::string>& warnings) {
   const JsonDocument document = read_json(path, "a snapshot");
   const JsonValue root(document);
@@ -28,10 +34,7 @@ Snapshot read_snapshot(const std::filesystem::path& path, std::vector<std::strin
   Snapshot& snapshot = draft.snapshot;
   if (const auto cluster = top.find("cluster")) snapshot.cluster = cluster->label();
   if (const auto created = top.find("created")) snapshot.created = created->time();
-  if (const auto margin = top.find("memory_margin")) {
-    snapshot.memory_margin = margin->share();
-    if (snapshot.memory_margin >= 1) margin->fail("leaves no memory for VMs; write a share such as 0.05");
-  }
+  if (const auto margin = top.find("memory_margin")) snapshot.memory_margin = read_memory_margin(*margin);
   read_snapshot_hosts(top.at("hosts"), draft);
   if (const auto vms = top.find("vms")) {
     read_snapshot_vms(*vms, draft);

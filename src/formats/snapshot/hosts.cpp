@@ -6,6 +6,7 @@
 #include "formats/numbers.h"
 #include "formats/rack_uplinks.h"
 #include "formats/snapshot/parts.h"
+#include "formats/snapshot/words.h"
 #include "formats/text.h"
 #include "formats/values.h"
 
@@ -36,9 +37,9 @@ constexpr auto kKeys = std::to_array<std::string_view>({"id",
                                                         "uplink_gbps",
                                                         "availability",
                                                         "mtbf_s",
-                                                        "cost_per_hour"});
-constexpr auto kStateWords = std::to_array<std::string_view>({"on", "off", "maintenance", "failed"});
-constexpr std::array kStates{HostState::kOn, HostState::kOff, HostState::kMaintenance, HostState::kFailed};
+                                                        "cost_per_hour",
+                                                        "watts_estimated",
+                                                        "degraded"});
 
 std::vector<double> read_watts(const JsonValue& curve) {
   std::vector<double> watts;
@@ -61,10 +62,7 @@ void read_capacity(const JsonObject& host, HostSpec& spec) {
     spec.reserved_memory = reserve->gib();
     if (spec.reserved_memory >= spec.size.memory) reserve->fail("leaves no memory for VMs");
   }
-  if (const auto factor = host.find("cpu_overcommit"))
-    spec.cpu_overcommit = factor->number(limits::kLeastFactor, limits::kOvercommit);
-  if (const auto factor = host.find("memory_overcommit"))
-    spec.memory_overcommit = factor->number(limits::kLeastFactor, limits::kOvercommit);
+  read_host_ratios(host, spec);
   spec.topology = read_host_topology(host, spec);
   const Resources room = spec.allocatable();
   if (room.cpus == 0 || room.memory == 0) host.fail("the overcommit leaves no room for VMs");
@@ -94,7 +92,23 @@ SnapshotHost read_host(const JsonObject& host, RackUplinks& uplinks) {
   HostSpec& spec = result.spec;
   read_capacity(host, spec);
   if (const auto used = host.find("memory_used_gib")) result.memory_used = used->gib();
-  if (const auto state = host.find("state")) result.state = kStates.at(state->word(kStateWords));
+  if (const auto state = host.find("state")) result.state = kHostStates.at(state->word(kHostStateWords));
+  if (const auto fault = host.find("degraded")) result.degraded = fault->text();
+  read_host_traits(host, spec, uplinks);
+  if (const auto estimated = host.find("watts_estimated")) spec.watts_estimated = estimated->boolean();
+  return result;
+}
+
+}  // namespace
+
+void read_host_ratios(const JsonObject& host, HostSpec& spec) {
+  if (const auto factor = host.find("cpu_overcommit"))
+    spec.cpu_overcommit = factor->number(limits::kLeastFactor, limits::kOvercommit);
+  if (const auto factor = host.find("memory_overcommit"))
+    spec.memory_overcommit = factor->number(limits::kLeastFactor, limits::kOvercommit);
+}
+
+void read_host_traits(const JsonObject& host, HostSpec& spec, RackUplinks& uplinks) {
   // A stray space would make one rack pass for two.
   if (const auto rack = host.find("rack")) spec.rack = trimmed(rack->label());
   if (const auto tags = host.find("tags")) spec.tags = read_tags(*tags);
@@ -109,11 +123,11 @@ SnapshotHost read_host(const JsonObject& host, RackUplinks& uplinks) {
   }
   if (const auto cost = host.find("cost_per_hour"))
     spec.cost_per_hour = cost->number(0, limits::kCostPerHour);
-  if (const auto watts = host.find("watts")) spec.watts = read_watts(*watts);
-  return result;
+  if (const auto watts = host.find("watts")) {
+    spec.watts = read_watts(*watts);
+    spec.watts_estimated = false;
+  }
 }
-
-}  // namespace
 
 void read_snapshot_hosts(const JsonValue& list, SnapshotDraft& draft) {
   auto& hosts = draft.snapshot.hosts;

@@ -7,6 +7,7 @@
 
 #include "fleet/snapshot.h"
 #include "formats/json/object.h"
+#include "formats/rack_uplinks.h"
 #include "formats/snapshot/listed_ids.h"
 
 namespace berth {
@@ -21,6 +22,14 @@ struct SnapshotDraft {
 void read_snapshot_hosts(const JsonValue& list, SnapshotDraft& draft);
 void read_snapshot_vms(const JsonValue& list, SnapshotDraft& draft);
 void read_snapshot_rules(const JsonValue& list, SnapshotDraft& draft);
+
+// The parts that berth.toml shares. Each leaves alone what its object does not give.
+void read_host_ratios(const JsonObject& host, HostSpec& spec);
+void read_host_traits(const JsonObject& host, HostSpec& spec, RackUplinks& uplinks);
+Automation read_automation(const JsonValue& word);
+double read_memory_margin(const JsonValue& share);
+// All but its members. `number` counts from 1, and names a rule that has no id.
+Rule read_rule_terms(const JsonValue& entry, std::size_t number);
 
 // `spec` has its size and reserve.
 HostTopology read_host_topology(const JsonObject& host, const HostSpec& spec);

@@ -5,16 +5,13 @@
 
 #include "formats/limits.h"
 #include "formats/snapshot/parts.h"
+#include "formats/snapshot/words.h"
 
 namespace berth {
 namespace {
 
 constexpr auto kKeys =
     std::to_array<std::string_view>({"id", "type", "vms", "hosts", "level", "max", "soft"});
-constexpr auto kTypeWords = std::to_array<std::string_view>({"apart", "together", "on_hosts"});
-constexpr std::array kTypes{RuleType::kApart, RuleType::kTogether, RuleType::kOnHosts};
-constexpr auto kLevelWords = std::to_array<std::string_view>({"host", "rack"});
-constexpr std::array kLevels{RuleLevel::kHost, RuleLevel::kRack};
 
 template <typename IdType>
 std::vector<IdType> read_members(const JsonValue& list, const ListedIds& ids) {
@@ -22,11 +19,11 @@ std::vector<IdType> read_members(const JsonValue& list, const ListedIds& ids) {
 }
 
 RuleType read_type(const JsonObject& rule) {
-  const std::size_t word = rule.at("type").word(kTypeWords);
-  const RuleType type = kTypes.at(word);
+  const std::size_t word = rule.at("type").word(kRuleTypeWords);
+  const RuleType type = kRuleTypes.at(word);
   const auto refuse_unless = [&](bool belongs, std::string_view key) {
     if (const auto stray = rule.find(key); stray && !belongs)
-      stray->fail(fmt::format("does not belong in a rule of type {}", kTypeWords.at(word)));
+      stray->fail(fmt::format("does not belong in a rule of type {}", kRuleTypeWords.at(word)));
   };
   refuse_unless(type == RuleType::kOnHosts, "hosts");
   refuse_unless(type != RuleType::kOnHosts, "level");
@@ -34,28 +31,33 @@ RuleType read_type(const JsonObject& rule) {
   return type;
 }
 
-Rule read_rule(const JsonObject& rule, const SnapshotDraft& draft) {
-  const auto id = rule.find("id");
-  Rule result{.name = id ? id->name() : fmt::format("rule-{}", draft.snapshot.rules.size() + 1),
-              .type = read_type(rule)};
-  result.vms = read_members<VmId>(rule.at("vms"), draft.vm_ids);
-  if (result.type == RuleType::kOnHosts) {
-    result.hosts = read_members<HostId>(rule.at("hosts"), draft.host_ids);
-    if (result.hosts.empty()) rule.at("hosts").fail("lists no hosts, so its VMs could run nowhere");
-  }
-  if (const auto level = rule.find("level")) result.level = kLevels.at(level->word(kLevelWords));
-  if (const auto max = rule.find("max")) result.max = max->whole_number(1, limits::kSnapshotVms);
-  if (const auto soft = rule.find("soft")) result.soft = soft->boolean();
+Rule read_rule(const JsonValue& entry, const SnapshotDraft& draft) {
+  Rule result = read_rule_terms(entry, draft.snapshot.rules.size() + 1);
+  if (const auto vms = entry.find("vms")) result.vms = read_members<VmId>(*vms, draft.vm_ids);
+  if (const auto hosts = entry.find("hosts")) result.hosts = read_members<HostId>(*hosts, draft.host_ids);
   return result;
 }
 
 }  // namespace
 
+Rule read_rule_terms(const JsonValue& entry, std::size_t number) {
+  const JsonObject rule(entry, kKeys);
+  const auto id = rule.find("id");
+  Rule result{.name = id ? id->name() : fmt::format("rule-{}", number), .type = read_type(rule)};
+  rule.at("vms");
+  if (result.type == RuleType::kOnHosts && rule.at("hosts").items().empty())
+    rule.at("hosts").fail("lists no hosts, so its VMs could run nowhere");
+  if (const auto level = rule.find("level")) result.level = kRuleLevels.at(level->word(kRuleLevelWords));
+  if (const auto max = rule.find("max")) result.max = max->whole_number(1, limits::kSnapshotVms);
+  if (const auto soft = rule.find("soft")) result.soft = soft->boolean();
+  return result;
+}
+
 void read_snapshot_rules(const JsonValue& list, SnapshotDraft& draft) {
   ListedIds ids("rules");
   std::size_t members = 0;
   for (const JsonValue& entry : list.items(limits::kRules)) {
-    const Rule& rule = draft.snapshot.rules.emplace_back(read_rule(JsonObject(entry, kKeys), draft));
+    const Rule& rule = draft.snapshot.rules.emplace_back(read_rule(entry, draft));
     ids.add(rule.name, entry);
     members += rule.vms.size() + rule.hosts.size();
     if (members > limits::kRuleMembers)

@@ -6,6 +6,8 @@
 #include "formats/limits.h"
 #include "formats/profile_pool.h"
 #include "formats/snapshot/parts.h"
+#include "formats/snapshot/restraints.h"
+#include "formats/snapshot/words.h"
 
 namespace berth {
 namespace {
@@ -30,18 +32,20 @@ constexpr auto kKeys = std::to_array<std::string_view>({"id",
                                                         "dedicated_cpus",
                                                         "devices",
                                                         "dirty_mib_per_s",
-                                                        "working_set_gib"});
-constexpr auto kStateWords = std::to_array<std::string_view>({"running", "paused", "stopped", "template"});
-constexpr std::array kStates{VmState::kRunning, VmState::kPaused, VmState::kStopped, VmState::kTemplate};
-constexpr auto kAutomationWords = std::to_array<std::string_view>({"auto", "advise", "never"});
-constexpr std::array kAutomations{Automation::kAuto, Automation::kAdvise, Automation::kForbidden};
+                                                        "working_set_gib",
+                                                        "obstacle",
+                                                        "created",
+                                                        "labels",
+                                                        "unconfirmed",
+                                                        "moving"});
 
 std::shared_ptr<const VmNeeds> read_needs(const JsonObject& vm, HostId host, const Snapshot& snapshot) {
   VmNeeds needs{.topology = read_vm_topology(vm, host, snapshot.hosts[host].spec.topology)};
   if (const auto tags = vm.find("requires")) needs.tags = read_tags(*tags);
+  if (const auto obstacle = vm.find("obstacle")) needs.obstacle = obstacle->text();
   const VmTopology& topology = needs.topology;
   const bool ordinary = needs.tags.empty() && topology.numa_cells == 0 && topology.hugepage_kib == 0 &&
-                        !topology.dedicated_cpus && topology.devices.empty();
+                        !topology.dedicated_cpus && topology.devices.empty() && needs.obstacle.empty();
   return ordinary ? nullptr : std::make_shared<const VmNeeds>(std::move(needs));
 }
 
@@ -56,6 +60,15 @@ VmProfile read_profile(const JsonObject& vm, Mebibytes memory) {
   return profile;
 }
 
+void read_platform_notes(const JsonObject& vm, SnapshotVm& result) {
+  if (const auto created = vm.find("created")) result.created = created->time();
+  if (const auto labels = vm.find("labels")) {
+    for (const JsonValue& label : labels->items(limits::kTags)) result.labels.push_back(label.label());
+  }
+  if (const auto unconfirmed = vm.find("unconfirmed")) result.unconfirmed = unconfirmed->boolean();
+  if (const auto moving = vm.find("moving")) result.moving = moving->boolean();
+}
+
 SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft, ProfilePool& profiles) {
   SnapshotVm result{.spec = {.name = vm.at("id").name()}};
   result.host = HostId(draft.host_ids.position(vm.at("host")));
@@ -66,18 +79,21 @@ SnapshotVm read_vm(const JsonObject& vm, const SnapshotDraft& draft, ProfilePool
 
   VmSpec& spec = result.spec;
   spec.size = {.cpus = vm.at("cpus").cpus(), .memory = vm.at("memory_gib").gib()};
-  if (const auto state = vm.find("state")) spec.state = kStates.at(state->word(kStateWords));
+  if (const auto state = vm.find("state")) spec.state = kVmStates.at(state->word(kVmStateWords));
   if (const auto migratable = vm.find("migratable")) spec.migratable = migratable->boolean();
-  if (const auto level = vm.find("automation"))
-    spec.automation = kAutomations.at(level->word(kAutomationWords));
+  if (const auto level = vm.find("automation")) spec.automation = read_automation(*level);
   if (const auto reserved = vm.find("reserved")) spec.reserved = reserved->boolean();
   if (const auto moved = vm.find("last_moved")) spec.last_moved = moved->time();
   spec.needs = read_needs(vm, result.host, draft.snapshot);
   spec.given_profile = profiles.share(read_profile(vm, spec.size.memory));
+  read_platform_notes(vm, result);
+  hold_if_moving(result);
   return result;
 }
 
 }  // namespace
+
+Automation read_automation(const JsonValue& word) { return kAutomations.at(word.word(kAutomationWords)); }
 
 void read_snapshot_vms(const JsonValue& list, SnapshotDraft& draft) {
   const std::vector<JsonValue> entries = list.items(limits::kSnapshotVms);

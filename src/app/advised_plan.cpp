@@ -1,0 +1,41 @@
+#include "app/advised_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "app/few_of.h"
+#include "decide/explain/questions.h"
+
+namespace berth {
+
+ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& settings, bool can_switch_hosts) {
+  ExplainedPlan answer = plan_cluster(snapshot, settings);
+  std::set<std::string> unconfirmed;
+  std::vector<std::string> emptied;
+  for (const Action& action : answer.plan.actions) {
+    if (action.vm && snapshot.vms[action.vm].unconfirmed)
+      unconfirmed.insert(snapshot.vms[action.vm].spec.label());
+    if (action.type == ActionType::kPowerOff) emptied.push_back(snapshot.hosts[action.host].spec.name);
+  }
+  if (!unconfirmed.empty()) {
+    answer.warnings.push_back(
+        fmt::format("the platform has not confirmed that it can migrate {}, and may refuse",
+                    few_of({unconfirmed.begin(), unconfirmed.end()})));
+  }
+  if (!emptied.empty() && !can_switch_hosts) {
+    answer.warnings.push_back(
+        fmt::format("berth.toml has no [power], so 'apply' will leave {} empty but on", few_of(emptied)));
+  }
+  for (const HostId id : snapshot.hosts.ids()) {
+    const SnapshotHost& host = snapshot.hosts[id];
+    const bool in_service = host.state == HostState::kOn || (is_up(host.state) && answer.after[id].vms > 0);
+    if (host.degraded.empty() || !in_service || std::ranges::count(settings.drain, id) > 0) continue;
+    answer.warnings.push_back(
+        fmt::format("{0} is degraded ({1}); consider --drain {0}", host.spec.name, host.degraded));
+  }
+  return answer;
+}
+
+}  // namespace berth

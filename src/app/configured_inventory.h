@@ -1,0 +1,34 @@
+// A platform's inventory, seen through berth.toml and Berth's own records.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "config/config.h"
+#include "control/cluster.h"
+#include "store/database.h"
+
+namespace berth {
+
+struct Records {
+  std::shared_ptr<Database> database;
+  std::string failure;  // Why there is no state file, in which case `database` is an empty one in memory.
+};
+
+class ConfiguredInventory : public Inventory {
+ public:
+  ConfiguredInventory(Config config, Cluster cluster, Records records)
+      : config_(std::move(config)), cluster_(std::move(cluster)), records_(std::move(records)) {}
+
+  Snapshot snapshot(Look look, std::vector<std::string>& warnings) override;
+  std::vector<Diagnosis> diagnose() override { return cluster_.inventory->diagnose(); }
+
+ private:
+  Config config_;
+  Cluster cluster_;
+  Records records_;
+};
+
+}  // namespace berth

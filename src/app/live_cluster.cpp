@@ -1,0 +1,42 @@
+#include "app/live_cluster.h"
+
+#include <utility>
+
+#include "app/configured_inventory.h"
+#include "config/config.h"
+
+namespace berth {
+namespace {
+
+Records open_records(const std::filesystem::path& file, Access access) {
+  try {
+    return {.database = std::make_shared<Database>(file)};
+  } catch (const InputError& error) {
+    // A file that is there may say that a host is closed, which no plan may overlook.
+    std::error_code unseen;
+    if (access == Access::kReadWrite || std::filesystem::exists(file, unseen)) throw;
+    return {.database = std::make_shared<Database>(":memory:"), .failure = error.what()};
+  }
+}
+
+}  // namespace
+
+LiveCluster open_configured(const Config& config, Access access) {
+  Cluster cluster = config.connect();
+
+  const Records records = open_records(config.state_file, access);
+  cluster.inventory = std::make_shared<ConfiguredInventory>(config, cluster, records);
+
+  return {.name = config.cluster,
+          .platform = std::string(config.platform.name),
+          .records = records.database,
+          .cluster = std::move(cluster),
+          .plan = config.plan,
+          .apply = config.apply};
+}
+
+LiveCluster open_cluster(const std::optional<std::filesystem::path>& config, Access access) {
+  return open_configured(load_config(config), access);
+}
+
+}  // namespace berth

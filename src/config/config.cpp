@@ -1,0 +1,67 @@
+#include "config/config.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/phrases.h"
+#include "config/location.h"
+#include "config/overrides.h"
+#include "config/settings_tables.h"
+#include "config/toml_document.h"
+#include "config/written_rules.h"
+
+namespace berth {
+namespace {
+
+constexpr std::int64_t kVersion = 1;
+
+PlatformInfo choose_platform(const JsonObject& top, std::span<const PlatformInfo> known) {
+  std::optional<PlatformInfo> chosen;
+  std::vector<std::string> tables;
+  for (const PlatformInfo& platform : known) {
+    tables.push_back(fmt::format("[{}]", platform.name));
+    const auto table = top.find(platform.name);
+    if (!table) continue;
+    if (chosen) table->fail(fmt::format("one file is for one cluster, and this has [{}] too", chosen->name));
+    chosen = platform;
+  }
+  if (!chosen) top.fail(fmt::format("needs a table for its platform: {}", list_text(tables, "or")));
+  return *chosen;
+}
+
+}  // namespace
+
+Config read_config(JsonDocument document, const std::filesystem::path& folder,
+                   std::span<const PlatformInfo> known) {
+  Config config{.document = std::make_shared<const JsonDocument>(std::move(document)), .place = {folder}};
+  refuse_newer_version(config.root(), kVersion);
+  std::vector<std::string_view> keys{"version", "cluster", "state",    "use_tags", "prometheus", "power",
+                                     "plan",    "apply",   "defaults", "hosts",    "vms",        "rules"};
+  for (const PlatformInfo& platform : known) keys.push_back(platform.name);
+  const JsonObject top(config.root(), keys);
+
+  config.platform = choose_platform(top, known);
+  config.cluster = top.at("cluster").name();
+  const auto state = top.find("state");
+  config.state_file = state ? config.place.resolve(*state) : default_state_file();
+  if (const auto use_tags = top.find("use_tags")) config.use_tags = use_tags->boolean();
+  if (const auto plan = top.find("plan")) read_plan_table(*plan, config);
+  if (const auto apply = top.find("apply")) config.apply = read_apply_table(*apply);
+  check_overrides(config.root());
+  check_written_rules(config.root());
+  return config;
+}
+
+Config load_config(const std::optional<std::filesystem::path>& given) {
+  const std::optional<std::filesystem::path> path = find_config(given);
+  if (!path) {
+    throw InputError(
+        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; write one with 'berth init', or "
+        "name one with --config");
+  }
+  JsonDocument document = read_toml(*path);
+  return read_config(std::move(document), std::filesystem::absolute(*path).parent_path());
+}
+
+}  // namespace berth
