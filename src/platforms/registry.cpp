@@ -10,7 +10,7 @@ std::span<const PlatformInfo> platforms() {
 
       // openstack
 
-      // proxmox
+      proxmox_platform(),
   };
   return all;
 }

@@ -1,0 +1,36 @@
+// Values as Proxmox writes them. Its Perl may send any number as text, and sends booleans as numbers.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/json/value.h"
+
+namespace berth::proxmox {
+
+// Empty if it is absent.
+std::string text_at(const JsonValue& object, std::string_view key);
+// Never negative.
+std::optional<double> number_at(const JsonValue& object, std::string_view key);
+std::optional<Mebibytes> bytes_at(const JsonValue& object, std::string_view key);
+std::optional<Millis> time_at(const JsonValue& object, std::string_view key);
+bool flag_at(const JsonValue& object, std::string_view key, bool otherwise = false);
+
+// The parts that are not empty.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+
+inline bool mentions(std::string_view text, std::string_view words) {
+  return text.find(words) != std::string_view::npos;
+}
+
+// A property string, such as "ceph:vm-100-disk-0,size=32G". A value without a key gets `main_key`.
+std::map<std::string, std::string> properties(std::string_view text, const std::string& main_key);
+bool is_yes(std::string_view word);
+
+// "100, 101, 102 and 7 more".
+std::string some_of(std::vector<std::string> names);
+
+}  // namespace berth::proxmox

@@ -1,0 +1,12 @@
+// Migrations, followed to their true end from what the cluster itself has on record.
+#pragma once
+
+#include <memory>
+
+#include "platforms/proxmox/survey.h"
+
+namespace berth::proxmox {
+
+std::shared_ptr<Migrations> make_migrations(std::shared_ptr<Api> api, std::shared_ptr<Survey> survey);
+
+}  // namespace berth::proxmox
