@@ -10,6 +10,9 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(snapshot_command());
   commands.push_back(plan_command());
+  commands.push_back(apply_command());
+  commands.push_back(history_command());
+  commands.push_back(host_command());
   commands.push_back(place_command());
   commands.push_back(explain_command());
   commands.push_back(capacity_command());

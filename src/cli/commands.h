@@ -8,10 +8,13 @@ namespace berth {
 // `berth` itself, with every command under it.
 Command berth_program();
 
+Command apply_command();
 Command capacity_command();
 Command explain_command();
 Command forecast_command();
 Command generate_command();
+Command history_command();
+Command host_command();
 Command import_command();
 Command place_command();
 Command plan_command();

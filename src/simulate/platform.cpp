@@ -68,20 +68,21 @@ void SimulatedPlatform::vm_stops(VmId vm, EventType how, Millis now) {
   emit_({now, how, vm, fleet_.host_of(vm)});
 }
 
+bool SimulatedPlatform::abort_move(VmId vm, Millis now) {
+  if (std::ranges::find(transfers_.all(), vm, &Transfers::Transfer::vm)->in_post_copy(now)) return false;
+  const HostId target = end_transfer(vm, Finding::kFailed, now).to;
+  ++aborted_;
+  emit_({now, EventType::kMigrateAbort, vm, target});
+  return true;
+}
+
 void SimulatedPlatform::host_fails(HostId host, Millis now) {
   const bool was_on = is_up(fleet_.state(host)) || fleet_.state(host) == HostState::kBooting;
   end_switching(host, Finding::kFailed);
   switching_[host].was_on_at_failure = was_on;
   emit_({now, EventType::kHostFail, {}, host});
   for (const Transfers::Transfer& transfer : std::vector(transfers_.all())) {
-    if (transfer.to != host) continue;
-    if (transfer.in_post_copy(now)) {
-      vm_stops(transfer.vm, EventType::kCrash, now);
-    } else {
-      end_transfer(transfer.vm, Finding::kFailed, now);
-      ++aborted_;
-      emit_({now, EventType::kMigrateAbort, transfer.vm, host});
-    }
+    if (transfer.to == host && !abort_move(transfer.vm, now)) vm_stops(transfer.vm, EventType::kCrash, now);
   }
   while (!fleet_.vms_on(host).empty()) vm_stops(fleet_.vms_on(host).front(), EventType::kCrash, now);
 }

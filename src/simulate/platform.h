@@ -28,6 +28,8 @@ class SimulatedPlatform {
   void carry_out(const PlatformCommand& command, Millis now);
   // An exit or a crash, which also ends the VM's migration.
   void vm_stops(VmId vm, EventType how, Millis now);
+  // False in post-copy, when the VM no longer has a whole copy on its source.
+  bool abort_move(VmId vm, Millis now);
   void host_fails(HostId host, Millis now);
   // It boots by itself if it was on when it failed.
   void host_is_repaired(HostId host, Millis now);

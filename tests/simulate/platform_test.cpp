@@ -40,7 +40,9 @@ class FoldHosts : public Policy {
 };
 
 Outcome folded(const Trace& trace, const ReplaySettings& settings = {}) {
-  return replayed(trace, {.name = "fold", .make = make_policy<FoldHosts>, .watches_load = true}, settings);
+  return replayed(trace,
+                  {.name = "fold", .make = make_policy<FoldHosts>, .move_budget = 1, .watches_load = true},
+                  settings);
 }
 
 // Its 8 GiB take 64 s over a link of the trace below, and it dirties none.

@@ -1,0 +1,33 @@
+#include "app/open_host.h"
+
+#include "app/snapshot_lookup.h"
+#include "base/blocked.h"
+#include "store/host_marks.h"
+#include "store/lease.h"
+
+namespace berth {
+
+bool open_host(LiveCluster& live, const std::string& host) {
+  const Lease lease(*live.records, live.name);
+  const auto is_closed = [&] {
+    std::vector<std::string> warnings;
+    const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
+    return snapshot.hosts[find_host(snapshot, host)].state == HostState::kMaintenance;
+  };
+  const bool was_closed = is_closed();
+  // A host that is off or has failed may be closed too.
+  if (live.cluster.maintenance) {
+    try {
+      live.cluster.maintenance->open(host);
+    } catch (const RemoteError& error) {
+      if (error.kind() == RemoteError::Kind::kRefused) throw Blocked(error.what());
+      throw;
+    }
+  }
+  const bool was_marked = HostMarks(*live.records, live.name).clear(host, HostMark::kClosed);
+  if (was_closed && is_closed())
+    throw Blocked(host + " is in maintenance by someone else's doing, so Berth leaves it closed");
+  return was_closed || was_marked;
+}
+
+}  // namespace berth

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "app/live_cluster.h"
+
+namespace berth {
+
+// Lets VMs onto a host that Berth closed. Returns false if it was not closed. Throws Blocked for one
+// that someone else closed, and while a plan is being carried out.
+bool open_host(LiveCluster& live, const std::string& host);
+
+}  // namespace berth

@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <istream>
+#include <map>
+
+#include "app/advised_plan.h"
+#include "app/apply_plan.h"
+#include "base/blocked.h"
+#include "cli/commands.h"
+#include "cli/inquiry_options.h"
+#include "formats/text.h"
+#include "io/clock.h"
+#include "io/interrupts.h"
+#include "report/runs.h"
+#include "report/text.h"
+
+namespace berth {
+namespace {
+
+// After a refusal the planner knows one more pair to avoid.
+constexpr int kMaxPlans = 4;
+constexpr Millis kProgressEvery = 10 * kSecond;
+
+class ApplySession {
+ public:
+  ApplySession(const Arguments& args, Console& console)
+      : args_(args),
+        console_(console),
+        shown_(args.has("--json") ? console.err : console.out),
+        live_(open_cluster(config_path(args))),
+        applier_(live_, run_options(), [this](PlanRun& run, Millis wait) { pause(run, wait); }) {}
+
+  ExitStatus abandon() {
+    if (auto run = applier_.abandon()) note(std::move(*run));
+    if (runs_.empty()) shown_ << "No plan is unfinished.\n";
+    return finish(ExitStatus::kDone);
+  }
+
+  ExitStatus apply(const NamedPlan& plan) {
+    settle(&plan);
+    return finish(carry_out(plan));
+  }
+
+  ExitStatus plan_and_apply() {
+    settle(nullptr);
+    for (int round = 1;; ++round) {
+      const std::size_t earlier = runs_.size();
+      const ExitStatus status = carry_out(make_plan());
+      const bool refused =
+          runs_.size() > earlier && std::ranges::any_of(runs_.back().actions, &ActionRecord::refused);
+      if (!refused || interrupted_ || status == ExitStatus::kRemoteFailure || round == kMaxPlans)
+        return finish(status);
+      shown_ << "\nThe platform refused a move, so Berth plans again without it.\n\n";
+      settle(nullptr);
+    }
+  }
+
+ private:
+  RunOptions run_options() {
+    const auto tell = [this](std::size_t index, const ActionRecord& record, std::optional<double> progress) {
+      if (progress && wall_clock() < told_at_[index] + kProgressEvery) return;
+      told_at_[index] = wall_clock();
+      console_.err << news_text(index, record, progress) << '\n' << std::flush;
+    };
+    return {.clock = wall_clock,
+            .waits_out_blackouts = args_.has("--wait"),
+            .on_news = tell,
+            .on_warning = [this](const std::string& text) { console_.warn(text); }};
+  }
+
+  void pause(PlanRun& run, Millis wait) {
+    sleep_for(wait);
+    const int count = Interrupts::count();
+    if (count > 0) run.halt({Halt::Cause::kAsked, "interrupted"});
+    if (count > 1) run.abort_moves();
+    if (count > 0 && !std::exchange(interrupted_, true))
+      console_.err
+          << "Stopping: nothing more is started. Interrupt again to abort the migrations under way.\n"
+          << std::flush;
+  }
+
+  void settle(const NamedPlan* next) {
+    const Interrupts interrupts;
+    std::optional<RunRecord> run = applier_.settle(next);
+    if (run)
+      shown_ << paragraph(
+          fmt::format("Plan {} was unfinished, and is now settled: {}.", run->number, tally_text(*run)));
+    if (interrupted_) throw Blocked("interrupted");
+  }
+
+  NamedPlan make_plan() {
+    Inquiry inquiry = open_live_inquiry(live_, args_);
+    read_plan_flags(args_, inquiry);
+    const ExplainedPlan plan =
+        advised_plan(inquiry.snapshot, inquiry.settings, live_.cluster.power != nullptr);
+    for (const auto* warnings : {&std::as_const(inquiry.warnings), &plan.warnings}) {
+      for (const std::string& warning : *warnings) console_.warn(warning);
+    }
+    return read_plan(parse_json(plan_json(inquiry, plan), "the plan", "a plan"));
+  }
+
+  bool agrees(const std::string& question) {
+    if (console_.in == nullptr)
+      throw Blocked("nothing was done: there is no terminal to ask on; add --yes to go ahead");
+    shown_.flush();
+    console_.err << printable(question) << " [y/N] " << std::flush;
+    std::string answer;
+    std::getline(*console_.in, answer);
+    answer = lower_case(trimmed(answer));
+    return answer == "y" || answer == "yes";
+  }
+
+  // A person who agrees to a plan has approved its moves. --yes has seen none of them.
+  std::set<std::string> ask(const ReadyPlan& ready) {
+    const std::vector<std::string> named = args_.listed("--approve");
+    if (args_.has("--yes")) return {named.begin(), named.end()};
+    const std::vector<std::string> advised(ready.advised_vms.begin(), ready.advised_vms.end());
+    if (!advised.empty()) shown_ << paragraph("Agreeing also approves moving " + list_text(advised) + '.');
+    if (!agrees(fmt::format("Carry this out on {}?", live_.name))) throw Blocked("nothing was done");
+    return ready.advised_vms;
+  }
+
+  ExitStatus carry_out(const NamedPlan& plan) {
+    ReadyPlan ready = applier_.prepare(plan);
+    if (ready.run.number > 0) shown_ << fmt::format("Resuming plan {}.\n", ready.run.number);
+    shown_ << run_text(ready.run) << std::flush;
+    for (const std::string& text : ready.notes) console_.warn(text);
+    for (const std::string& blocker : plan.blockers) console_.warn("blocked: " + blocker);
+    const ExitStatus planned = plan.blockers.empty() ? ExitStatus::kDone : ExitStatus::kBlocked;
+    if (ready.run.actions.empty()) return planned;
+
+    std::set<std::string> approved = ask(ready);
+    const Interrupts interrupts;
+    ApplyOutcome outcome = applier_.carry_out(std::move(ready), std::move(approved));
+    const bool whole = outcome.run.count(ActionState::kSucceeded) == outcome.run.actions.size();
+    const bool resumable = !std::ranges::all_of(outcome.run.actions, is_final, &ActionRecord::state);
+    stopped_ = outcome.halt && !whole ? outcome.halt->reason : "";
+    note(std::move(outcome.run));
+    if (whole) return planned;
+    if (!stopped_.empty())
+      console_.error("stopped: " + stopped_ + (resumable ? "; run the same command again to go on" : ""));
+    return outcome.halt && outcome.halt->cause == Halt::Cause::kRemote ? ExitStatus::kRemoteFailure
+                                                                       : ExitStatus::kBlocked;
+  }
+
+  void note(RunRecord run) {
+    shown_ << paragraph(fmt::format("Plan {}: {}.", run.number, tally_text(run))) << std::flush;
+    if (args_.has("PLAN") && std::ranges::any_of(run.actions, &ActionRecord::refused))
+      shown_ << "Plan again: Berth now avoids the moves that were refused.\n";
+    runs_.push_back(std::move(run));
+  }
+
+  ExitStatus finish(ExitStatus status) {
+    if (args_.has("--json")) console_.out << runs_json(runs_, live_.name, stopped_);
+    return status;
+  }
+
+  const Arguments& args_;
+  Console& console_;
+  std::ostream& shown_;
+  LiveCluster live_;
+  Applier applier_;
+  std::vector<RunRecord> runs_;
+  std::map<std::size_t, Millis> told_at_;
+  std::string stopped_;
+  bool interrupted_ = false;
+};
+
+ExitStatus apply(const Arguments& args, Console& console) {
+  const std::optional<std::string> path = args.text("PLAN");
+  if (path && args.has("--abandon")) throw InputError("--abandon", "takes no PLAN");
+  if (args.has("--abandon")) return ApplySession(args, console).abandon();
+  if (!path) return ApplySession(args, console).plan_and_apply();
+  for (const Option& option : plan_options()) {
+    if (args.has(option.name))
+      throw InputError(option.name, "is for planning, and " + *path + " is already a plan");
+  }
+  const NamedPlan plan = read_plan(read_json(*path, "a plan"));
+  return ApplySession(args, console).apply(plan);
+}
+
+}  // namespace
+
+Command apply_command() {
+  std::vector<Option> options{
+      config_option(),
+      {.name = "--yes", .help = "Go ahead without asking"},
+      {.name = "--approve",
+       .value = "VM",
+       .help = "With --yes, let this VM move although it needs approval",
+       .repeatable = true},
+      {.name = "--wait", .help = "Wait for a blackout window to end, rather than stop"},
+      {.name = "--abandon", .help = "Give up an unfinished plan whose outcome Berth cannot find out"},
+      json_option()};
+  for (Option& option : plan_options()) {
+    option.group = "Planning, without a PLAN";
+    options.push_back(std::move(option));
+  }
+  return {.name = "apply",
+          .summary = "Carry a plan out on the configured cluster",
+          .footer =
+              "It shows the plan and asks first. Ctrl-C stops it safely, and the same command resumes it.\n\n"
+              "Examples:\n"
+              "  berth apply --drain pve2\n"
+              "  berth plan --goal even --json > plan.json && berth apply plan.json",
+          .positionals = {{.name = "PLAN", .help = "From berth plan --json (default: make one now)"}},
+          .options = std::move(options),
+          .run = apply};
+}
+
+}  // namespace berth

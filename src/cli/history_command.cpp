@@ -1,0 +1,41 @@
+#include "app/live_cluster.h"
+#include "cli/commands.h"
+#include "cli/inquiry_options.h"
+#include "formats/values.h"
+#include "io/clock.h"
+#include "report/runs.h"
+#include "store/action_log.h"
+
+namespace berth {
+namespace {
+
+ExitStatus history(const Arguments& args, Console& console) {
+  HistoryQuery query{.subject = args.text("SUBJECT").value_or("")};
+  if (const auto age = args.parsed("--since", parse_duration)) query.since = wall_clock() - *age;
+  query.most = args.whole_number("--last", 1).value_or(query.most);
+  const LiveCluster live = open_cluster(config_path(args), Access::kReadOnly);
+  const std::vector<RunRecord> runs = past_runs(*live.records, live.name, query);
+  console.out << (args.has("--json") ? runs_json(runs, live.name) : history_text(runs, live.name));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command history_command() {
+  return {
+      .name = "history",
+      .summary = "Show what Berth has done to the configured cluster, and why",
+      .footer =
+          "It reads only Berth's own records.\n\nExamples:\n  berth history --since 7d\n  berth history pve2 "
+          "--json",
+      .positionals = {{.name = "SUBJECT", .help = "Only the plans that concern the VM or host with this id"}},
+      .options = {config_option(),
+                  {.name = "--since",
+                   .value = "DURATION",
+                   .help = "Only plans that were active this recently"},
+                  {.name = "--last", .value = "N", .help = "At most this many plans (default: 20)"},
+                  json_option()},
+      .run = history};
+}
+
+}  // namespace berth

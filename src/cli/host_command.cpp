@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "app/apply_plan.h"
+#include "app/open_host.h"
+#include "app/snapshot_lookup.h"
+#include "cli/commands.h"
+#include "cli/inquiry_options.h"
+#include "formats/json/document.h"
+#include "io/clock.h"
+#include "report/text.h"
+
+namespace berth {
+namespace {
+
+ExitStatus answer(const Arguments& args, Console& console, bool changed, const std::string& text) {
+  console.out << (args.has("--json")
+                      ? fmt::format("{{\"version\": 1, \"host\": {}, \"changed\": {}, \"summary\": {}}}\n",
+                                    json_quoted(args.required("HOST")), changed, json_quoted(text))
+                      : paragraph(text));
+  return ExitStatus::kDone;
+}
+
+ExitStatus open(const Arguments& args, Console& console) {
+  LiveCluster live = open_cluster(config_path(args));
+  const std::string& host = args.required("HOST");
+  const bool changed = open_host(live, host);
+  return answer(args, console, changed, host + (changed ? " is open again." : " was not closed."));
+}
+
+// It goes through the executor, so that the history shows it.
+ExitStatus close(const Arguments& args, Console& console) {
+  LiveCluster live = open_cluster(config_path(args));
+  const std::string& host = args.required("HOST");
+  const auto warn = [&console](const std::string& text) { console.warn(text); };
+  live.apply.blackout_at = {};
+  Applier applier(live, {.clock = wall_clock, .on_warning = warn},
+                  [](PlanRun&, Millis wait) { sleep_for(wait); });
+  applier.settle(nullptr);
+  std::vector<std::string> warnings;
+  const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
+  if (snapshot.hosts[find_host(snapshot, host)].state != HostState::kOn)
+    return answer(args, console, false, host + " was not open.");
+
+  const NamedPlan plan{.cluster = live.name,
+                       .created = wall_clock(),
+                       .actions = {{.type = ActionType::kClose, .host = host, .reason = "berth host close"}}};
+  const ActionRecord closing = applier.carry_out(applier.prepare(plan), {}).run.actions.front();
+  if (closing.state != ActionState::kSucceeded)
+    throw RemoteError(RemoteError::Kind::kBroken, host, "was not closed: " + closing.detail);
+  return answer(args, console, true,
+                fmt::format("{} is closed{}{}.", host, closing.detail.empty() ? "" : " ", closing.detail));
+}
+
+Command subcommand(std::string name, std::string summary, ExitStatus (*run)(const Arguments&, Console&)) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .positionals = {{.name = "HOST", .help = "A host's id", .required = true}},
+          .options = {config_option(), json_option()},
+          .run = run};
+}
+
+}  // namespace
+
+Command host_command() {
+  return {
+      .name = "host",
+      .summary = "Close a host to new VMs, or open it again after a drain",
+      .footer = "Examples:\n  berth host open pve2",
+      .subcommands = {subcommand("open", "Let VMs onto a host that Berth closed", open),
+                      subcommand("close", "Keep new VMs off a host, and leave those that it has", close)}};
+}
+
+}  // namespace berth

@@ -1,0 +1,66 @@
+// The simulator behind the interfaces of a real cluster, with a clock that its owner moves on.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "control/cluster.h"
+#include "simulate/platform.h"
+
+namespace berth {
+
+class SimulatedCluster : public Inventory,
+                         public Migrations,
+                         public Maintenance,
+                         public Power,
+                         public std::enable_shared_from_this<SimulatedCluster> {
+ public:
+  explicit SimulatedCluster(Snapshot start);
+
+  // It must be owned by a shared pointer.
+  Cluster parts();
+
+  Millis now() const { return now_; }
+  void advance(Millis duration);
+  const Fleet& fleet() const { return fleet_; }
+
+  // What can happen behind Berth's back.
+  void fail_host(HostId host) { platform_.host_fails(host, now_); }
+  void break_move(VmId vm) { platform_.abort_move(vm, now_); }
+
+  Snapshot snapshot(Look look, std::vector<std::string>& warnings) override;
+  std::vector<Diagnosis> diagnose() override {
+    return {{.subject = "connection", .finding = "the cluster is simulated"}};
+  }
+
+  std::string start(const Move& move) override;
+  MoveStatus poll(const Move& move) override;
+  bool abort(const Move& move) override;
+
+  void close(const std::string& host) override;
+  void open(const std::string& host) override;
+
+  bool manages(const std::string& host) const override { return hosts_.contains(host); }
+  void switch_on(const std::string& host) override;
+  void switch_off(const std::string& host) override;
+  std::optional<bool> is_on(const std::string& host) override;
+  Reading read(const std::string& host) override;
+
+ private:
+  void observe(const Event& event);
+  void command(const Action& action);
+
+  Snapshot known_;  // Each VM is on its last host, also after a crash.
+  Fleet fleet_;
+  SimulatedPlatform platform_;
+  Millis now_;
+  std::map<std::string, HostId> hosts_;
+  std::map<std::string, VmId> vms_;
+  std::map<VmId, Millis> last_started_;
+  std::set<HostId> closed_;
+  std::size_t commands_ = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,152 @@
+#include "store/action_log.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <sstream>
+
+#include "base/error.h"
+#include "formats/plan_reader.h"
+#include "io/clock.h"
+#include "store/host_marks.h"
+
+namespace berth {
+namespace {
+
+template <typename Enum>
+Enum named(std::span<const std::string_view> names, const std::string& name, const Database& records) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw InputError(records.path().string(), "holds the unknown word \"" + name + '"');
+  return static_cast<Enum>(found - names.begin());
+}
+
+std::vector<std::size_t> positions_in(const std::string& text) {
+  std::istringstream words(text);
+  return {std::istream_iterator<std::size_t>(words), {}};
+}
+
+RunRecord read_run(Database& records, const std::string& cluster, std::int64_t number) {
+  RunRecord run{.number = number};
+  records.run(
+      "SELECT digest, summary, applied, operator, copy_mode, downtime_limit, spare_hosts FROM plans WHERE "
+      "cluster = ? AND plan = ?",
+      {cluster, number}, [&](const Database::Row& row) {
+        run.digest = row.text(0);
+        run.summary = row.text(1);
+        run.applied = row.integer(2);
+        run.applied_by = row.text(3);
+        run.copying = {.mode = named<CopyMode>(kCopyModeNames, row.text(4), records),
+                       .downtime_limit_ms = row.integer(5)};
+        run.spare_hosts = row.integer(6);
+      });
+  records.run(
+      "SELECT type, vm, source, host, reason, estimate, waits_for, platform_chooses, state, detail, "
+      "attempts, "
+      "handle, asked, changed, refused FROM actions WHERE cluster = ? AND plan = ? ORDER BY action",
+      {cluster, number}, [&](const Database::Row& row) {
+        run.actions.push_back({.action = {.type = named<ActionType>(kActionNames, row.text(0), records),
+                                          .vm = row.text(1),
+                                          .from = row.text(2),
+                                          .host = row.text(3),
+                                          .reason = row.text(4),
+                                          .estimate_ms = row.integer(5),
+                                          .after = positions_in(row.text(6)),
+                                          .platform_chooses = row.integer(7) != 0},
+                               .state = named<ActionState>(kStateNames, row.text(8), records),
+                               .detail = row.text(9),
+                               .attempts = static_cast<int>(row.integer(10)),
+                               .handle = row.text(11),
+                               .asked = row.is_null(12) ? std::nullopt : std::optional(row.integer(12)),
+                               .changed = row.integer(13),
+                               .refused = row.integer(14) != 0});
+      });
+  return run;
+}
+
+}  // namespace
+
+std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, const HistoryQuery& query) {
+  std::vector<std::int64_t> numbers;
+  records.run(
+      "SELECT DISTINCT plan FROM actions WHERE cluster = ?1 AND changed >= ?2 AND (?3 = '' OR ?3 IN (vm, "
+      "source, host)) "
+      "ORDER BY plan DESC LIMIT ?4",
+      {cluster, query.since, query.subject, query.most},
+      [&](const Database::Row& row) { numbers.push_back(row.integer(0)); });
+  std::vector<RunRecord> runs;
+  runs.reserve(numbers.size());
+  for (auto number = numbers.rbegin(); number != numbers.rend(); ++number)
+    runs.push_back(read_run(records, cluster, *number));
+  return runs;
+}
+
+std::optional<RunRecord> ActionLog::unfinished() const {
+  const auto number = lease_.records().integer(
+      "SELECT min(plan) FROM actions WHERE cluster = ? AND state IN ('waiting', 'running', 'unknown')",
+      {lease_.cluster()});
+  return number ? std::optional(read_run(lease_.records(), lease_.cluster(), *number)) : std::nullopt;
+}
+
+void ActionLog::write(const std::function<void(Database&)>& change) {
+  lease_.records().transaction([&] {
+    lease_.renew();
+    change(lease_.records());
+  });
+}
+
+void ActionLog::add(RunRecord& run) {
+  const std::string& cluster = lease_.cluster();
+  write([&](Database& records) {
+    ensure(!unfinished(), "one plan is finished before the next begins");
+    run.number = records.integer("SELECT max(plan) FROM plans WHERE cluster = ?", {cluster}).value_or(0) + 1;
+    records.run("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                {cluster, run.number, run.digest, run.summary, run.applied, run.applied_by,
+                 kCopyModeNames.at(static_cast<std::size_t>(run.copying.mode)), run.copying.downtime_limit_ms,
+                 static_cast<std::int64_t>(run.spare_hosts)});
+    std::int64_t index = 0;
+    for (const ActionRecord& record : run.actions) {
+      const NamedAction& action = record.action;
+      records.run(
+          "INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', NULL, ?, 0)",
+          {cluster, run.number, index++, action_name(action.type), action.vm, action.from, action.host,
+           action.reason, action.estimate_ms, fmt::format("{}", fmt::join(action.after, " ")),
+           std::int64_t{action.platform_chooses ? 1 : 0}, name_of(record.state), record.changed});
+    }
+  });
+}
+
+void ActionLog::save(const RunRecord& run, std::size_t action) {
+  const ActionRecord& record = run.actions.at(action);
+  write([&](Database& records) {
+    records.run(
+        "UPDATE actions SET host = ?, state = ?, detail = ?, attempts = ?, handle = ?, asked = ?, changed = "
+        "?, refused = ? "
+        "WHERE cluster = ? AND plan = ? AND action = ?",
+        {record.action.host, name_of(record.state), record.detail, std::int64_t{record.attempts},
+         record.handle, record.asked ? Database::Value(*record.asked) : Database::Value(), record.changed,
+         std::int64_t{record.refused ? 1 : 0}, lease_.cluster(), run.number,
+         static_cast<std::int64_t>(action)});
+  });
+}
+
+void ActionLog::mark_closed(const std::string& host) {
+  write([&](Database& records) {
+    HostMarks(records, lease_.cluster()).set(host, HostMark::kClosed, wall_clock());
+  });
+}
+
+void ActionLog::mark_switched_off(const std::string& host, bool off) {
+  write([&](Database& records) {
+    const HostMarks marks(records, lease_.cluster());
+    if (off) {
+      marks.set(host, HostMark::kSwitchedOff, wall_clock());
+    } else {
+      marks.clear(host, HostMark::kSwitchedOff);
+    }
+  });
+}
+
+}  // namespace berth

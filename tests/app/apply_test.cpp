@@ -1,0 +1,264 @@
+#include <gmock/gmock.h>
+
+#include "app/apply_plan.h"
+#include "app/open_host.h"
+#include "base/blocked.h"
+#include "base/error.h"
+#include "simulate/simulated_cluster.h"
+#include "store/recollection.h"
+#include "support/small_fleet.h"
+#include "support/temp_dir.h"
+
+namespace berth {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using enum ActionState;
+
+struct Killed {};
+
+NamedAction move(std::string vm, std::string from, std::string to) {
+  return {.vm = std::move(vm), .from = std::move(from), .host = std::move(to), .reason = "test"};
+}
+
+NamedAction on_host(ActionType type, std::string host) {
+  return {.type = type, .host = std::move(host), .reason = "test"};
+}
+
+std::vector<ActionState> states_of(const RunRecord& run) {
+  std::vector<ActionState> states;
+  states.reserve(run.actions.size());
+  for (const ActionRecord& record : run.actions) states.push_back(record.state);
+  return states;
+}
+
+// Four hosts, with v0 and v1 on h0 and v2 on h1. It stands in for the platform's migrations.
+class Apply : public testing::Test, public Migrations {
+ protected:
+  Apply() {
+    for (const HostSpec& host : like_hosts(4)) start_state.hosts.add({.spec = host});
+    for (const std::size_t host : {0, 0, 1})
+      start_state.vms.add(
+          {.spec = {.name = "v" + std::to_string(start_state.vms.size()), .size = size_of(4, 24)},
+           .host = HostId(host)});
+    connect();
+  }
+
+  void connect() {
+    simulated = std::make_shared<SimulatedCluster>(start_state);
+    live.cluster = simulated->parts();
+    live.cluster.migrations = {simulated, this};
+  }
+
+  std::string start(const Move& move) override {
+    ++starts;
+    if (start_error) throw RemoteError(*start_error, "platform", "no");
+    return simulated->start(move);
+  }
+  MoveStatus poll(const Move& move) override {
+    if (polls_fail) throw RemoteError(RemoteError::Kind::kBroken, "platform", "500");
+    return simulated->poll(move);
+  }
+  bool abort(const Move& move) override { return simulated->abort(move); }
+
+  Applier applier(RunOptions options = {}) {
+    options.clock = [this] { return simulated->now(); };
+    return {live, options, [this](PlanRun& run, Millis /*wait*/) {
+              simulated->advance(kSecond);
+              if (meanwhile) meanwhile(run);
+            }};
+  }
+
+  ApplyOutcome apply(std::vector<NamedAction> actions, std::set<std::string> approved = {},
+                     const RunOptions& options = {}) {
+    const NamedPlan plan{.cluster = "lab", .created = kDay, .actions = std::move(actions)};
+    Applier process = applier(options);
+    process.settle(&plan);
+    return process.carry_out(process.prepare(plan), std::move(approved));
+  }
+
+  void kill_during(const std::vector<NamedAction>& actions) {
+    meanwhile = [this](PlanRun&) {
+      if (starts > 0) throw Killed();
+    };
+    EXPECT_THROW(apply(actions), Killed);
+    meanwhile = {};
+  }
+
+  Snapshot recollected() const {
+    std::vector<std::string> warnings;
+    Snapshot snapshot = simulated->snapshot(Inventory::Look::kQuick, warnings);
+    recollect(*live.records, snapshot);
+    return snapshot;
+  }
+
+  TempDir dir;
+  Snapshot start_state{.cluster = "lab", .created = kDay};
+  std::shared_ptr<SimulatedCluster> simulated;
+  LiveCluster live{.name = "lab", .records = std::make_shared<Database>(dir.path() / "state" / "berth.db")};
+  std::function<void(PlanRun&)> meanwhile;
+  std::optional<RemoteError::Kind> start_error;
+  bool polls_fail = false;
+  int starts = 0;
+  const std::vector<NamedAction> drain{on_host(ActionType::kClose, "h0"), move("v0", "h0", "h2"),
+                                       move("v1", "h0", "h3")};
+};
+
+TEST_F(Apply, DrainsAHostAndRemembersWhatItDid) {
+  EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kSucceeded, kSucceeded));
+  EXPECT_EQ(recollected().vms[VmId(1)].spec.last_moved, simulated->now());
+  const std::vector<RunRecord> runs = past_runs(*live.records, "lab", {.subject = "v1"});
+  ASSERT_EQ(runs.size(), 1);
+  EXPECT_EQ(runs[0].actions[2].action.deed(), "Migrate v1 from h0 to h3");
+  EXPECT_THAT(runs[0].actions[2].action.after, ElementsAre(0));
+  EXPECT_TRUE(past_runs(*live.records, "lab", {.subject = "v2"}).empty());
+  EXPECT_TRUE(past_runs(*live.records, "other", {}).empty());
+  EXPECT_TRUE(open_host(live, "h0"));
+  EXPECT_FALSE(open_host(live, "h0"));
+}
+
+TEST_F(Apply, RefusesAPlanThatIsStaleTooOldOrAnotherClusters) {
+  EXPECT_THAT([&] { apply({move("v0", "h0", "h2"), move("v2", "h0", "h3")}); },
+              ThrowsMessage<Blocked>(HasSubstr("action 2: v2 is not on h0")));
+  EXPECT_THAT([&] { apply({move("gone", "h0", "h2")}); }, ThrowsMessage<Blocked>(HasSubstr("no VM gone")));
+  EXPECT_THAT([&] { apply({move("v2", "h1", "h0")}); }, ThrowsMessage<Blocked>(HasSubstr("memory")));
+  EXPECT_THROW(applier().prepare({.cluster = "other"}), InputError);
+  simulated->advance(2 * kDay);
+  EXPECT_THAT([&] { apply(drain); }, ThrowsMessage<Blocked>(HasSubstr("2d old")));
+  EXPECT_EQ(starts, 0);
+}
+
+TEST_F(Apply, ChecksEachActionAgainJustBeforeItStarts) {
+  meanwhile = [this](PlanRun&) {
+    if (starts == 1) simulated->close("h3");
+  };
+  const RunRecord run = apply(drain).run;
+  EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSucceeded, kSkipped));
+  EXPECT_THAT(run.actions[2].detail, HasSubstr("h3"));
+}
+
+TEST_F(Apply, TheSamePlanResumesAfterAKillAndRepeatsNothing) {
+  kill_during(drain);
+  const RunRecord run = apply(drain).run;
+  EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSucceeded, kSucceeded));
+  EXPECT_EQ(run.number, 1);
+  EXPECT_EQ(starts, 2);
+}
+
+TEST_F(Apply, AnotherPlanWaitsForWhatAKilledOneLeftUnderWay) {
+  kill_during(drain);
+  EXPECT_EQ(apply({move("v0", "h2", "h3")}).run.count(kSucceeded), 1);
+  EXPECT_THAT(states_of(past_runs(*live.records, "lab", {}).front()),
+              ElementsAre(kSucceeded, kSucceeded, kSkipped));
+}
+
+TEST_F(Apply, NothingBeginsWhileAnOutcomeIsUnknownUntilTheOperatorGivesUp) {
+  polls_fail = true;
+  const ApplyOutcome outcome = apply(drain);
+  EXPECT_THAT(states_of(outcome.run), ElementsAre(kSucceeded, kUnknown, kWaiting));
+  EXPECT_EQ(outcome.halt.value_or(Halt()).cause, Halt::Cause::kRemote);
+  EXPECT_THAT([&] { apply({move("v2", "h1", "h3")}); }, ThrowsMessage<RemoteError>(HasSubstr("--abandon")));
+  EXPECT_THAT(states_of(applier().abandon().value_or(RunRecord())),
+              ElementsAre(kSucceeded, kFailed, kSkipped));
+  polls_fail = false;
+  EXPECT_EQ(apply({move("v2", "h1", "h3")}).run.count(kSucceeded), 1);
+}
+
+TEST_F(Apply, TwoProcessesNeverActOnOneCluster) {
+  const Applier first = applier();
+  EXPECT_THAT([&] { applier(); }, ThrowsMessage<Blocked>(HasSubstr("already acting on lab")));
+  EXPECT_NO_THROW(Lease(*live.records, "other"));
+}
+
+TEST_F(Apply, OneThatHasLostTheLeaseStartsNothing) {
+  meanwhile = [this](PlanRun&) { live.records->run("UPDATE leases SET token = token + 1"); };
+  EXPECT_THAT([&] { apply({move("v0", "h0", "h2")}); }, ThrowsMessage<Blocked>(HasSubstr("taken over")));
+  EXPECT_EQ(starts, 0);
+}
+
+TEST_F(Apply, AnInterruptLetsAMoveEndAndASecondAbortsIt) {
+  meanwhile = [this](PlanRun& run) {
+    if (starts > 0) run.halt({});
+  };
+  EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kSucceeded, kWaiting));
+  meanwhile = [](PlanRun& run) { run.abort_moves(); };
+  EXPECT_THAT(apply(drain).run.actions[2].detail, HasSubstr("aborted on request"));
+  EXPECT_EQ(simulated->fleet().host_of(VmId(1)), HostId(0));
+}
+
+TEST_F(Apply, AMigrationThatTakesTooLongIsAborted) {
+  start_state.hosts[HostId(2)].spec.link_gbps = 0.01;
+  connect();
+  NamedAction slow = move("v0", "h0", "h2");
+  slow.estimate_ms = kMinute;
+  EXPECT_THAT(apply({slow}).run.actions[0].detail, HasSubstr("aborted after 30m"));
+}
+
+TEST_F(Apply, ItStopsAfterRepeatedFailuresAndAvoidsRefusedPairs) {
+  start_error = RemoteError::Kind::kRefused;
+  live.apply.max_failures = 1;
+  EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kFailed, kSkipped));
+  ASSERT_EQ(recollected().rules.size(), 1);
+  EXPECT_THAT(recollected().rules[0].hosts, ElementsAre(HostId(0), HostId(1), HostId(3)));
+  simulated->advance(2 * kDay);
+  EXPECT_TRUE(recollected().rules.empty());
+}
+
+TEST_F(Apply, ADeniedCredentialStopsItAtOnce) {
+  start_error = RemoteError::Kind::kDenied;
+  EXPECT_EQ(apply({move("v0", "h0", "h2"), move("v2", "h1", "h3")}).halt.value_or(Halt()).cause,
+            Halt::Cause::kRemote);
+  EXPECT_EQ(starts, 1);
+}
+
+TEST_F(Apply, NoMoveBeginsThatWouldRunIntoABlackout) {
+  live.apply.blackout_at = [](Millis time) {
+    return time > kDay + 10 * kSecond && time < kDay + kHour ? std::optional<std::string>("backups")
+                                                             : std::nullopt;
+  };
+  EXPECT_THAT(apply({move("v0", "h0", "h2")}).halt.value_or(Halt()).reason, HasSubstr("backups"));
+  EXPECT_EQ(starts, 0);
+  EXPECT_GE(apply({move("v0", "h0", "h2")}, {}, {.waits_out_blackouts = true}).run.actions[0].asked,
+            kDay + kHour);
+}
+
+TEST_F(Apply, AnAdvisedVmMovesOnlyOnceApproved) {
+  start_state.vms[VmId(0)].spec.automation = Automation::kAdvise;
+  connect();
+  EXPECT_THAT(states_of(apply({move("v0", "h0", "h2")}).run), ElementsAre(kSkipped));
+  EXPECT_THAT(states_of(apply({move("v0", "h0", "h2")}, {"v0"}).run), ElementsAre(kSucceeded));
+}
+
+TEST_F(Apply, HostsAreSwitchedOffOneAtATimeAndNeverAtTheCostOfTheSpare) {
+  const RunRecord run =
+      apply({on_host(ActionType::kPowerOff, "h2"), on_host(ActionType::kPowerOff, "h3")}).run;
+  EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSkipped));
+  EXPECT_THAT(run.actions[1].detail, HasSubstr("room for a failure"));
+  EXPECT_GE(run.actions[1].changed, run.actions[0].changed);
+  EXPECT_THAT(states_of(apply({on_host(ActionType::kPowerOn, "h2"), move("v0", "h0", "h2")}).run),
+              ElementsAre(kSucceeded, kSucceeded));
+}
+
+TEST_F(Apply, WithoutTheMeansItLeavesHostsOnAndClosesThemForItselfAlone) {
+  live.cluster.power = nullptr;
+  live.cluster.maintenance = nullptr;
+  const RunRecord run = apply({on_host(ActionType::kPowerOff, "h2"), on_host(ActionType::kClose, "h3")}).run;
+  ASSERT_THAT(states_of(run), ElementsAre(kSucceeded));
+  EXPECT_THAT(run.actions[0].detail, HasSubstr("for Berth alone"));
+  EXPECT_EQ(recollected().hosts[HostId(3)].state, HostState::kMaintenance);
+  EXPECT_TRUE(open_host(live, "h3"));
+  EXPECT_EQ(recollected().hosts[HostId(3)].state, HostState::kOn);
+}
+
+TEST_F(Apply, ItNeverReopensAHostThatSomeoneElseClosed) {
+  start_state.hosts[HostId(3)].state = HostState::kMaintenance;
+  connect();
+  EXPECT_THROW(open_host(live, "h3"), Blocked);
+  live.cluster.maintenance = nullptr;
+  EXPECT_THROW(open_host(live, "h3"), Blocked);
+}
+
+}  // namespace
+}  // namespace berth
