@@ -79,19 +79,23 @@ TEST(Replay, AMigrationWaitsForItsBudgetAndTakesTime) {
 }
 
 // Small and quick to learn from, with edges that its four days can show.
-const Trace& busy_trace() {
-  static const Trace trace = [] {
-    Trace made = generate_fleet({.hosts = 100, .length_ms = 4 * kDay});
-    // A VM idles in its last day, which would tempt a policy that saw samples early.
-    for (std::uint32_t row = 0; row < made.vms.size(); ++row) made.usage.vms.push_back(row);
-    for (Millis time = made.begin; time < made.finish; time += 4 * kHour) {
-      made.usage.times.push_back(time);
-      for (const TraceVm& row : made.vms)
-        made.usage.percents.push_back(row.end.value_or(kNever) < time + kDay ? 5 : 80);
-    }
-    return made;
-  }();
-  return trace;
+Trace make_busy_trace(std::size_t hosts) {
+  Trace made = generate_fleet({.hosts = hosts, .length_ms = 4 * kDay});
+  // A VM idles in its last day, which would tempt a policy that saw samples early.
+  for (std::uint32_t row = 0; row < made.vms.size(); ++row) made.usage.vms.push_back(row);
+  for (Millis time = made.begin; time < made.finish; time += 4 * kHour) {
+    made.usage.times.push_back(time);
+    for (const TraceVm& row : made.vms)
+      made.usage.percents.push_back(row.end.value_or(kNever) < time + kDay ? 5 : 80);
+  }
+  return made;
+}
+
+// Policies that watch load do far more for each host, and get fewer.
+const Trace& busy_trace(const PolicyInfo& policy = {}) {
+  static const Trace large = make_busy_trace(100);
+  static const Trace small = make_busy_trace(16);
+  return policy.watches_load ? small : large;
 }
 
 ReplaySettings busy_settings(std::uint64_t seed = 1) {
@@ -103,8 +107,8 @@ ReplaySettings busy_settings(std::uint64_t seed = 1) {
 
 TEST(Replay, ASeedReproducesARun) {
   for (const PolicyInfo& policy : policies()) {
-    EXPECT_EQ(replayed(busy_trace(), policy.name, busy_settings()).log,
-              replayed(busy_trace(), policy.name, busy_settings()).log)
+    EXPECT_EQ(replayed(busy_trace(policy), policy.name, busy_settings()).log,
+              replayed(busy_trace(policy), policy.name, busy_settings()).log)
         << policy.name;
   }
   EXPECT_NE(replayed(busy_trace(), "random", busy_settings(1)).log,
@@ -139,8 +143,8 @@ TEST(Replay, ChangingTheFutureChangesNoEarlierEvent) {
   const Millis cut = 75 * kHour;
   const Trace changed = with_another_future(busy_trace(), cut);
   for (const PolicyInfo& policy : policies()) {
-    EXPECT_EQ(replayed(busy_trace(), policy.name, busy_settings(), cut).log,
-              replayed(changed, policy.name, busy_settings(), cut).log)
+    EXPECT_EQ(replayed(busy_trace(policy), policy.name, busy_settings(), cut).log,
+              replayed(with_another_future(busy_trace(policy), cut), policy.name, busy_settings(), cut).log)
         << policy.name;
   }
   // The oracle shows that this test would notice a leak.
