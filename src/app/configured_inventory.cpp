@@ -45,6 +45,8 @@ void give_rules_distinct_names(std::vector<Rule>& rules) {
 
 // With no way to switch any host, `pack` still empties hosts, for the operator to switch off.
 void limit_to_managed_power(const Power* power, Snapshot& snapshot, std::vector<std::string>& warnings) {
+  const auto is_managed = [power](const SnapshotHost& host) { return power->manages(host.spec.name); };
+  if (power != nullptr && std::ranges::none_of(snapshot.hosts, is_managed)) return;  // It only reads.
   std::vector<std::string> out_of_reach;
   for (SnapshotHost& host : snapshot.hosts) {
     if (power != nullptr && power->manages(host.spec.name)) continue;
@@ -76,6 +78,7 @@ Snapshot ConfiguredInventory::snapshot(Look look, std::vector<std::string>& warn
   apply_overrides(config_.root(), names, snapshot);
   std::ranges::move(written_rules(config_.root(), names), std::back_inserter(snapshot.rules));
   recollect(*records_.database, snapshot);
+  sensors_->complete(snapshot, look, *records_.database, warnings);
 
   hold_vms_with_nowhere_to_go(snapshot);
   give_rules_distinct_names(snapshot.rules);
@@ -85,6 +88,12 @@ Snapshot ConfiguredInventory::snapshot(Look look, std::vector<std::string>& warn
   if (!records_.failure.empty())
     warnings.push_back("Berth has no state file, which only 'apply' needs: " + records_.failure);
   return snapshot;
+}
+
+std::vector<Diagnosis> ConfiguredInventory::diagnose() {
+  std::vector<Diagnosis> found = cluster_.inventory->diagnose();
+  std::ranges::move(sensors_->diagnose(*cluster_.inventory), std::back_inserter(found));
+  return found;
 }
 
 }  // namespace berth

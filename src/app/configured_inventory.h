@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/host_sensors.h"
 #include "config/config.h"
 #include "control/cluster.h"
 #include "store/database.h"
@@ -19,16 +20,20 @@ struct Records {
 
 class ConfiguredInventory : public Inventory {
  public:
-  ConfiguredInventory(Config config, Cluster cluster, Records records)
-      : config_(std::move(config)), cluster_(std::move(cluster)), records_(std::move(records)) {}
+  ConfiguredInventory(Config config, Cluster cluster, Records records, std::shared_ptr<HostSensors> sensors)
+      : config_(std::move(config)),
+        cluster_(std::move(cluster)),
+        records_(std::move(records)),
+        sensors_(std::move(sensors)) {}
 
   Snapshot snapshot(Look look, std::vector<std::string>& warnings) override;
-  std::vector<Diagnosis> diagnose() override { return cluster_.inventory->diagnose(); }
+  std::vector<Diagnosis> diagnose() override;
 
  private:
   Config config_;
   Cluster cluster_;
   Records records_;
+  std::shared_ptr<HostSensors> sensors_;
 };
 
 }  // namespace berth

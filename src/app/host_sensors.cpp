@@ -44,18 +44,21 @@ void add_fault(std::optional<std::string>& faults, const std::string& fault) {
   faults = earlier + (earlier.empty() || fault.empty() ? "" : "; ") + fault;
 }
 
-void fill_unknown_use(Snapshot& snapshot, const std::map<std::string, VmUse>& uses) {
-  for (SnapshotVm& vm : snapshot.vms) {
-    const auto use = uses.find(vm.spec.name);
-    if (use == uses.end() || !vm.spec.active()) continue;
-    if (!vm.cpu_used) vm.cpu_used = use->second.cpu;
-    if (!vm.memory_used) vm.memory_used = use->second.memory;
-  }
-}
-
 }  // namespace
 
-void HostSensors::complete(Snapshot& snapshot, Look look, std::vector<std::string>& warnings) {
+HostSensors::HostSensors(const Config& config) {
+  if (const auto table = config.table("power")) power_ = std::make_shared<BmcPower>(*table, config.place);
+  if (const auto table = config.table("prometheus"))
+    prometheus_ = std::make_shared<Prometheus>(*table, config.place);
+}
+
+void HostSensors::equip(Cluster& cluster) const {
+  if (power_) cluster.power = power_;
+  if (prometheus_ && prometheus_->has_vm_load()) cluster.load_history = prometheus_;
+}
+
+void HostSensors::complete(Snapshot& snapshot, Look look, Database& records,
+                           std::vector<std::string>& warnings) {
   const Answers answers = power_ ? ask_controllers(snapshot, look, warnings) : Answers();
   const std::set<std::string> idle = possibly_off(snapshot);
   std::vector<HostPower> findings;
@@ -79,7 +82,7 @@ void HostSensors::complete(Snapshot& snapshot, Look look, std::vector<std::strin
   }
   if (look == Look::kQuick) return;
   findings_ = std::move(findings);
-  fit_curves(snapshot, prometheus_ ? ask_prometheus(snapshot, warnings) : Samples(), warnings);
+  fit_curves(snapshot, prometheus_ ? ask_prometheus(snapshot, warnings) : Samples(), records, warnings);
   for (const HostId host : snapshot.hosts.ids())
     snapshot.hosts[host].degraded = findings_[host.index()].faults.value_or("");
 }
@@ -114,7 +117,8 @@ HostSensors::Answers HostSensors::ask_controllers(const Snapshot& snapshot, Look
   return answers;
 }
 
-HostSensors::Samples HostSensors::ask_prometheus(Snapshot& snapshot, std::vector<std::string>& warnings) {
+HostSensors::Samples HostSensors::ask_prometheus(const Snapshot& snapshot,
+                                                 std::vector<std::string>& warnings) {
   const Millis now = wall_clock();
   bool reachable = true;
   // One bad query spoils no other, but a dead server is waited for only once.
@@ -127,7 +131,6 @@ HostSensors::Samples HostSensors::ask_prometheus(Snapshot& snapshot, std::vector
       warnings.push_back(fmt::format("Prometheus did not give {}: {}", subject, error.what()));
     }
   };
-  attempt("VMs' use", [&] { fill_unknown_use(snapshot, prometheus_->recent_use(snapshot, now)); });
   attempt("hosts' faults", [&] {
     const std::map<std::string, std::string> faults = prometheus_->faults(snapshot, now);
     for (HostPower& found : findings_) {
@@ -145,7 +148,8 @@ HostSensors::Samples HostSensors::ask_prometheus(Snapshot& snapshot, std::vector
   return history;
 }
 
-void HostSensors::fit_curves(Snapshot& snapshot, Samples history, std::vector<std::string>& warnings) {
+void HostSensors::fit_curves(Snapshot& snapshot, Samples history, Database& records,
+                             std::vector<std::string>& warnings) {
   constexpr double kUsualLoad = 0.3;
   const auto loads = host_loads(snapshot);
   std::map<std::string, PowerSample> fresh;
@@ -162,8 +166,8 @@ void HostSensors::fit_curves(Snapshot& snapshot, Samples history, std::vector<st
   }
   Samples stored;
   try {
-    save_power_readings(*records_, snapshot.cluster, fresh, wall_clock());
-    stored = power_readings(*records_, snapshot.cluster, wall_clock());
+    save_power_readings(records, snapshot.cluster, fresh, wall_clock());
+    stored = power_readings(records, snapshot.cluster, wall_clock());
   } catch (const InputError& error) {
     warnings.push_back(std::string("readings of watts are not being kept: ") + error.what());
   }
@@ -188,12 +192,24 @@ void HostSensors::fit_curves(Snapshot& snapshot, Samples history, std::vector<st
   }
 }
 
-std::vector<Diagnosis> HostSensors::diagnose(const Snapshot* snapshot) {
+std::vector<Diagnosis> HostSensors::diagnose(Inventory& platform) {
+  if (!power_ && !prometheus_) return {};
   std::vector<Diagnosis> found;
-  if (power_) found = power_->diagnose(snapshot);
-  if (prometheus_)
-    std::ranges::move(prometheus_->diagnose(snapshot ? *snapshot : Snapshot(), wall_clock()),
+  Snapshot snapshot;
+  try {
+    std::vector<std::string> ignored;
+    snapshot = platform.snapshot(Look::kQuick, ignored);
+  } catch (const RemoteError&) {
+    found.push_back({.verdict = Diagnosis::Verdict::kWarning,
+                     .subject = power_ ? "power" : "prometheus",
+                     .finding = "it cannot be compared with the cluster, which does not answer",
+                     .remedy = "Mend the connection to the platform first"});
+  }
+  if (power_)
+    std::ranges::move(power_->diagnose(snapshot.hosts.empty() ? nullptr : &snapshot),
                       std::back_inserter(found));
+  if (prometheus_)
+    std::ranges::move(prometheus_->diagnose(snapshot, wall_clock()), std::back_inserter(found));
   return found;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "config/config.h"
 #include "control/host_power.h"
 #include "platforms/bmc/power.h"
 #include "platforms/prometheus/prometheus.h"
@@ -16,33 +17,34 @@ namespace berth {
 // For one thread at a time.
 class HostSensors {
  public:
-  // Either of the first two may be null.
-  HostSensors(std::shared_ptr<BmcPower> power, std::shared_ptr<Prometheus> prometheus,
-              std::shared_ptr<Database> records)
-      : power_(std::move(power)), prometheus_(std::move(prometheus)), records_(std::move(records)) {}
+  // Reads [power] and [prometheus], where the configuration has them. Nothing is contacted yet.
+  explicit HostSensors(const Config& config);
 
-  // Tells hosts that are off from failed ones. A thorough look also fills in VMs' unknown use, and
-  // hosts' health and power curves. A source that fails is a warning, and changes nothing.
+  // Gives the cluster its power, and Prometheus's load history in place of the platform's own.
+  void equip(Cluster& cluster) const;
+
+  // Tells hosts that are off from failed ones. A thorough look also fills in their health and power
+  // curves. A source that fails is a warning, and changes nothing.
   // It goes by the snapshot's `cluster`, and keeps a curve that a host already has.
-  void complete(Snapshot& snapshot, Inventory::Look look, std::vector<std::string>& warnings);
+  void complete(Snapshot& snapshot, Inventory::Look look, Database& records,
+                std::vector<std::string>& warnings);
 
   // From the latest thorough look.
   const std::vector<HostPower>& findings() const { return findings_; }
 
-  // Without a snapshot, as when the platform is down, it checks what it can.
-  std::vector<Diagnosis> diagnose(const Snapshot* snapshot);
+  // If the platform is down, it checks what it can without.
+  std::vector<Diagnosis> diagnose(Inventory& platform);
 
  private:
   using Answers = std::map<std::string, BmcPower::Answer>;
   using Samples = std::map<std::string, std::vector<PowerSample>>;
 
   Answers ask_controllers(const Snapshot& snapshot, Inventory::Look look, std::vector<std::string>& warnings);
-  Samples ask_prometheus(Snapshot& snapshot, std::vector<std::string>& warnings);
-  void fit_curves(Snapshot& snapshot, Samples history, std::vector<std::string>& warnings);
+  Samples ask_prometheus(const Snapshot& snapshot, std::vector<std::string>& warnings);
+  void fit_curves(Snapshot& snapshot, Samples history, Database& records, std::vector<std::string>& warnings);
 
   std::shared_ptr<BmcPower> power_;
   std::shared_ptr<Prometheus> prometheus_;
-  std::shared_ptr<Database> records_;
   std::vector<HostPower> findings_;
   std::map<std::string, Millis> failed_at_;  // Of controllers, by host.
 };

@@ -23,16 +23,19 @@ Records open_records(const std::filesystem::path& file, Access access) {
 
 LiveCluster open_configured(const Config& config, Access access) {
   Cluster cluster = config.connect();
+  const auto sensors = std::make_shared<HostSensors>(config);
+  sensors->equip(cluster);
 
   const Records records = open_records(config.state_file, access);
-  cluster.inventory = std::make_shared<ConfiguredInventory>(config, cluster, records);
+  cluster.inventory = std::make_shared<ConfiguredInventory>(config, cluster, records, sensors);
 
   return {.name = config.cluster,
           .platform = std::string(config.platform.name),
           .records = records.database,
           .cluster = std::move(cluster),
           .plan = config.plan,
-          .apply = config.apply};
+          .apply = config.apply,
+          .sensors = sensors};
 }
 
 LiveCluster open_cluster(const std::optional<std::filesystem::path>& config, Access access) {

@@ -15,6 +15,7 @@
 namespace berth {
 
 struct Config;
+class HostSensors;
 
 struct LiveCluster {
   std::string name;
@@ -24,6 +25,7 @@ struct LiveCluster {
   Cluster cluster;
   PlanSettings plan;  // The defaults for flags.
   ApplySettings apply;
+  std::shared_ptr<const HostSensors> sensors;
 };
 
 // One who only reads can do without a state file that cannot be created.

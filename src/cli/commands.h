@@ -18,6 +18,7 @@ Command host_command();
 Command import_command();
 Command place_command();
 Command plan_command();
+Command power_command();
 Command simulate_command();
 Command snapshot_command();
 

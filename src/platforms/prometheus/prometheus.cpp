@@ -45,8 +45,11 @@ Prometheus::Points Prometheus::fetch(const std::string& query, const PromSubject
       range.from == range.to ? client_.instant(expanded, range.to) : client_.range(expanded, range), most);
 }
 
-std::map<std::string, std::vector<LoadSample>> Prometheus::load_in(const Snapshot& snapshot,
-                                                                   const PromRange& range) {
+std::map<std::string, std::vector<LoadSample>> Prometheus::load(const Snapshot& snapshot, Millis from,
+                                                                Millis to, Millis step_ms) {
+  PromRange range = aligned(from, to, std::max(step_ms, queries_.shortest_step_ms));
+  // A longer step than was asked for must not make the last sample look stale.
+  if (range.step_ms > step_ms && from < to) range.from = to - (to - from - 1) / range.step_ms * range.step_ms;
   const PromSubjects vms = PromSubjects::vms(snapshot, queries_.vm_label);
   std::map<std::string, std::vector<LoadSample>> history;
   for (const auto& [id, points] : fetch(queries_.cpu, vms, range, limits::kCpus)) {
@@ -73,18 +76,6 @@ std::map<std::string, std::vector<LoadSample>> Prometheus::load_in(const Snapsho
   return history;
 }
 
-std::map<std::string, std::vector<LoadSample>> Prometheus::load(const Snapshot& snapshot, Millis from,
-                                                                Millis to, Millis step_ms) {
-  return load_in(snapshot, aligned(from, to, std::max(step_ms, queries_.shortest_step_ms)));
-}
-
-std::map<std::string, VmUse> Prometheus::recent_use(const Snapshot& snapshot, Millis now) {
-  std::map<std::string, VmUse> uses;
-  for (const auto& [id, samples] : load_in(snapshot, {now, now, queries_.shortest_step_ms}))
-    uses[id] = samples.back().use;
-  return uses;
-}
-
 std::map<std::string, double> Prometheus::recent_watts(const Snapshot& snapshot, Millis now) {
   std::map<std::string, double> watts;
   for (const auto& [id, points] :
@@ -96,7 +87,7 @@ std::map<std::string, double> Prometheus::recent_watts(const Snapshot& snapshot,
 }
 
 std::map<std::string, std::string> Prometheus::faults(const Snapshot& snapshot, Millis now) {
-  if (!has_faults()) return {};
+  if (queries_.host_fault.empty()) return {};
   const PromSubjects hosts = PromSubjects::hosts(snapshot, queries_.host_label);
   const PromResult result =
       client_.instant(queries_.expand(queries_.host_fault, queries_.shortest_step_ms), now);

@@ -20,13 +20,11 @@ class Prometheus : public LoadHistory {
   Prometheus(const JsonValue& table, const ConfigPlace& place);
 
   bool has_vm_load() const { return !queries_.cpu.empty() || !queries_.memory.empty(); }
-  bool has_faults() const { return !queries_.host_fault.empty(); }
 
-  // Samples end at whole multiples of the step, after `from` and up to `to`.
+  // Samples end after `from` and up to `to`: at whole multiples of the step, unless that is lengthened.
   std::map<std::string, std::vector<LoadSample>> load(const Snapshot& snapshot, Millis from, Millis to,
                                                       Millis step_ms) override;
   // Over the shortest step before `now`.
-  std::map<std::string, VmUse> recent_use(const Snapshot& snapshot, Millis now);
   std::map<std::string, double> recent_watts(const Snapshot& snapshot, Millis now);
   // What is wrong with each host that has a fault.
   std::map<std::string, std::string> faults(const Snapshot& snapshot, Millis now);
@@ -41,7 +39,6 @@ class Prometheus : public LoadHistory {
 
   Prometheus(const JsonObject& table, const ConfigPlace& place);
   Points fetch(const std::string& query, const PromSubjects& subjects, PromRange range, double most);
-  std::map<std::string, std::vector<LoadSample>> load_in(const Snapshot& snapshot, const PromRange& range);
 
   PromClient client_;
   PromQueries queries_;
