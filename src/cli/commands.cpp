@@ -8,6 +8,8 @@ namespace {
 // In the order that the help lists them.
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(init_command());
+  commands.push_back(doctor_command());
   commands.push_back(snapshot_command());
   commands.push_back(plan_command());
   commands.push_back(apply_command());

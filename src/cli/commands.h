@@ -10,12 +10,14 @@ Command berth_program();
 
 Command apply_command();
 Command capacity_command();
+Command doctor_command();
 Command explain_command();
 Command forecast_command();
 Command generate_command();
 Command history_command();
 Command host_command();
 Command import_command();
+Command init_command();
 Command place_command();
 Command plan_command();
 Command power_command();

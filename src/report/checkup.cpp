@@ -1,0 +1,55 @@
+#include "report/checkup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "formats/json/document.h"
+#include "report/text.h"
+
+namespace berth {
+namespace {
+
+using Verdict = Diagnosis::Verdict;
+
+const char* verdict_name(Verdict verdict) {
+  constexpr std::array kNames{"good", "warning", "bad"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+std::string summary_of(const std::vector<Diagnosis>& findings) {
+  std::vector<std::string> counts;
+  if (const auto bad = std::ranges::count(findings, Verdict::kBad, &Diagnosis::verdict); bad > 0)
+    counts.push_back(count_text(bad, "problem"));
+  if (const auto doubts = std::ranges::count(findings, Verdict::kWarning, &Diagnosis::verdict); doubts > 0)
+    counts.push_back(count_text(doubts, "warning"));
+  return counts.empty() ? "All is well." : fmt::format("Found {}.", list_text(counts));
+}
+
+}  // namespace
+
+// Lines are not wrapped, so that a fingerprint or a command can be copied.
+std::string checkup_text(const std::vector<Diagnosis>& findings) {
+  std::string text;
+  for (const Diagnosis& found : findings) {
+    text += fmt::format("{:<9}{}: {}\n", verdict_name(found.verdict), printable(found.subject),
+                        printable(found.finding));
+    if (!found.remedy.empty()) text += fmt::format("{:<9}  -> {}\n", "", printable(found.remedy));
+  }
+  return text + '\n' + summary_of(findings) + '\n';
+}
+
+std::string checkup_json(const std::vector<Diagnosis>& findings) {
+  std::string lines;
+  for (const Diagnosis& found : findings) {
+    lines +=
+        fmt::format(R"({}    {{"verdict": "{}", "subject": {}, "finding": {}, "remedy": {}}})",
+                    lines.empty() ? "\n" : ",\n", verdict_name(found.verdict), json_quoted(found.subject),
+                    json_quoted(found.finding), found.remedy.empty() ? "null" : json_quoted(found.remedy));
+  }
+  return fmt::format("{{\n  \"summary\": {},\n  \"findings\": [{}\n  ]\n}}\n",
+                     json_quoted(summary_of(findings)), lines);
+}
+
+}  // namespace berth
