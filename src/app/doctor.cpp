@@ -68,6 +68,7 @@ Diagnosis check_state(Config& config) {
 // Adapters report a failed connection under one of these subjects, or under its host's id.
 bool is_about_connection(const Diagnosis& found, const Snapshot& snapshot) {
   return found.subject == "connection" || found.subject == "prometheus" ||
+         found.subject.starts_with("power of ") ||
          std::ranges::any_of(snapshot.hosts, [&](const SnapshotHost& host) {
            return host.state == HostState::kFailed && host.spec.name == found.subject;
          });

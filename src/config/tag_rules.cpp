@@ -25,8 +25,10 @@ constexpr auto kForms = std::to_array<TagForm>({{"berth_apart_", Meaning::kApart
                                                 {"berth_pin_", Meaning::kPin},
                                                 {"berth_ignore", Meaning::kIgnore},
                                                 {"berth_advise", Meaning::kAdvise},
-                                                {"plb_anti_affinity_", Meaning::kApart},
-                                                {"plb_affinity_", Meaning::kTogether},
+                                                {"plb_anti_affinity", Meaning::kApart},
+                                                {"plb_exclude_", Meaning::kApart},
+                                                {"plb_affinity", Meaning::kTogether},
+                                                {"plb_include_", Meaning::kTogether},
                                                 {"plb_pin_", Meaning::kPin},
                                                 {"plb_ignore", Meaning::kIgnore}});
 

@@ -1,0 +1,70 @@
+#include "config/time_windows.h"
+
+#include "formats/values.h"
+#include "support/input_errors.h"
+
+namespace berth {
+namespace {
+
+bool covers(const char* window, const char* time, const char* zone = "UTC") {
+  return TimeWindow(window).covers(parse_time(time), TimeZone(zone));
+}
+
+Millis covered_in_two_days(const char* window, const char* from) {
+  const TimeZone berlin("Europe/Berlin");
+  Millis covered = 0;
+  for (Millis passed = 0; passed < 2 * kDay; passed += kMinute)
+    covered += TimeWindow(window).covers(parse_time(from) + passed, berlin) ? kMinute : 0;
+  return covered;
+}
+
+// 2026-03-02 is a Monday.
+TEST(TimeWindow, IncludesItsBeginningAndNotItsEnd) {
+  EXPECT_FALSE(covers("Mon-Fri 08:00-18:00", "2026-03-02T07:59:59Z"));
+  EXPECT_TRUE(covers("Mon-Fri 08:00-18:00", "2026-03-02T08:00:00Z"));
+  EXPECT_TRUE(covers("monday - friday 8:00 - 18:00", "2026-03-06T17:59:59Z"));
+  EXPECT_FALSE(covers("Mon-Fri 08:00-18:00", "2026-03-06T18:00:00Z"));
+  EXPECT_FALSE(covers("Mon-Fri 08:00-18:00", "2026-03-07T12:00:00Z"));
+}
+
+TEST(TimeWindow, PastMidnightBelongsToTheDayThatItBegan) {
+  EXPECT_TRUE(covers("Sun 22:00-06:00", "2026-03-02T05:00:00Z"));
+  EXPECT_FALSE(covers("Sun 22:00-06:00", "2026-03-01T05:00:00Z"));
+  EXPECT_FALSE(covers("Sun 22:00-06:00", "2026-03-02T23:00:00Z"));
+  EXPECT_TRUE(covers("22:00-06:00", "2026-03-04T23:00:00Z"));
+  EXPECT_TRUE(covers("2026-03-02 22:00-06:00", "2026-03-03T05:00:00Z"));
+}
+
+TEST(TimeWindow, TakesListsOfDaysAndRangesThatWrap) {
+  EXPECT_TRUE(covers("Sat, Sun", "2026-03-01T23:59:59Z"));
+  EXPECT_FALSE(covers("Sat, Sun", "2026-03-02T00:00:00Z"));
+  EXPECT_TRUE(covers("Wed,Fri-Mon", "2026-03-02T12:00:00Z"));
+  EXPECT_FALSE(covers("Wed,Fri-Mon", "2026-03-03T12:00:00Z"));
+}
+
+TEST(TimeWindow, IncludesTheLastDayOfARange) {
+  EXPECT_TRUE(covers("2026-12-24..2027-01-01", "2027-01-01T22:59:00Z", "Europe/Berlin"));
+  EXPECT_FALSE(covers("2026-12-24..2027-01-01", "2027-01-01T23:00:00Z", "Europe/Berlin"));
+  EXPECT_FALSE(covers("2026-12-24 18:00 .. 2026-12-27 08:00", "2026-12-24T17:00:00Z"));
+  EXPECT_TRUE(covers("2026-12-24 18:00 .. 2026-12-27 08:00", "2026-12-27T07:00:00Z"));
+}
+
+TEST(TimeWindow, KeepsItsHoursWhenTheClocksChange) {
+  EXPECT_FALSE(covers("08:00-18:00", "2026-03-28T06:30:00Z", "Europe/Berlin"));
+  EXPECT_TRUE(covers("08:00-18:00", "2026-03-29T06:30:00Z", "Europe/Berlin"));
+  EXPECT_EQ(covered_in_two_days("Sat 22:00-06:00", "2026-03-28"), 7 * kHour);
+  EXPECT_EQ(covered_in_two_days("Sat 22:00-06:00", "2026-10-24"), 9 * kHour);
+  EXPECT_EQ(covered_in_two_days("Sun 02:30-04:00", "2026-03-28"), kHour);
+  EXPECT_EQ(covered_in_two_days("2026-10-25", "2026-10-24"), 25 * kHour);
+}
+
+TEST(TimeWindow, RefusesWhatItCannotRead) {
+  for (const char* text :
+       {"", ",", "Mo", "Mon-", "Mon 8-18", "Mon 08:00", "08:60-09:00", "08:00-24:01", "08:00-08:00",
+        "24:00-01:00", "2026-02-30", "2026-12-24-2026-12-26", "2026-12-24..2026-12-23", "2026-12"})
+    EXPECT_THAT([text] { return TimeWindow(text); }, refuses("")) << text;
+  EXPECT_THAT([] { return TimeZone("Europe/Atlantis"); }, refuses("is not a time zone"));
+}
+
+}  // namespace
+}  // namespace berth
