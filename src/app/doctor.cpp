@@ -97,7 +97,11 @@ Checkup examine(Config config) {
   try {
     snapshot = live.cluster.inventory->snapshot(Inventory::Look::kThorough, warnings);
   } catch (const RemoteError& error) {
-    if (!is_reported(error.what(), findings)) findings.push_back({Verdict::kBad, "inventory", error.what()});
+    const bool explained = std::ranges::any_of(findings, [](const Diagnosis& found) {
+      return found.verdict == Verdict::kBad && found.subject == "connection";
+    });
+    if (!explained && !is_reported(error.what(), findings))
+      findings.push_back({Verdict::kBad, "inventory", error.what()});
     checkup.connection_failed = true;
     return checkup;
   }
@@ -108,7 +112,7 @@ Checkup examine(Config config) {
     if (!is_reported(warning, findings)) findings.push_back({Verdict::kWarning, "inventory", warning});
   }
   config.plan.now = snapshot.created.value_or(0);
-  std::ranges::move(diagnose_readiness(snapshot, config.plan), std::back_inserter(findings));
+  diagnose_readiness(snapshot, config.plan, findings);
   return checkup;
 }
 

@@ -48,6 +48,11 @@ void check_vms(const Snapshot& snapshot, Findings& findings) {
   }
   if (by_cause.empty())
     findings.push_back({Verdict::kGood, "migration", "nothing is known to hold a running VM in place"});
+  for (const Diagnosis& found : findings) {
+    std::erase_if(by_cause, [&](const auto& group) {
+      return group.second.size() == 1 && found.finding == group.second.front() + ' ' + group.first;
+    });
+  }
   for (const auto& [cause, vms] : by_cause) {
     findings.push_back(
         {Verdict::kWarning, "migration",
@@ -89,13 +94,11 @@ void check_drains(const Snapshot& snapshot, const Fleet& fleet, const PlanSettin
 
 }  // namespace
 
-std::vector<Diagnosis> diagnose_readiness(const Snapshot& snapshot, const PlanSettings& settings) {
+void diagnose_readiness(const Snapshot& snapshot, const PlanSettings& settings, Findings& findings) {
   const Fleet fleet(snapshot);
-  Findings findings;
   check_hosts(snapshot, fleet, findings);
   check_vms(snapshot, findings);
   check_drains(snapshot, fleet, settings, findings);
-  return findings;
 }
 
 }  // namespace berth

@@ -120,7 +120,7 @@ std::string reserve_lines(const HostTally& host) {
           ? fmt::format("{} uses {:.1f} GiB beyond its VMs. This rounds that up", host.spec.name,
                         to_gib(std::max<Mebibytes>(*host.own_memory, 0)))
           : fmt::format("What {} uses beyond its VMs is unknown. This is 5%, rounded up", host.spec.name);
-  return comment(why + ", to at most a quarter of its memory.") +
+  return comment(why + " to a whole GiB or more, within a quarter of its memory.") +
          fmt::format("reserved_memory_gib = {}\n", host.reserve() / kGib);
 }
 
