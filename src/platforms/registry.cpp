@@ -8,7 +8,7 @@ std::span<const PlatformInfo> platforms() {
   static const std::vector<PlatformInfo> all{
       // libvirt
 
-      // openstack
+      openstack_platform(),
 
       proxmox_platform(),
   };
