@@ -46,6 +46,8 @@ target_link_libraries(http_probe PRIVATE berth_io)
 add_executable(adapter_probe support/adapter_probe.cpp)
 target_compile_options(adapter_probe PRIVATE -O0)
 target_link_libraries(adapter_probe PRIVATE berth_platforms)
+add_executable(openstack_probe support/openstack_probe.cpp)
+target_link_libraries(openstack_probe PRIVATE berth_platforms)
 
 # The auditor needs Debian's pandas, which another python3 on the path would not see.
 add_test(NAME scripts/audit COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/audit_test.py
