@@ -34,7 +34,7 @@ def wait_until(holds: Callable[[], object], what: str) -> None:
     while not holds():
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited in vain for {what}")
-        time.sleep(0.2)
+        time.sleep(0.4)
 
 
 class ImagesAndNetworks(StandIn):

@@ -1,5 +1,6 @@
 """The processes of the OpenStack rig. Usage: openstack_servers.py keystone|nova FOLDER"""
 import sys
+import time
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +12,7 @@ PLACEMENT_PORT = 18778
 COMPUTES = ["node1", "node2", "node3", "node4"]
 # Under this path, Keystone gives tokens that expire during a migration.
 BRIEF_PATH = "/brief"
-BRIEF_SECONDS = 4
+BRIEF_SECONDS = 8
 
 
 def serve_keystone() -> None:
@@ -42,6 +43,27 @@ def create_cells(folder: Path) -> None:
                 database_connection=f"sqlite:///{folder}/{name}.db").create()
 
 
+def adjust_fake_driver() -> None:
+    """A migration takes as long as the server's metadata says in `copy_seconds`, unless it is aborted."""
+    aborted: set[str] = set()
+
+    def migrate(_: object, context: object, server: Any, target: str, finish: Callable[..., None],
+                roll_back: Callable[..., None], block_migration: bool, data: object) -> None:
+        end = time.monotonic() + float(server.metadata.get("copy_seconds", 2))
+        while time.monotonic() < end and server.uuid not in aborted:
+            time.sleep(0.1)
+        if server.uuid in aborted:
+            aborted.remove(server.uuid)
+            roll_back(context, server, target, data, migration_status="cancelled")
+        else:
+            finish(context, server, target, block_migration, data)
+
+    fake = import_module("nova.virt.fake")
+    fake.FakeDriver.vcpus, fake.FakeDriver.memory_mb, fake.FakeDriver.local_gb = 16, 32768, 100
+    fake.FakeLiveMigrateDriver.live_migration = migrate
+    fake.FakeLiveMigrateDriver.live_migration_abort = lambda _, server: aborted.add(server.uuid)
+
+
 def serve_nova(folder: Path) -> None:
     """All of Nova shares one process, so that it needs no message broker."""
     import_module("nova.monkey_patch")
@@ -50,8 +72,7 @@ def serve_nova(folder: Path) -> None:
     import_module("oslo_log.log").setup(config.CONF, "nova")
     import_module("nova.objects").register_all()
     create_cells(folder)
-    driver = import_module("nova.virt.fake").FakeDriver
-    driver.vcpus, driver.memory_mb, driver.local_gb = 16, 32768, 100
+    adjust_fake_driver()
 
     sys.stdin.readline()  # The rig's word that Keystone and Placement are ready.
     service = import_module("nova.service")

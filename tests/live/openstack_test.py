@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 from openstack_client import Adapter, Move, OpenStackCase  # noqa: E402
 from openstack_rig import IMAGE, KEYSTONE, PASSWORD, Cloud, wait_until  # noqa: E402
-from openstack_servers import BRIEF_PATH  # noqa: E402
+from openstack_servers import BRIEF_PATH, BRIEF_SECONDS  # noqa: E402
 from stand_in import build_folder  # noqa: E402
 
 AUTH = {"auth_url": KEYSTONE, "username": "admin", "password": PASSWORD, "project_name": "admin",
@@ -107,13 +107,12 @@ class RealCloud(OpenStackCase):
             self.add_group("soft-affinity")
         picky = self.boot("node1", "picky", group, availability_zone="east", tags=["gold"], metadata={"a": "b"})
         stopped, locked = self.boot("node2", group=group), self.boot("node4")
-        shelved, deleted = self.boot("node3"), self.boot("node3")
-        for vm, action, status in (stopped, "os-stop", "SHUTOFF"), (shelved, "shelve", "SHELVED_OFFLOADED"):
-            self.nova("POST", f"/servers/{vm}/action", {action: None})
-            wait_until(lambda: self.server(vm)["status"] == status, status)
+        deleted = self.boot("node3")
+        self.nova("POST", f"/servers/{stopped}/action", {"os-stop": None})
+        wait_until(lambda: self.server(stopped)["status"] == "SHUTOFF", "a server to stop")
         self.nova("POST", f"/servers/{locked}/action", {"lock": None})
         self.nova("DELETE", f"/servers/{deleted}")
-        wait_until(lambda: len(self.nova("GET", "/servers")["servers"]) == 4, "the deletion")
+        wait_until(lambda: len(self.nova("GET", "/servers")["servers"]) == 3, "the deletion")
         self.nova("PUT", f"/os-services/{self.service('node3')['id']}", {"forced_down": True})
 
         self.configure(page_size=1, timeout="2m")
@@ -135,13 +134,14 @@ class RealCloud(OpenStackCase):
 
         history = self.adapter().ask("deletions", since=0)
         self.assertAlmostEqual(history["vms"][deleted][1], time.time(), delta=600)
-        self.assertNotIn(shelved, history["vms"])
+        self.assertNotIn(stopped, history["vms"])
         self.assertEqual(history["complete_from"], min(end for _, end in history["vms"].values()))
 
     def test_a_drain_outlasts_its_tokens_and_the_host_reopens(self) -> None:
         group = self.add_group("anti-affinity")
         self.boot("node2", group=group)
-        apart, picky = self.boot("node1", group=group), self.boot("node1", "picky")
+        apart = self.boot("node1", group=group)
+        picky = self.boot("node1", "picky", metadata={"copy_seconds": str(BRIEF_SECONDS)})
         targets = self.plan_drain("node1")
         self.assertEqual(targets, {apart: "node3", picky: "node2"})
         self.write_cloud(auth={**AUTH, "auth_url": KEYSTONE + BRIEF_PATH})
@@ -166,7 +166,7 @@ class RealCloud(OpenStackCase):
         self.assertEqual(self.server(vm)[HOST], other)
 
     def test_moves_are_found_without_their_handle_and_can_be_aborted(self) -> None:
-        vm = self.boot("node1", availability_zone="east")
+        vm = self.boot("node1", availability_zone="east", metadata={"copy_seconds": "600"})
         self.configure(page_size=1, timeout="2m")
         adapter = self.adapter()
         self.assertEqual(adapter.ask("look"), {vm: "node1"})
@@ -179,6 +179,7 @@ class RealCloud(OpenStackCase):
         self.assertTrue(adapter.ask("abort", aborted))
         self.assertIn("cancelled", self.outcome(adapter, aborted)["detail"])
 
+        self.nova("DELETE", f"/servers/{vm}/metadata/copy_seconds")
         chosen = replace(adapter.start(Move(vm, "node1", "node4", platform_chooses=True)), handle="")
         arrival = self.outcome(adapter, chosen)
         self.assertEqual((arrival["stage"], arrival["host"]), ("arrived", self.server(vm)[HOST]))

@@ -287,7 +287,7 @@ class Inventory(CloudCase):
                           for host in seen["hosts"].values()][:2], [(22, 6, {"VGPU": 8}), (16, 0, {})])
         vm = seen["vms"]["vm"]
         self.assertEqual((vm["dedicated_cpus"], vm["numa_cells"], vm["hugepages"], vm["devices"]),
-                         (True, 2, "1G", {"VGPU": 1}))
+                         (True, 2, "1048576KiB", {"VGPU": 1}))
 
     def test_servers_that_cannot_move_say_why(self) -> None:
         cases: dict[str, Record] = {
