@@ -148,8 +148,9 @@ class Cloud:
                    "tokens": "keystonemiddleware.auth_token:filter_factory",
                    "context": "nova.api.auth:NovaKeystoneContext.factory"}
         self._write("paste.ini", {
-            "composite:osapi_compute": {"use": "call:nova.api.openstack.urlmap:urlmap_factory", "/v2.1": "v2"},
-            "pipeline:v2": {"pipeline": " ".join([*filters, "api"])},
+            "composite:osapi_compute": {"use": "call:nova.api.openstack.urlmap:urlmap_factory",
+                                        "/v2.1": "main"},
+            "pipeline:main": {"pipeline": " ".join([*filters, "api"])},
             **{f"filter:{name}": {"paste.filter_factory": factory} for name, factory in filters.items()},
             "app:api": {"paste.app_factory": "nova.api.openstack.compute:APIRouterV21.factory"}})
         self._write("nova.conf", {

@@ -40,7 +40,8 @@ class RealCloud(OpenStackCase):
             for host in hosts:
                 cls.nova("POST", f"/os-aggregates/{number}/action", {"add_host": {"host": host}})
         for name in "plain", "picky":
-            cls.nova("POST", "/flavors", {"flavor": {"id": name, "name": name, "vcpus": 2, "ram": 2048, "disk": 1}})
+            flavor = {"id": name, "name": name, "vcpus": 2, "ram": 2048, "disk": 1}
+            cls.nova("POST", "/flavors", {"flavor": flavor})
         cls.nova("POST", "/flavors/picky/os-extra_specs", {"extra_specs": {
             "aggregate_instance_extra_specs:disk": "fast", "trait:COMPUTE_VOLUME_EXTEND": "required"}})
         listed = cls.cloud.call("placement", "GET", "/resource_providers")["resource_providers"]
@@ -105,7 +106,8 @@ class RealCloud(OpenStackCase):
         group = self.add_group("anti-affinity", rules={"max_server_per_host": 2})
         for _ in range(3):
             self.add_group("soft-affinity")
-        picky = self.boot("node1", "picky", group, availability_zone="east", tags=["gold"], metadata={"a": "b"})
+        picky = self.boot("node1", "picky", group, availability_zone="east", tags=["gold"],
+                          metadata={"a": "b"})
         stopped, locked = self.boot("node2", group=group), self.boot("node4")
         deleted = self.boot("node3")
         self.nova("POST", f"/servers/{stopped}/action", {"os-stop": None})
@@ -117,13 +119,15 @@ class RealCloud(OpenStackCase):
 
         self.configure(page_size=1, timeout="2m")
         seen = self.snapshot()
-        self.assertEqual([host.get("state", "on") for host in seen["hosts"].values()], ["on", "on", "failed", "on"])
+        self.assertEqual([host.get("state", "on") for host in seen["hosts"].values()],
+                         ["on", "on", "failed", "on"])
         self.assertLessEqual({"cpus": 14, "memory_gib": 32, "reserved_memory_gib": 2, "cpu_overcommit": 3,
                               "memory_overcommit": 1.25}.items(), seen["hosts"]["node1"].items())
         vms = seen["vms"]
         self.assertEqual({name: vm["host"] for name, vm in vms.items()},
                          {picky: "node1", stopped: "node2", locked: "node4"})
-        self.assertEqual(vms[picky]["requires"], ["spec:disk=fast", "trait:COMPUTE_VOLUME_EXTEND", "zone:east"])
+        self.assertEqual(vms[picky]["requires"],
+                         ["spec:disk=fast", "trait:COMPUTE_VOLUME_EXTEND", "zone:east"])
         self.assertEqual([name for name, host in seen["hosts"].items()
                           if set(vms[picky]["requires"]) <= set(host["tags"])], ["node1", "node2"])
         self.assertEqual(vms[picky]["labels"], ["a=b", "gold"])
@@ -200,9 +204,10 @@ class RealCloud(OpenStackCase):
 
     def test_doctor_tells_application_credentials_apart_by_their_role(self) -> None:
         user = self.cloud.call("identity", "GET", "/users?name=admin")["users"][0]["id"]
+        credentials = f"/users/{user}/application_credentials"
         for role, status, finding in ("admin", 0, "may migrate"), ("reader", 1, "get_all_tenants"):
-            made = self.cloud.call("identity", "POST", f"/users/{user}/application_credentials", {
-                "application_credential": {"name": role, "roles": [{"name": role}]}})["application_credential"]
+            body = {"application_credential": {"name": role, "roles": [{"name": role}]}}
+            made, = self.cloud.call("identity", "POST", credentials, body).values()
             self.write_cloud(auth_type="v3applicationcredential", interface="internal", auth={
                 "auth_url": KEYSTONE, "application_credential_id": made["id"],
                 "application_credential_secret": made["secret"]})

@@ -69,7 +69,8 @@ class OpenStack(StandIn):
         self.providers[name] = {"uuid": name, "root_provider_uuid": root, "generation": 1, "traits": [],
                                 "inventories": inventories}
 
-    def add_server(self, name: str, host: str | None, specs: Record | None = None, **fields: object) -> Record:
+    def add_server(self, name: str, host: str | None, specs: Record | None = None,
+                   **fields: object) -> Record:
         self.servers[name] = {
             "id": name, "name": name, "status": "ACTIVE", "tenant_id": "blue", HOST: host, STATE: "active",
             TASK: None, "OS-EXT-STS:power_state": 1, "locked": False, "tags": [], "metadata": {},
@@ -96,7 +97,7 @@ class OpenStack(StandIn):
         if request.path == "/v3/auth/tokens":
             return self._log_in(request)
         if request.headers.get("x-auth-token") not in self.tokens:
-            return json_reply({"error": {"message": "The request you have made requires authentication."}}, 401)
+            return json_reply({"error": {"message": "This requires authentication."}}, 401)
         _, service, *steps = request.path.split("/")
         if service == "placement":
             return json_reply(self._placement(steps, request.query))
@@ -160,7 +161,8 @@ class OpenStack(StandIn):
     def _is_listed(server: Record, query: dict[str, str]) -> bool:
         since, before = query.get("changes-since", ""), query.get("changes-before", "9")
         deleted = server["status"].endswith("DELETED")
-        return (since <= server.get("updated", "") <= before and query.get("status") in (None, server["status"])
+        return (since <= server.get("updated", "") <= before
+                and query.get("status") in (None, server["status"])
                 and (deleted if "deleted" in query else not deleted or since != ""))
 
     def _page(self, key: str, items: list[Record], request: Request) -> Reply:

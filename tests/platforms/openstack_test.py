@@ -151,7 +151,8 @@ class Failures(CloudCase):
         self.assertIn("2s", self.complaint())
 
     def test_a_refusal_names_the_policy(self) -> None:
-        self.cloud.inject(json_reply({"forbidden": {"message": "Policy forbids x:list"}}, 403), "/os-services")
+        refusal = json_reply({"forbidden": {"message": "Policy forbids x:list"}}, 403)
+        self.cloud.inject(refusal, "/os-services")
         self.assertIn("Policy forbids x:list", self.complaint())
 
     def test_an_old_nova_is_refused(self) -> None:
@@ -294,7 +295,8 @@ class Inventory(CloudCase):
             "locked": {"locked": True}, "ERROR": {STATE: "error"}, "confirmed": {STATE: "resized"},
             "image_uploading": {TASK: "image_uploading"}, "suspended": {STATE: "suspended"},
             "soft-delete": {STATE: "soft-delete", "status": "SOFT_DELETED"},
-            "PCI": {"specs": {"pci_passthrough:alias": "a1:2"}}, "cannot read": {"specs": {"hw:numa_nodes": "x"}},
+            "PCI": {"specs": {"pci_passthrough:alias": "a1:2"}},
+            "cannot read": {"specs": {"hw:numa_nodes": "x"}},
             "may not read": {"flavor": {"vcpus": 1, "ram": 512}}}
         for word, fields in cases.items():
             self.cloud.add_server(word, "b", **fields)
@@ -324,8 +326,8 @@ class Inventory(CloudCase):
         for key, value, hosts in [(scope + "disk", "nvme", "a"), (scope + "disk", "<or> sata <or> ssd", "ab"),
                                   (scope + "disk", "<in> at", "b"), (scope + "level", ">= 10", "a"),
                                   (scope + "level", "= 9", "ab"), (scope + "level", "s> 5", "b"),
-                                  (scope + "level", "!= 9.0", "a"), ("disk", "sata", "b"), ("note", "x", "abc"),
-                                  ("trait:HW_CPU_X86_AVX2", "required", "a"),
+                                  (scope + "level", "!= 9.0", "a"), ("disk", "sata", "b"),
+                                  ("note", "x", "abc"), ("trait:HW_CPU_X86_AVX2", "required", "a"),
                                   ("trait:HW_CPU_X86_AVX2", "forbidden", "bc")]:
             with self.subTest(key=key, value=value):
                 self.vm["flavor"]["extra_specs"] = {key: value}

@@ -51,7 +51,8 @@ class OpenStackCase(unittest.TestCase):
         table = {"cloud": "lab", "clouds_file": str(self.clouds), **keys}
         self.table = {key: value for key, value in table.items() if value is not None}
         lines = [f"{key} = {json.dumps(value)}\n" for key, value in self.table.items()]
-        self.config.write_text('version = 1\ncluster = "lab"\nstate = "berth.db"\n[openstack]\n' + "".join(lines))
+        head = 'version = 1\ncluster = "lab"\nstate = "berth.db"\n[openstack]\n'
+        self.config.write_text(head + "".join(lines))
 
     def write_cloud(self, **entry: object) -> None:
         self.clouds.write_text(json.dumps({"clouds": {"lab": entry}}))
@@ -65,7 +66,8 @@ class OpenStackCase(unittest.TestCase):
     def snapshot(self) -> dict[str, dict[str, Any]]:
         """Its hosts, VMs and rules, each by id."""
         document = json.loads(self.berth("snapshot").stdout)
-        return {part: {item["id"]: item for item in document.get(part, [])} for part in ("hosts", "vms", "rules")}
+        return {part: {item["id"]: item for item in document.get(part, [])}
+                for part in ("hosts", "vms", "rules")}
 
     def adapter(self) -> Adapter:
         return Adapter(self.enterContext(subprocess.Popen(
