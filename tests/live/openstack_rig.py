@@ -113,7 +113,7 @@ class Cloud:
         with closing(sqlite3.connect(self.folder / "keystone.db")) as database:
             database.execute("pragma journal_mode = wal")
         self._spawn("keystone", SERVERS, "keystone", str(self.folder))
-        admin = {"name": "admin", "domain": {"id": "default"}}
+        admin: dict[str, object] = {"name": "admin", "domain": {"id": "default"}}
         identity = {"methods": ["password"], "password": {"user": {**admin, "password": PASSWORD}}}
         self._await("keystone", lambda: self.call("identity", "POST", "/auth/tokens", {
             "auth": {"identity": identity, "scope": {"project": admin}}}))

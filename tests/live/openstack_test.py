@@ -72,16 +72,15 @@ class RealCloud(OpenStackCase):
         return self.nova("GET", f"/os-services?binary=nova-compute&host={host}")["services"][0]
 
     def boot(self, host: str, flavor: str = "plain", group: str | None = None, **fields: object) -> str:
-        vm: str = self.nova("POST", "/servers", {
-            "server": {"name": f"on-{host}", "flavorRef": flavor, "imageRef": IMAGE, "networks": "none",
-                       "host": host, **fields},
-            "os:scheduler_hints": {"group": group} if group else {}})["server"]["id"]
+        fields.update(name=f"on-{host}", flavorRef=flavor, imageRef=IMAGE, networks="none", host=host)
+        body = {"server": fields, "os:scheduler_hints": {"group": group} if group else {}}
+        vm: str = self.nova("POST", "/servers", body)["server"]["id"]
         wait_until(lambda: self.server(vm)["status"] != "BUILD", "a server to boot")
         self.assertEqual(self.server(vm)["status"], "ACTIVE", self.server(vm))
         return vm
 
     def add_group(self, policy: str, **more: object) -> Any:
-        body = {"server_group": {"name": "web", "policy": policy, **more}}
+        body = {"server_group": dict(more, name="web", policy=policy)}
         return self.nova("POST", "/os-server-groups", body)["server_group"]["id"]
 
     def fill_disk(self, host: str) -> None:

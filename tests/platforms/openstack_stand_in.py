@@ -38,7 +38,7 @@ class OpenStack(StandIn):
         self.tokens: list[str] = []
         self.clock_lead = 0
         self.link_base = f"{self.url}/compute"
-        self.catalog = [{"type": kind, "endpoints": [
+        self.catalog: list[Record] = [{"type": kind, "endpoints": [
             {"interface": "public", "region_id": "one", "url": f"{self.url}/{kind}/"}]}
             for kind in ("compute", "placement")]
         self.services: dict[str, Record] = {}

@@ -20,8 +20,8 @@ class CloudCase(OpenStackCase):
         for host in "a", "b", "c":
             self.cloud.add_host(host)
         self.vm = self.cloud.add_server("vm", "a")
-        self.auth = {"auth_url": self.cloud.url, "username": "berth", "password": PASSWORD,
-                     "project_name": "own", "domain_name": "Default"}
+        self.auth: Record = {"auth_url": self.cloud.url, "username": "berth", "password": PASSWORD,
+                             "project_name": "own", "domain_name": "Default"}
         self.write_cloud(auth=self.auth)
 
     def complaint(self, status: int = 3) -> str:

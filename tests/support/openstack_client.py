@@ -48,7 +48,7 @@ class OpenStackCase(unittest.TestCase):
 
     def configure(self, **keys: object) -> None:
         """Writes the table [openstack]. None leaves a key out."""
-        table = {"cloud": "lab", "clouds_file": str(self.clouds), **keys}
+        table: dict[str, object] = {"cloud": "lab", "clouds_file": str(self.clouds), **keys}
         self.table = {key: value for key, value in table.items() if value is not None}
         lines = [f"{key} = {json.dumps(value)}\n" for key, value in self.table.items()]
         head = 'version = 1\ncluster = "lab"\nstate = "berth.db"\n[openstack]\n'
