@@ -53,10 +53,10 @@ def adjust_fake_driver() -> None:
         while time.monotonic() < end and server.uuid not in aborted:
             time.sleep(0.1)
         if server.uuid in aborted:
-            aborted.remove(server.uuid)
             roll_back(context, server, target, data, migration_status="cancelled")
         else:
             finish(context, server, target, block_migration, data)
+        aborted.discard(server.uuid)
 
     fake = import_module("nova.virt.fake")
     fake.FakeDriver.vcpus, fake.FakeDriver.memory_mb, fake.FakeDriver.local_gb = 16, 32768, 100

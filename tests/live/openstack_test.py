@@ -214,6 +214,7 @@ class RealCloud(OpenStackCase):
 
     def test_conformance(self) -> None:
         self.boot("node1")
+        self.configure(timeout="10s")  # It takes twice this to rule out a request that was never sent.
         result = subprocess.run([build_folder() / "tests/app_tests", "--gtest_filter=Conformance.*"],
                                 env={**os.environ, "BERTH_CONFORMANCE_CONFIG": str(self.config)},
                                 capture_output=True, text=True, timeout=900, check=False)
