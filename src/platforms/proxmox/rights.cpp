@@ -26,12 +26,13 @@ std::vector<std::string> Rights::gaps(const Privilege& privilege) const {
   const std::string tree = privilege.tree;
   std::vector<std::string> paths;
   for (const auto& [path, privileges] : held_) {
+    if (path == "/" && !privilege.needed_on_root && held_.contains(tree)) continue;
     const bool is_top = path == "/" || path == tree;
     const bool bars_members = privileges.empty() && path.starts_with("/pool/") && tree == "/vms";
     if (!is_top && !path.starts_with(tree + '/') && !bars_members) continue;
     const auto found = privileges.find(privilege.name);
     if (found != privileges.end() && (found->second || !is_top)) continue;
-    if (path == "/") return {path};
+    if (is_top) return {path};
     paths.push_back(path);
   }
   return paths;

@@ -14,13 +14,14 @@ struct Privilege {
   const char* name;
   const char* tree;  // The paths that it governs.
   const char* purpose;
+  bool needed_on_root = true;
 };
 
 inline constexpr std::array kAuditPrivileges{
     Privilege{"Sys.Audit", "/nodes", "nodes, quorum, HA and tasks"}, Privilege{"VM.Audit", "/vms", "guests"},
     Privilege{"Datastore.Audit", "/storage", "storage"}, Privilege{"SDN.Audit", "/sdn", "bridges"}};
 inline constexpr Privilege kPoolAudit{"Pool.Audit", "/pool", "pools as tenants"};
-inline constexpr Privilege kMigrate{"VM.Migrate", "/vms", "the migration precheck and `berth apply`"};
+inline constexpr Privilege kMigrate{"VM.Migrate", "/vms", "the migration precheck and `berth apply`", false};
 
 class Rights {
  public:

@@ -186,22 +186,28 @@ SnapshotHost Survey::describe_node(const std::string& name, Findings& found) {
     note_silence(host, error, found);
   }
   host.spec.tags.assign(tags.begin(), tags.end());
-  if (!is_up(host.state)) {
+  if (is_up(host.state)) {
+    read_use(host, found);
+  } else {
     describe_unreached(host, found);
-    return host;
   }
+  return host;
+}
 
+void Survey::read_use(SnapshotHost& host, Findings& found) {
+  const std::string& name = host.spec.name;
+  const Node& node = found.index.nodes.at(name);
   const NodeReport report = read_node_report(*api_, name);
   if (!report.fresh) {
     found.warnings.push_back(
         fmt::format("{} has not reported lately, so its use and its guests' is unknown", name));
+    // Without a state, each is asked for its own.
     for (auto& [id, guest] : found.index.guests) {
       if (guest.node == name) guest.state.reset();
     }
   } else if (node.memory_with_cache && report.zfs_cache && *node.memory_with_cache > *report.zfs_cache) {
     host.memory_used = *node.memory_with_cache - *report.zfs_cache;
   }
-  return host;
 }
 
 void Survey::note_silence(SnapshotHost& host, const RemoteError& error, Findings& found) {

@@ -59,6 +59,7 @@ class Survey {
   void read_replicas();
   const NodeFacts& node_facts(const std::string& name);
   SnapshotHost describe_node(const std::string& name, Findings& found);
+  void read_use(SnapshotHost& host, Findings& found);
   void note_silence(SnapshotHost& host, const RemoteError& error, Findings& found);
   void describe_unreached(SnapshotHost& host, Findings& found);
   const GuestFacts& guest_facts(Guest& guest, const Node& node, bool precheck);
