@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/remote_error.h"
+#include "control/recovery.h"
 #include "fleet/snapshot.h"
 #include "predict/migration.h"
 
@@ -152,6 +153,7 @@ struct Cluster {
   std::shared_ptr<Power> power;
   std::shared_ptr<LoadHistory> load_history;
   std::shared_ptr<Lifetimes> lifetimes;
+  std::shared_ptr<Recovery> recovery;
 };
 
 }  // namespace berth

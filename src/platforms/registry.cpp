@@ -6,7 +6,7 @@ namespace berth {
 
 std::span<const PlatformInfo> platforms() {
   static const std::vector<PlatformInfo> all{
-      // libvirt
+      libvirt_platform(),
 
       openstack_platform(),
 

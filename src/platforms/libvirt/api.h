@@ -1,0 +1,91 @@
+// libvirt's C API with owned handles and exceptions. These calls block: make them through a Link.
+#pragma once
+
+#include <libvirt/libvirt.h>
+#include <libvirt/virterror.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "base/remote_error.h"
+
+namespace berth::libvirt {
+
+class CallError : public std::runtime_error {
+ public:
+  CallError(RemoteError::Kind kind, const std::string& cause) : runtime_error(cause), kind_(kind) {}
+  RemoteError::Kind kind() const { return kind_; }
+
+ private:
+  RemoteError::Kind kind_;
+};
+
+// Of this thread's last call.
+CallError last_error();
+
+inline int checked(int result) { return result >= 0 ? result : throw last_error(); }
+template <typename Value>
+Value* checked(Value* result) {
+  return result != nullptr ? result : throw last_error();
+}
+
+// Checks and frees a string that libvirt returned.
+std::string taken(char* text);
+
+struct Release {
+  void operator()(virDomain* domain) const { virDomainFree(domain); }
+  void operator()(virDomainSnapshot* snapshot) const { virDomainSnapshotFree(snapshot); }
+  void operator()(virInterface* interface) const { virInterfaceFree(interface); }
+  void operator()(virNetwork* network) const { virNetworkFree(network); }
+  void operator()(virStoragePool* pool) const { virStoragePoolFree(pool); }
+  void operator()(virDomainStatsRecordPtr* records) const { virDomainStatsRecordListFree(records); }
+};
+
+template <typename Object>
+using Owned = std::unique_ptr<Object, Release>;
+
+// Calls one of the virListAll functions.
+template <typename Parent, typename Object>
+std::vector<Owned<Object>> list_all(int (*list)(Parent*, Object***, unsigned), Parent* parent,
+                                    unsigned flags) {
+  Object** objects = nullptr;
+  const int count = checked(list(parent, &objects, flags));
+  std::vector<Owned<Object>> owned(objects, objects + count);
+  std::free(static_cast<void*>(objects));
+  return owned;
+}
+
+// By name or UUID. Null if the host has no such domain.
+Owned<virDomain> find_domain(virConnect* connection, const std::string& id);
+// The same, but throws a refusal.
+Owned<virDomain> domain_at(virConnect* connection, const std::string& id);
+
+std::string uuid_of(virDomain* domain);
+
+// Keeps its disks, firmware variables and TPM, which another host's copy may share.
+void undefine(virDomain* domain);
+
+// A list of typed parameters, to pass or to be filled.
+struct Parameters {
+  virTypedParameter* items = nullptr;
+  int count = 0;
+  int capacity = 0;
+
+  Parameters() = default;
+  Parameters(const Parameters&) = delete;
+  Parameters& operator=(const Parameters&) = delete;
+  ~Parameters() { virTypedParamsFree(items, count); }
+
+  std::span<const virTypedParameter> all() const { return {items, static_cast<std::size_t>(count)}; }
+};
+
+// Of any integer type.
+std::optional<std::int64_t> number_in(std::span<const virTypedParameter> parameters, std::string_view name);
+
+}  // namespace berth::libvirt
