@@ -14,6 +14,7 @@ Command doctor_command();
 Command explain_command();
 Command forecast_command();
 Command generate_command();
+Command guard_command();
 Command history_command();
 Command host_command();
 Command import_command();

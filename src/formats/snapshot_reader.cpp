@@ -22,7 +22,10 @@ double read_memory_margin(const JsonValue& share) {
 }
 
 Snapshot read_snapshot(const std::filesystem::path& path, std::vector<std::string>& warnings) {
-  const JsonDocument document = read_json(path, "a snapshot");
+  return read_snapshot(read_json(path, "a snapshot"), warnings);
+}
+
+Snapshot read_snapshot(const JsonDocument& document, std::vector<std::string>& warnings) {
   const JsonValue root(document);
   if (root.kind() != JsonKind::kObject)
     root.fail(R"(is not a snapshot, which is an object such as {"hosts": [...], "vms": [...]})");

@@ -31,10 +31,23 @@ CREATE TABLE power_readings (
   PRIMARY KEY (cluster, host, band, taken));
 )";
 
+constexpr const char* kGuard = R"(
+CREATE TABLE guarded_vms (
+  cluster TEXT NOT NULL, vm TEXT NOT NULL, identity TEXT NOT NULL, definition TEXT NOT NULL, obstacle TEXT NOT NULL,
+  host TEXT NOT NULL, running BIGINT NOT NULL, watched BIGINT NOT NULL, starting_on TEXT NOT NULL,
+  PRIMARY KEY (cluster, vm));
+CREATE TABLE left_copies (
+  cluster TEXT NOT NULL, identity TEXT NOT NULL, host TEXT NOT NULL, PRIMARY KEY (cluster, identity, host));
+CREATE TABLE checkpoints (
+  cluster TEXT NOT NULL, identity TEXT NOT NULL, name TEXT NOT NULL, description TEXT NOT NULL, asked BIGINT NOT NULL,
+  cost BIGINT, PRIMARY KEY (cluster, identity, name));
+CREATE TABLE guard_views (cluster TEXT PRIMARY KEY, snapshot TEXT NOT NULL);
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal, kPowerReadings};
+  static constexpr std::array kSteps{kJournal, kPowerReadings, kGuard};
   return kSteps;
 }
 

@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "app/guard.h"
+#include "base/blocked.h"
+#include "cli/commands.h"
+#include "cli/inquiry_options.h"
+#include "formats/json/document.h"
+#include "formats/values.h"
+#include "io/clock.h"
+#include "report/text.h"
+
+namespace berth {
+namespace {
+
+Millis parse_period(const std::string& text) {
+  const Millis period = parse_duration(text);
+  if (period < kSecond || period > 10 * kMinute) throw InputError("must be from 1s to 10m");
+  return period;
+}
+
+std::string json_list(const std::vector<std::string>& texts) {
+  std::string list;
+  for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + json_quoted(text);
+  return "[" + list + "]";
+}
+
+// A problem that lasts is told once.
+void tell(const GuardReport& report, const std::vector<std::string>& told, bool json, Console& console) {
+  const std::string time = iso_time_text(wall_clock() / kSecond * kSecond);
+  for (const std::string& problem : report.problems) {
+    if (std::ranges::count(told, problem) == 0) console.warn(problem);
+  }
+  if (json) {
+    console.out << R"({"time": )" << json_quoted(time) << R"(, "done": )" << json_list(report.done)
+                << R"(, "problems": )" << json_list(report.problems) << "}\n";
+  } else {
+    for (const std::string& deed : report.done) console.out << time << ' ' << printable(deed) << '\n';
+  }
+  console.out.flush();
+}
+
+// Every step is recorded first, so it may be killed at any moment.
+ExitStatus guard(const Arguments& args, Console& console) {
+  const Millis period = args.parsed("--every", parse_period).value_or(30 * kSecond);
+  const LiveCluster live = open_cluster(config_path(args));
+  if (args.has("--once")) {
+    const GuardReport report = guard_cluster(live, wall_clock);
+    tell(report, {}, args.has("--json"), console);
+    return report.problems.empty() ? ExitStatus::kDone : ExitStatus::kBlocked;
+  }
+  for (std::vector<std::string> told;; sleep_for(period)) {
+    GuardReport report;
+    try {
+      report = guard_cluster(live, wall_clock);
+    } catch (const RemoteError& error) {
+      report.problems.emplace_back(error.what());
+    } catch (const Blocked& error) {
+      report.problems.emplace_back(error.what());
+    }
+    tell(report, told, args.has("--json"), console);
+    told = std::move(report.problems);
+  }
+}
+
+}  // namespace
+
+Command guard_command() {
+  return {
+      .name = "guard",
+      .summary = "Take checkpoints of libvirt VMs, and restart those whose host is off",
+      .footer =
+          "It touches only the VMs listed in [libvirt.guard], and runs until it is stopped.\n\n"
+          "Examples:\n"
+          "  berth guard\n"
+          "  berth guard --once --json",
+      .options = {config_option(),
+                  {.name = "--once", .help = "Make one round, and exit"},
+                  {.name = "--every", .value = "DURATION", .help = "The pause between rounds (default: 30s)"},
+                  {.name = "--json", .help = "Print one line of JSON for each round"}},
+      .run = guard};
+}
+
+}  // namespace berth
