@@ -1,0 +1,75 @@
+# A boot sector that checks its own memory. On each timer tick it rewrites 16 MiB, after checking
+# that both ends of every page hold what the last sweep left there. It sleeps in between.
+# On the serial port it prints B when it boots, a dot after each sweep, and X for a wrong page.
+        .code16
+        .set FIRST_PAGE, 0x400000
+        .set END, FIRST_PAGE + 0x1000000
+        .set SERIAL, 0x3f8
+        .globl _start
+_start:
+        cli
+        xorw %ax, %ax
+        movw %ax, %ds
+        sti
+        movw $0x2401, %ax               # The BIOS opens address line 20.
+        int $0x15
+        cli
+
+        # A segment that is loaded in protected mode keeps its 4 GiB limit in real mode, where the
+        # BIOS goes on serving the timer.
+        lgdt descriptors
+        movl %cr0, %eax
+        incl %eax
+        movl %eax, %cr0
+        movw $8, %bx
+        movw %bx, %fs
+        decl %eax
+        movl %eax, %cr0
+        sti
+
+        movb $'B', %al
+        call print
+        xorl %ebp, %ebp                 # Counts the sweeps.
+sweep:
+        movl $FIRST_PAGE, %esi
+next_page:
+        leal (%esi, %ebp), %eax         # No two pages or sweeps in a row have the same stamp.
+        testl %ebp, %ebp
+        jz stamp
+        cmpl %eax, %fs:(%esi)
+        jne corrupt
+        cmpl %eax, %fs:4092(%esi)
+        jne corrupt
+stamp:
+        incl %eax
+        movl %eax, %fs:(%esi)
+        movl %eax, %fs:4092(%esi)
+        addl $4096, %esi
+        cmpl $END, %esi
+        jb next_page
+
+        incl %ebp
+        movb $'.', %al
+        call print
+        hlt
+        jmp sweep
+
+corrupt:
+        movb $'X', %al
+        call print
+        cli
+        hlt
+
+print:
+        movw $SERIAL, %dx
+        outb %al, %dx
+        ret
+
+descriptors:                            # The unused first entry holds the table's own size and place.
+        .word 15
+        .long descriptors
+        .word 0
+        .word 0xffff, 0, 0x9200, 0x008f # Writable data, from 0 to 4 GiB.
+
+        .org 510
+        .byte 0x55, 0xaa

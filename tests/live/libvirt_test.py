@@ -1,0 +1,286 @@
+"""Berth against three real libvirt daemons."""
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import unittest
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+sys.path[1:1] = [str(Path(__file__).parents[1] / folder) for folder in ("support", "platforms")]
+
+from libvirt_rig import PATIENCE_S, Guest, Host, Rig, run, wait_until  # noqa: E402
+from redfish_stand_in import RedfishStandIn  # noqa: E402
+from stand_in import berth_program, build_folder, run_berth  # noqa: E402
+
+# The guest rewrites 16 MiB many times a second, so pre-copy at this rate never ends.
+TOO_SLOW = "bandwidth_mib_per_s = 8\nauto_converge = false"
+rig: Rig
+
+
+def setUpModule() -> None:
+    global rig
+    folder = tempfile.TemporaryDirectory(prefix="berth-")
+    unittest.addModuleCleanup(folder.cleanup)
+    rig = Rig(Path(folder.name))
+    unittest.addModuleCleanup(rig.stop)
+    rig.start()
+
+
+class LibvirtCase(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="berth-")
+        self.addCleanup(folder.cleanup)
+        self.addCleanup(rig.clear)
+        self.folder = Path(folder.name)
+        self.config = self.folder / "berth.toml"
+        self.plan_file = self.folder / "plan.json"
+        self.first, self.second, self.third = rig.hosts
+        self.configure()
+
+    def configure(self, libvirt: str = "", tables: str = "", unsafe: bool = True) -> None:
+        """libvirt takes the rig's folder for local storage, and so has to be told that it is safe."""
+        hosts = "".join(f'[[libvirt.hosts]]\nid = "{host.name}"\nuri = "{host.uri}"\n'
+                        f'migration_uri = "tcp://{host.address}"\n' for host in rig.hosts)
+        self.config.write_text(
+            'version = 1\ncluster = "rig"\nstate = "berth.db"\n'
+            f'[libvirt]\nshared_paths = ["{rig.shared}"]\nunsafe_migration = {str(unsafe).lower()}\n'
+            f"{libvirt}\n{hosts}[defaults]\ncpu_overcommit = 8\n{tables}\n")
+
+    def berth(self, *args: str | Path, status: int = 0) -> "subprocess.CompletedProcess[str]":
+        result = run_berth(*args, "--config", self.config)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def snapshot(self, part: str) -> dict[str, Any]:
+        return {entry["id"]: entry for entry in json.loads(self.berth("snapshot").stdout)[part]}
+
+    def plan_drain(self, *flags: str) -> Host:
+        """Plans to move the first host's one VM, and returns where to."""
+        plan = self.berth("plan", "--drain", self.first.name, "--spare-hosts", "0", "--json", *flags).stdout
+        self.plan_file.write_text(plan)
+        (move,) = [action for action in json.loads(plan)["actions"] if action["type"] == "migrate"]
+        return next(host for host in rig.hosts if host.name == move["to"])
+
+    def apply(self, status: int = 0) -> str:
+        result = self.berth("apply", self.plan_file, "--yes", status=status)
+        return result.stdout + result.stderr
+
+    def begin_apply(self) -> "subprocess.Popen[bytes]":
+        with (self.folder / "apply.log").open("wb") as log:
+            process = subprocess.Popen([berth_program(), "apply", self.plan_file, "--yes", "--config",
+                                        self.config], stdout=log, stderr=log)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def assert_only_on(self, guest: Guest, home: Host, boots: int = 1) -> None:
+        self.assertEqual([host.name for host in rig.hosts if guest.name in host.domains()], [home.name])
+        self.assertIn(guest.name, home.domains("--persistent", "--state-running"))
+        self.assertEqual(guest.boots_when_intact(), boots)
+
+
+class InventoryTest(LibvirtCase):
+    def test_a_snapshot_has_load_labels_and_what_holds_a_vm_in_place(self) -> None:
+        rig.boot("web", self.first)
+        self.first.virsh("metadata", "web", "urn:berth", "--key", "berth", "--live",
+                         "--set", "<vm><label>shop</label></vm>")
+        rig.define("spare", self.second)
+        self.second.virsh("attach-disk", "spare", rig.boot_disk, "vdb", "--config")
+        vms = self.snapshot("vms")
+        web, spare = vms["web"], vms["spare"]
+        self.assertEqual((web["host"], web["cpus"], web["memory_gib"] * 1024), ("kvm1", 1, 32))
+        self.assertEqual(web["labels"], ["shop"])
+        self.assertIn(f"storage:{rig.shared}", web["requires"])
+        for figure in ("cpu_used", "memory_used_gib", "dirty_mib_per_s"):
+            self.assertGreater(web[figure], 0, figure)
+        self.assertEqual((spare["state"], spare["migratable"]), ("stopped", False))
+        self.assertIn("has a local disk (vdb", spare["obstacle"])
+        self.assertRegex(self.berth("doctor").stdout, r"libvirt \d.* and QEMU \d.*with write access")
+
+    def test_a_read_only_socket_is_enough_to_plan(self) -> None:
+        guest = rig.boot("reader", self.first)
+        self.config.write_text(self.config.read_text().replace("libvirt-sock", "libvirt-sock-ro"))
+        self.plan_drain()
+        self.assertIn("read-only", self.berth("doctor").stdout)
+        self.assertIn("read only", self.apply(status=3))
+        self.assert_only_on(guest, self.first)
+
+    def test_dead_and_hung_daemons_are_named_and_hide_no_other_host(self) -> None:
+        self.configure('timeout = "5s"')
+        self.second.kill_daemon()
+        assert self.third.daemon is not None
+        self.third.daemon.send_signal(signal.SIGSTOP)
+        self.addCleanup(self.third.daemon.send_signal, signal.SIGCONT)
+        result = self.berth("snapshot")
+        states = [host.get("state", "on") for host in json.loads(result.stdout)["hosts"]]
+        self.assertEqual(states, ["on", "failed", "failed"])
+        self.assertIn("libvirt on kvm2: cannot connect", result.stderr)
+        self.assertIn("libvirt on kvm3: gave no answer in 5s", result.stderr)
+
+    def test_it_conforms(self) -> None:
+        guest = rig.boot("conformist", self.first)
+        result = subprocess.run([build_folder() / "tests/app_tests", "--gtest_filter=Conformance.*"],
+                                env={**os.environ, "BERTH_CONFORMANCE_CONFIG": str(self.config)},
+                                capture_output=True, text=True, timeout=4 * PATIENCE_S, check=False)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertRegex(result.stdout, r"OK \] Conformance.AMoveIsFollowed")
+        self.assert_only_on(guest, self.first)
+
+
+class MigrationTest(LibvirtCase):
+    def test_pre_copy_drains_a_host_and_keeps_autostart(self) -> None:
+        guest = rig.boot("pre", self.first)
+        self.first.virsh("autostart", guest.name)
+        target = self.plan_drain()
+        self.assertNotIn("post-copy", self.apply())
+        self.assert_only_on(guest, target)
+        self.assertEqual(target.domains("--autostart"), [guest.name])
+
+    def test_hybrid_switches_to_post_copy_when_rounds_stop_shrinking(self) -> None:
+        self.configure(TOO_SLOW)
+        guest = rig.boot("hybrid", self.first)
+        target = self.plan_drain("--copy-mode", "hybrid")
+        process = self.begin_apply()
+        wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
+        self.assertEqual(process.wait(PATIENCE_S), 0)
+        self.assert_only_on(guest, target)
+
+    def test_a_migration_that_overruns_is_aborted(self) -> None:
+        self.configure(TOO_SLOW, '[apply]\nmigration_timeout = "2s"')
+        guest = rig.boot("slow", self.first)
+        target = self.plan_drain("--downtime-limit", "123ms")
+        process = self.begin_apply()
+        wait_until(lambda: target.launches(guest.name), "the migration begins")
+        self.assertEqual(self.first.virsh("migrate-getmaxdowntime", guest.name), "123")
+        self.assertEqual(process.wait(PATIENCE_S), 1)
+        self.assertIn("abort", (self.folder / "apply.log").read_text())
+        self.assert_only_on(guest, self.first)
+
+    def test_a_move_outlives_berth_and_is_neither_lost_nor_repeated(self) -> None:
+        self.configure(TOO_SLOW)
+        guest = rig.boot("orphan", self.first)
+        target = self.plan_drain()
+        process = self.begin_apply()
+        wait_until(lambda: target.state(guest.name) == "paused (migrating)", "the migration begins")
+        process.kill()
+        process.wait()
+        seen = self.snapshot("vms")[guest.name]
+        self.assertEqual((seen["host"], seen["moving"]), (self.first.name, True))
+
+        process = self.begin_apply()
+        wait_until(lambda: "pre-copy" in (self.folder / "apply.log").read_text(), "Berth follows it again")
+        self.first.virsh("migrate-setspeed", guest.name, "10000")
+        self.assertEqual(process.wait(PATIENCE_S), 0, (self.folder / "apply.log").read_text())
+        self.assert_only_on(guest, target)
+        self.assertEqual([host.launches(guest.name) for host in (self.first, target)], [1, 1])
+
+    def test_post_copy_is_resumed_after_both_berth_and_the_source_daemon_died(self) -> None:
+        self.configure("bandwidth_mib_per_s = 1")
+        guest = rig.boot("broken", self.first)
+        target = self.plan_drain("--copy-mode", "post")
+        process = self.begin_apply()
+        wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
+        self.first.virsh("domjobabort", "--postcopy", guest.name)
+        process.kill()
+        process.wait()
+        self.first.kill_daemon()
+        self.first.start()
+        self.configure("bandwidth_mib_per_s = 1000")
+        self.apply()
+        self.assert_only_on(guest, target)
+        self.assertEqual(target.launches(guest.name), 1)
+
+    def test_a_stale_plan_is_refused(self) -> None:
+        guest = rig.boot("stale", self.first)
+        target = self.plan_drain()
+        other = self.second if target is self.third else self.third
+        self.first.virsh("migrate", "--live", "--p2p", "--persistent", "--undefinesource", "--unsafe",
+                         guest.name, other.uri, f"tcp://{other.address}")
+        self.assertIn(other.name, self.apply(status=1))
+        self.assert_only_on(guest, other)
+        self.assertEqual(target.launches(guest.name), 0)
+
+    def test_libvirt_may_refuse_what_it_thinks_unsafe(self) -> None:
+        self.configure(unsafe=False)
+        guest = rig.boot("careful", self.first)
+        self.plan_drain()
+        self.assertIn("Unsafe migration", " ".join(self.apply(status=1).split()))
+        self.assert_only_on(guest, self.first)
+
+    def test_a_stopped_vm_moves_offline(self) -> None:
+        guest = rig.define("asleep", self.first)
+        target = self.plan_drain("--move-stopped")
+        self.apply()
+        self.assertEqual((self.first.domains(), target.domains("--inactive")), ([], [guest.name]))
+
+
+class GuardTest(LibvirtCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.bmc = RedfishStandIn(password="secret").start()
+        self.addCleanup(self.bmc.stop)
+        (self.folder / "password").write_text(self.bmc.password)
+        (self.folder / "password").chmod(0o600)
+
+    def opt_in(self, guard: str, rules: str = "") -> None:
+        self.configure(tables=f'mtbf_s = 86400\n[libvirt.guard]\n{guard}\n[power.hosts.kvm1]\n'
+                              f'redfish = "{self.bmc.url}"\nuser = "{self.bmc.user}"\n'
+                              f'password_file = "password"\n{rules}')
+
+    def guard(self, status: int = 0) -> str:
+        report = json.loads(self.berth("guard", "--once", "--json", status=status).stdout)
+        return "\n".join(report["done"] + report["problems"])
+
+    def age_checkpoints(self) -> None:
+        with closing(sqlite3.connect(self.folder / "berth.db")) as records, records:
+            records.execute("UPDATE checkpoints SET asked = asked - 86400000")
+
+    def test_vms_restart_once_and_only_when_their_host_is_confirmed_off(self) -> None:
+        solver, web, eager = (rig.boot(name, self.first) for name in ("solver", "shop", "eager"))
+        self.first.virsh("autostart", eager.name)
+        self.opt_in('checkpoint = ["solver"]\nroll_back = ["solver"]\nrestart = ["solver", "shop", "eager"]',
+                    '[[rules]]\ntype = "on_hosts"\nvms = ["solver"]\nhosts = ["kvm1", "kvm3"]\n'
+                    '[[rules]]\ntype = "apart"\nvms = ["solver", "shop"]')
+        self.assertIn("eager could not be restarted: it starts with its host", self.guard(status=1))
+
+        self.first.cut_power()
+        self.assertIn("kvm1 does not answer, but still has power", self.guard(status=1))
+        self.assertEqual(self.second.domains() + self.third.domains(), [])
+
+        self.bmc.power_state = "Off"
+        self.assertIn("restarted solver on kvm3 from its checkpoint", self.guard(status=1))
+        self.assertNotIn("restarted s", self.guard(status=1))
+
+        self.bmc.power_state = "On"
+        self.first.start()
+        self.assertIn("removed the old definition of shop from kvm1", self.guard(status=1))
+        self.assert_only_on(solver, self.third, boots=1)
+        self.assert_only_on(web, self.second, boots=2)
+        self.assert_only_on(eager, self.first, boots=2)
+        self.assertEqual(self.third.virsh("snapshot-list", "--name", solver.name), "")
+
+    def test_checkpoints_are_bounded_consistent_and_no_bar_to_migration(self) -> None:
+        guest = rig.boot("batch", self.first)
+        rig.boot("plain", self.second, disk_format="raw")
+        self.opt_in('checkpoint = ["batch", "plain"]\nkeep = 1')
+        report = self.guard(status=1)
+        self.assertIn("took a checkpoint of batch", report)
+        self.assertRegex(report, "plain gets no checkpoint: .*has a raw disk")
+        self.assertNotIn("took", self.guard(status=1))
+
+        target = self.plan_drain()
+        self.apply()
+        self.age_checkpoints()
+        self.assertIn("took a checkpoint of batch", self.guard(status=1))
+        image = json.loads(run("qemu-img", "info", "--force-share", "--output=json", guest.disk))
+        self.assertEqual([kept["vm-state-size"] > 16 << 20 for kept in image["snapshots"]], [True])
+        self.assert_only_on(guest, target)
+
+
+if __name__ == "__main__":
+    unittest.main()
