@@ -14,6 +14,7 @@
 #include "formats/snapshot/parts.h"
 #include "formats/snapshot/restraints.h"
 #include "io/clock.h"
+#include "store/known_hosts.h"
 #include "store/recollection.h"
 
 namespace berth {
@@ -70,6 +71,11 @@ Snapshot ConfiguredInventory::snapshot(Look look, std::vector<std::string>& warn
   snapshot.cluster = config_.cluster;
   snapshot.created = began;
   snapshot.memory_margin = config_.memory_margin.value_or(snapshot.memory_margin);
+  try {
+    recall_silent_hosts(*records_.database, snapshot);
+  } catch (const InputError& error) {
+    warnings.push_back(std::string("hosts' sizes are not being kept for when they are off: ") + error.what());
+  }
   if (look == Look::kThorough && cluster_.load_history && config_.load_window_ms > 0)
     use_recent_load(*cluster_.load_history, config_.load_window_ms, snapshot, warnings);
 

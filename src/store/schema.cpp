@@ -44,10 +44,14 @@ CREATE TABLE checkpoints (
 CREATE TABLE guard_views (cluster TEXT PRIMARY KEY, snapshot TEXT NOT NULL);
 )";
 
+constexpr const char* kKnownHosts = R"(
+CREATE TABLE known_hosts (cluster TEXT NOT NULL, host TEXT NOT NULL, snapshot TEXT NOT NULL, PRIMARY KEY (cluster, host));
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal, kPowerReadings, kGuard};
+  static constexpr std::array kSteps{kJournal, kPowerReadings, kGuard, kKnownHosts};
   return kSteps;
 }
 

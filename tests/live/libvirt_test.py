@@ -112,13 +112,15 @@ class InventoryTest(LibvirtCase):
 
     def test_dead_and_hung_daemons_are_named_and_hide_no_other_host(self) -> None:
         self.configure('timeout = "5s"')
+        size = self.snapshot("hosts")["kvm2"]["memory_gib"]
         self.second.kill_daemon()
         assert self.third.daemon is not None
         self.third.daemon.send_signal(signal.SIGSTOP)
         self.addCleanup(self.third.daemon.send_signal, signal.SIGCONT)
         result = self.berth("snapshot")
-        states = [host.get("state", "on") for host in json.loads(result.stdout)["hosts"]]
-        self.assertEqual(states, ["on", "failed", "failed"])
+        hosts = json.loads(result.stdout)["hosts"]
+        self.assertEqual([host.get("state", "on") for host in hosts], ["on", "failed", "failed"])
+        self.assertEqual(hosts[1]["memory_gib"], size)
         self.assertIn("libvirt on kvm2: cannot connect", result.stderr)
         self.assertIn("libvirt on kvm3: gave no answer in 5s", result.stderr)
 
@@ -173,7 +175,7 @@ class MigrationTest(LibvirtCase):
         self.assertEqual((seen["host"], seen["moving"]), (self.first.name, True))
 
         process = self.begin_apply()
-        wait_until(lambda: "pre-copy" in (self.folder / "apply.log").read_text(), "Berth follows it again")
+        wait_until(lambda: "copied" in (self.folder / "apply.log").read_text(), "Berth follows it again")
         self.first.virsh("migrate-setspeed", guest.name, "10000")
         self.assertEqual(process.wait(PATIENCE_S), 0, (self.folder / "apply.log").read_text())
         self.assert_only_on(guest, target)

@@ -12,7 +12,7 @@
 namespace berth::libvirt {
 namespace {
 
-// A snapshot needs a size for every host. Nothing is placed on one that has never answered.
+// A snapshot needs a size for every host. Nothing fits this one, which stands in for an unknown size.
 constexpr Resources kUnknownSize{.cpus = kCpu, .memory = 1};
 
 // One host's copy of a VM.
