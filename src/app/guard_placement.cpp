@@ -29,7 +29,7 @@ void recall_tags(const Snapshot& earlier, const std::set<std::string>& wanted, S
   const auto earlier_hosts = ids_by_name(earlier.hosts);
   for (const std::string& tag : wanted) {
     const auto has_it = [&tag](const SnapshotHost& host) {
-      return std::ranges::binary_search(host.spec.tags, tag);
+      return is_up(host.state) && std::ranges::binary_search(host.spec.tags, tag);
     };
     if (std::ranges::any_of(now.hosts, has_it)) continue;
     for (SnapshotHost& host : now.hosts) {

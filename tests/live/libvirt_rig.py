@@ -205,7 +205,10 @@ class Rig:
         """Brings every host back, with no guests."""
         self.start()
         for host in self.hosts:
+            # A migration's other half may vanish by itself meanwhile.
+            for name in host.domains("--state-running", "--state-paused"):
+                subprocess.run(["virsh", "-c", host.uri, "destroy", name], capture_output=True,
+                               timeout=PATIENCE_S, check=False)
+        for host in self.hosts:
             for name in host.domains("--persistent", "--all"):
                 host.virsh("undefine", "--snapshots-metadata", name)
-            for name in host.domains():
-                host.virsh("destroy", name)

@@ -78,6 +78,10 @@ class LibvirtCase(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
+    def slow_post_copy(self, guest: Guest) -> None:
+        """So that it lasts long enough to be seen."""
+        self.first.virsh("migrate-setspeed", "--postcopy", guest.name, "4")
+
     def assert_only_on(self, guest: Guest, home: Host, boots: int = 1) -> None:
         self.assertEqual([host.name for host in rig.hosts if guest.name in host.domains()], [home.name])
         self.assertIn(guest.name, home.domains("--persistent", "--state-running"))
@@ -146,6 +150,7 @@ class MigrationTest(LibvirtCase):
     def test_hybrid_switches_to_post_copy_when_rounds_stop_shrinking(self) -> None:
         self.configure(TOO_SLOW)
         guest = rig.boot("hybrid", self.first)
+        self.slow_post_copy(guest)
         target = self.plan_drain("--copy-mode", "hybrid")
         process = self.begin_apply()
         wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
@@ -182,8 +187,9 @@ class MigrationTest(LibvirtCase):
         self.assertEqual([host.launches(guest.name) for host in (self.first, target)], [1, 1])
 
     def test_post_copy_is_resumed_after_both_berth_and_the_source_daemon_died(self) -> None:
-        self.configure("bandwidth_mib_per_s = 1")
+        self.configure(TOO_SLOW)
         guest = rig.boot("broken", self.first)
+        self.slow_post_copy(guest)
         target = self.plan_drain("--copy-mode", "post")
         process = self.begin_apply()
         wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
@@ -192,7 +198,6 @@ class MigrationTest(LibvirtCase):
         process.wait()
         self.first.kill_daemon()
         self.first.start()
-        self.configure("bandwidth_mib_per_s = 1000")
         self.apply()
         self.assert_only_on(guest, target)
         self.assertEqual(target.launches(guest.name), 1)

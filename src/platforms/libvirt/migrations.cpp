@@ -95,13 +95,10 @@ void migrate(virConnect* connection, const Request& request) {
     checked(virTypedParamsAddString(&list.items, &list.count, &list.capacity, VIR_MIGRATE_PARAM_URI,
                                     request.target.migration_uri.c_str()));
   }
-  const auto cap = [&](const char* name) {
-    checked(
-        virTypedParamsAddULLong(&list.items, &list.count, &list.capacity, name, request.bandwidth_mib_per_s));
-  };
+  // Post-copy has no cap, since the guest waits for its pages and depends on both hosts meanwhile.
   if (request.bandwidth_mib_per_s > 0) {
-    cap(VIR_MIGRATE_PARAM_BANDWIDTH);
-    if ((request.flags & VIR_MIGRATE_POSTCOPY) != 0) cap(VIR_MIGRATE_PARAM_BANDWIDTH_POSTCOPY);
+    checked(virTypedParamsAddULLong(&list.items, &list.count, &list.capacity, VIR_MIGRATE_PARAM_BANDWIDTH,
+                                    request.bandwidth_mib_per_s));
   }
   checked(virDomainMigrateToURI3(domain_at(connection, request.domain).get(), request.target.peer_uri.c_str(),
                                  list.items, list.count, request.flags));
