@@ -10,6 +10,7 @@ include(cmake/web.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+include(cmake/precompiled.cmake)
 
 # A layer links only layers listed before it.
 foreach(layer base fleet check predict decide formats control simulate io platforms store report config app cli)

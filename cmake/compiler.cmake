@@ -24,5 +24,10 @@ if(BERTH_SANITIZE)
   add_compile_options(-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS ${sanitizers})
   # Instrumentation hides initialisation from this warning, which the optimised build still gives.
   add_compile_options(-Wno-maybe-uninitialized)
+  # ccache needs both to cache files that use a precompiled header.
+  if(CCACHE)
+    list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_SLOPPINESS=pch_defines,time_macros)
+  endif()
+  add_compile_options(-fpch-preprocess)
   add_link_options(${sanitizers})
 endif()

@@ -14,6 +14,7 @@ foreach(layer ${layers})
   # Optimising test bodies costs more time than running them.
   target_compile_options(${layer}_tests PRIVATE -O0)
   target_link_libraries(${layer}_tests PRIVATE berth_${layer} GTest::gmock GTest::gtest_main)
+  berth_use_headers(${layer}_tests test_headers)
   gtest_discover_tests(${layer}_tests TEST_PREFIX ${layer}/ DISCOVERY_MODE PRE_TEST)
 endforeach()
 

@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 berth_layer(cli USES app report PRIVATE CLI11::CLI11)
 set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS BERTH_VERSION="${PROJECT_VERSION}")
 # Parsing runs once, so optimising CLI11 would only lengthen the build.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(berth main.cpp)
 target_link_libraries(berth PRIVATE berth_cli)

@@ -38,6 +38,12 @@ bool FreshView::needs_approval(const NamedAction& action) const {
   return vm != vms_.end() && fleet_.spec(vm->second).automation == Automation::kAdvise;
 }
 
+bool FreshView::has_arrived(const NamedAction& action) const {
+  const auto vm = vms_.find(action.vm);
+  return vm != vms_.end() && !snapshot_.vms[vm->second].moving &&
+         fleet_.spec(fleet_.host_of(vm->second)).name == action.host;
+}
+
 std::optional<std::string> FreshView::resolve(const NamedAction& named, Action& action) const {
   action = {.type = named.type,
             .reason = named.reason,

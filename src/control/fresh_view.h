@@ -20,6 +20,8 @@ class FreshView {
   // Absent for a host that the cluster no longer lists.
   std::optional<HostState> state_of(const std::string& host) const;
   bool needs_approval(const NamedAction& action) const;
+  // Whether it is a move whose VM is at rest on the target, as when the platform took it along with another.
+  bool has_arrived(const NamedAction& action) const;
 
   // Why the action is not safe now, beside those that are expected.
   std::optional<std::string> fault(const NamedAction& action, std::size_t spare_hosts);

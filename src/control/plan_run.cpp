@@ -80,6 +80,7 @@ FreshView& PlanRun::view() {
 
 std::optional<std::string> PlanRun::fault(const Action& action) {
   const NamedAction subject = named(action);
+  if (view().has_arrived(subject)) return std::nullopt;
   if (auto lacking = driver_.lack(subject)) return lacking;
   if (view().needs_approval(subject) && !options_.approved_vms.contains(subject.vm))
     return subject.vm + " moves only with a person's approval";
@@ -251,6 +252,10 @@ bool PlanRun::may_start() {
 
 void PlanRun::start(std::size_t index) {
   ActionRecord& record = record_.actions[index];
+  if (view().has_arrived(record.action)) {
+    reports_.push_back({ActionId(index), Finding::kSucceeded, "it was already there"});
+    return;
+  }
   // An earlier start of this round may have shown that the credential is no good.
   if (halt_) {
     reports_.push_back({ActionId(index), Finding::kNeverStarted});

@@ -139,6 +139,17 @@ TEST_F(Apply, ChecksEachActionAgainJustBeforeItStarts) {
   EXPECT_THAT(run.actions[2].detail, HasSubstr("h3"));
 }
 
+TEST_F(Apply, AVmThatThePlatformTookAlongCountsAsMoved) {
+  meanwhile = [this](PlanRun&) {
+    if (starts == 1 && simulated->fleet().free(HostId(3)) == size_of(16, 64))
+      simulated->start({.vm = "v1", .from = "h0", .to = "h3"});
+  };
+  start_state.hosts[HostId(2)].spec.link_gbps = 1;
+  connect();
+  EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kSucceeded, kSucceeded));
+  EXPECT_EQ(starts, 1);
+}
+
 TEST_F(Apply, TheSamePlanResumesAfterAKillAndRepeatsNothing) {
   kill_during(drain);
   const RunRecord run = apply(drain).run;

@@ -462,7 +462,7 @@ class Moving(ProxmoxCase):
         self.wait_for(lambda: len(self.server.calls("GET", "/tasks")) > polls + 1)
         self.assertIsNone(process.poll())
         companion.fate = "arrives"
-        process.wait(120)
+        self.assertEqual(process.wait(120), 0)
         self.assertEqual([guest.node for guest in self.cluster.guests.values()], ["pve2", "pve2"])
         self.assertEqual(len(self.server.calls("POST")), 1)
 
