@@ -83,7 +83,8 @@ class CallTest(unittest.TestCase):
 
     def test_a_silent_server_times_out(self) -> None:
         self.server.inject(Fault.HANG)
-        self.assertRegex(probe("GET", self.server.url, timeout_ms=200), "^unreachable .*timed out after 200ms")
+        outcome = probe("GET", self.server.url, timeout_ms=200)
+        self.assertRegex(outcome, "^unreachable .*timed out after 200ms")
 
     def test_an_action_whose_reply_is_lost_is_not_sent_again(self) -> None:
         self.server.inject(Fault.DROP, method="POST", times=1)
