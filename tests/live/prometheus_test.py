@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from adapter_probe import ProbeError, probe
+from proxmox_case import ProxmoxCase
 
 MINUTE = 60
 HOUR = 3600
@@ -70,23 +71,22 @@ def is_ready(url: str) -> bool:
         return False
 
 
-class PrometheusTest(unittest.TestCase):
-    folder: Path
+class PrometheusTest(ProxmoxCase):
     url: str
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="berth-prometheus-")))
-        (cls.folder / "history.txt").write_text("".join(history()))
-        (cls.folder / "prometheus.yml").write_text("scrape_configs: []\n")
+        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="berth-prometheus-")))
+        (folder / "history.txt").write_text("".join(history()))
+        (folder / "prometheus.yml").write_text("scrape_configs: []\n")
         subprocess.run(["promtool", "tsdb", "create-blocks-from", "openmetrics", "--quiet",
-                        "--max-block-duration=1000h", "history.txt", "data"], cwd=cls.folder, check=True)
+                        "--max-block-duration=1000h", "history.txt", "data"], cwd=folder, check=True)
         with socket.create_server(("127.0.0.1", 0)) as free:
             address = f"127.0.0.1:{free.getsockname()[1]}"
         cls.url = f"http://{address}"
         server = cls.enterClassContext(subprocess.Popen(
             ["prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data", "--log.level=error",
-             "--query.max-samples=40000", f"--web.listen-address={address}"], cwd=cls.folder))
+             "--query.max-samples=40000", f"--web.listen-address={address}"], cwd=folder))
         cls.addClassCleanup(server.kill)
         deadline = time.monotonic() + 90
         while not is_ready(cls.url):
@@ -141,6 +141,36 @@ class PrometheusTest(unittest.TestCase):
         load = self.load({"7": "mail"}, NOW - 600, preset="libvirt",
                          cpu_query=f'label_replace(vector(time()) == {NOW}, "domain", "mail", "", "") * 0 + 2')
         self.assertEqual(load, {"7": [[NOW - 300, None, 256], [NOW, 2000, 256]]})
+
+    def use_prometheus(self) -> None:
+        self.configure(f'''[prometheus]
+            url = "{self.url}"
+            preset = "proxmox"
+            filter = 'cluster="lab"'
+            host_watts_query = "avg_over_time(node_watts[$step])"
+            host_fault_query = "sensor_state"''')
+        for vmid in (100, 101, 102):
+            self.cluster.add(vmid)
+
+    def test_its_load_replaces_the_platforms_unless_it_is_stale(self) -> None:
+        self.use_prometheus()
+        self.cluster.guests[102].listed = {"cpu": 0.75}
+        vms = self.snapshot()["vms"]
+        self.assertEqual([vms[vmid]["cpu_used"] for vmid in ("100", "101", "102")], [1, 2, 3])
+        self.assertIn("102 (guest102)", self.warnings)
+
+    def test_gives_hosts_their_curves_and_faults(self) -> None:
+        self.use_prometheus()
+        first, second, third = json.loads(self.berth("power", "--json").stdout)["hosts"]
+        self.assertEqual((first["curve"]["source"], first["curve"]["watts"]), ("fitted", list(range(100, 301, 20))))
+        self.assertTrue(100 < first["watts"] < 300)
+        self.assertEqual([host["degraded"] for host in (first, second, third)], [None, "Prometheus reports PSU 2", None])
+
+    def test_doctor_names_what_has_no_recent_value(self) -> None:
+        self.use_prometheus()
+        report = " ".join(self.berth("doctor").stdout.split())
+        self.assertIn("no recent value for 1 of 3: 102", report)
+        self.assertIn("no recent value for 2 of 3: pve2 and pve3", report)
 
 
 if __name__ == "__main__":
