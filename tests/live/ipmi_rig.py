@@ -12,7 +12,7 @@ turn() { echo "$1" >next && mv next power; }
 case "$1 $2" in
   "get power") echo "power:$(cat power)" ;;
   "set power") echo "power $3" >>switches; turn "$3" ;;
-  "set shutdown") echo shutdown >>switches; [ -e stubborn ] || turn 0 ;;
+  "set shutdown") echo shutdown >>switches; turn 0 ;;
 esac
 """
 
@@ -74,9 +74,6 @@ class SimulatedBmc:
 
     def cut_power(self) -> None:
         (self._folder / "power").write_text("0\n")
-
-    def ignore_shutdowns(self) -> None:
-        (self._folder / "stubborn").touch()
 
     def switches(self) -> list[str]:
         """What the chassis was told: "shutdown", "power 1", or "power 0" for a hard stop."""

@@ -54,11 +54,12 @@ class ApplyTest(ProxmoxCase):
         (self.folder / "plan.json").write_text(json.dumps({
             "version": 1, "cluster": "lab", "created": int(time.time()),
             "actions": [{"type": action, "host": "pve5", "reason": "a test"}]}))
-        self.apply(status)
+        self.berth("apply", self.folder / "plan.json", "--yes", status=status)
 
     def test_packing_powers_a_host_off_and_another_plan_powers_it_on(self) -> None:
         plan = self.plan("--goal", "pack")
-        self.assertEqual([(action["type"], action["host"]) for action in plan["actions"]], [("power_off", "pve5")])
+        self.assertEqual([(action["type"], action["host"]) for action in plan["actions"]],
+                         [("power_off", "pve5")])
         self.apply()
         self.assertFalse(self.bmc.is_on())
         self.assertEqual(self.snapshot()["hosts"]["pve5"]["state"], "off")
@@ -68,7 +69,8 @@ class ApplyTest(ProxmoxCase):
 
     def test_nothing_is_switched_unless_enabled_empty_and_free_to_sleep(self) -> None:
         self.use_bmc(enabled=False)
-        self.switch("power_off", status=1)
+        self.switch("power_off")
+        self.assertIn("will be left on", self.warnings)
         self.use_bmc(enabled=True, rest="[hosts.pve5]\nkeep_on = true")
         self.switch("power_off", status=1)
         self.use_bmc(enabled=True)
@@ -122,7 +124,8 @@ class RedfishStandInTest(unittest.TestCase):
                 def redfishtool(*words: str) -> "subprocess.CompletedProcess[str]":
                     return subprocess.run(
                         ["redfishtool", "-r", f"127.0.0.1:{bmc.port}", "-S", "Never", "-T", "60",
-                         "-u", bmc.user, "-p", bmc.password, *words], capture_output=True, text=True, timeout=90)
+                         "-u", bmc.user, "-p", bmc.password, *words],
+                        capture_output=True, text=True, timeout=90)
 
                 self.assertEqual(redfishtool("Systems", "-1", "reset", "GracefulShutdown").returncode, 0)
                 self.assertIn("not supported", redfishtool("Systems", "-1", "reset", "Nmi").stderr)

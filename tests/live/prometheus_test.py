@@ -48,18 +48,21 @@ def history() -> Iterator[str]:
         yield from series(f"pve_cpu_usage_limit{{{labels}}}", lambda _: 4, moments)
         yield from series(f"pve_memory_usage_bytes{{{labels}}}", lambda _: 512 * MIB, moments)
     yield from series('pve_cpu_usage_ratio{id="node/pve1",cluster="lab"}', host_load)
-    yield from series('node_watts{host="pve1.example.org:9290"}', lambda moment: 100 + 200 * host_load(moment))
+    yield from series('node_watts{host="pve1.example.org:9290"}',
+                      lambda moment: 100 + 200 * host_load(moment))
     yield from series('sensor_state{host="pve1",name="Fan 1"}', lambda _: 0)
     yield from series('sensor_state{host="pve2",name="PSU 2"}', lambda _: 2)
     yield from series('sensor_state{host="pve3",name="Fan 3"}', lambda _: 2, until_stale)
 
     # Both hosts report the domain for an hour around its migration.
-    for host, moments in (("a", range(NOW - 24 * HOUR, MOVED + HOUR, MINUTE)), ("b", range(MOVED, END, MINUTE))):
+    for host, moments in (("a", range(NOW - 24 * HOUR, MOVED + HOUR, MINUTE)),
+                          ("b", range(MOVED, END, MINUTE))):
         labels = f'domain="mail",instance="{host}:9177"'
         yield from series(f"libvirt_domain_info_cpu_time_seconds_total{{{labels}}}",
                           lambda moment: 1.5 * (moment - moments[0]), moments)
         yield from series(f"libvirt_domain_memory_stats_rss_bytes{{{labels}}}", lambda _: 256 * MIB, moments)
-        yield from series(f'libvirt_domain_openstack_info{{{labels},instance_id="5e1f"}}', lambda _: 1, moments)
+        yield from series(f'libvirt_domain_openstack_info{{{labels},instance_id="5e1f"}}', lambda _: 1,
+                          moments)
     yield "# EOF\n"
 
 
@@ -111,7 +114,8 @@ class PrometheusTest(ProxmoxCase):
 
     def test_takes_scalars_and_leaves_out_nan_and_infinity(self) -> None:
         table = {"url": self.url}
-        self.assertEqual(probe(table, "instant", "2 + 2", NOW)["series"], [{"labels": {}, "points": [[NOW, 4]]}])
+        self.assertEqual(probe(table, "instant", "2 + 2", NOW)["series"],
+                         [{"labels": {}, "points": [[NOW, 4]]}])
         for query in ("minutes / 0", "-minutes / 0", "minutes * 0 / 0"):
             self.assertEqual(probe(table, "instant", query, NOW)["series"], [])
 
@@ -123,7 +127,8 @@ class PrometheusTest(ProxmoxCase):
         load = self.load({"100": "web", "101": "db"}, START, MINUTE, preset="proxmox", filter='cluster="lab"',
                          shortest_step="1m")
         self.assertEqual(set(load), {"100", "101", "102"})
-        self.assertTrue(load["100"] == [[moment, 1000, 512] for moment in range(START + MINUTE, NOW + 1, MINUTE)])
+        minutes = range(START + MINUTE, NOW + 1, MINUTE)
+        self.assertTrue(load["100"] == [[moment, 1000, 512] for moment in minutes])
         self.assertEqual({cpu for _, cpu, _ in load["101"]}, {2000})
         self.assertEqual([moment for moment, _, _ in load["101"] if GAP.start < moment < GAP.stop], [])
         self.assertLessEqual(load["102"][-1][0], WENT_STALE)
@@ -138,8 +143,8 @@ class PrometheusTest(ProxmoxCase):
         self.assertEqual(set(self.load({"7": "mail", "mail": "x"}, NOW - HOUR, preset="libvirt")), {"mail"})
 
     def test_memory_without_cpu_leaves_cpu_unknown(self) -> None:
-        load = self.load({"7": "mail"}, NOW - 600, preset="libvirt",
-                         cpu_query=f'label_replace(vector(time()) == {NOW}, "domain", "mail", "", "") * 0 + 2')
+        only_now = f'label_replace(vector(time()) == {NOW}, "domain", "mail", "", "") * 0 + 2'
+        load = self.load({"7": "mail"}, NOW - 600, preset="libvirt", cpu_query=only_now)
         self.assertEqual(load, {"7": [[NOW - 300, None, 256], [NOW, 2000, 256]]})
 
     def use_prometheus(self) -> None:
@@ -162,9 +167,11 @@ class PrometheusTest(ProxmoxCase):
     def test_gives_hosts_their_curves_and_faults(self) -> None:
         self.use_prometheus()
         first, second, third = json.loads(self.berth("power", "--json").stdout)["hosts"]
-        self.assertEqual((first["curve"]["source"], first["curve"]["watts"]), ("fitted", list(range(100, 301, 20))))
+        self.assertEqual((first["curve"]["source"], first["curve"]["watts"]),
+                         ("fitted", list(range(100, 301, 20))))
         self.assertTrue(100 < first["watts"] < 300)
-        self.assertEqual([host["degraded"] for host in (first, second, third)], [None, "Prometheus reports PSU 2", None])
+        self.assertEqual([host["degraded"] for host in (first, second, third)],
+                         [None, "Prometheus reports PSU 2", None])
 
     def test_doctor_names_what_has_no_recent_value(self) -> None:
         self.use_prometheus()

@@ -4,6 +4,7 @@ import unittest
 from typing import Any
 
 from proxmox_case import ProxmoxCase
+from proxmox_cluster import Node
 from redfish_stand_in import RedfishStandIn
 from stand_in import Fault, StandIn
 
@@ -72,7 +73,7 @@ class HostSensorsTest(ProxmoxCase):
         self.assertEqual(curve["watts"], list(range(212, 413, 20)))
 
     def test_packing_says_what_it_saves_even_with_switching_off(self) -> None:
-        self.cluster.nodes["pve1"].votes = 5
+        self.cluster.nodes.update(pve4=Node(), pve5=Node())  # Quorum needs all of three.
         self.cluster.add(100)
         flags = ("--goal", "pack", "--spare-hosts", "0")
         self.assertIs(self.plan(*flags)["power"]["estimated"], True)
@@ -92,7 +93,7 @@ class HostSensorsTest(ProxmoxCase):
     def test_doctor_checks_each_bmc(self) -> None:
         self.use_bmcs("enabled = true", f'[power.hosts.pve9]\nredfish = "{self.bmcs["pve2"].url}"')
         self.bmcs["pve3"].power_state = "Off"
-        report = " ".join(self.berth("doctor", status=1).stdout.split())
+        report = " ".join(self.berth("doctor", status=3).stdout.split())
         for finding in ("on by redfish, drawing 212 W", "its BMC says that it is off", "has no such host"):
             self.assertIn(finding, report)
         self.assertEqual([bmc.resets for bmc in self.bmcs.values()], [[], []])

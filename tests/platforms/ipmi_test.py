@@ -24,7 +24,8 @@ class IpmiTest(unittest.TestCase):
         (self.folder / "ipmitool").write_text(IPMITOOL)
         (self.folder / "ipmitool").chmod(0o755)
 
-    def read(self, status: str = "System Power         : on\n", watts: int = 231, state: str = "activated") -> Any:
+    def read(self, status: str = "System Power         : on\n", watts: int = 231,
+             state: str = "activated") -> Any:
         (self.folder / "status").write_text(status)
         (self.folder / "meter").write_text(f"\n    Instantaneous power reading:    {watts:8} Watts\n"
                                            f"    Minimum during sampling period:       12 Watts\n"

@@ -67,7 +67,8 @@ class PrometheusClientTest(unittest.TestCase):
         self.server.inject(Fault.SERVER_ERROR)
         with self.assertRaisesRegex(ProbeError, "^broken"):
             probe({"url": self.server.url}, "range", "up", 0, 11_000, 1)
-        self.assertEqual([(request.form()["start"], request.form()["end"]) for request in self.server.requests],
+        forms = [request.form() for request in self.server.requests]
+        self.assertEqual([(form["start"], form["end"]) for form in forms],
                          [("0.000", "10999.000"), ("11000.000", "11000.000")])
 
     def test_refuses_an_endless_range_without_asking(self) -> None:

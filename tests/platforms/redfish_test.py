@@ -80,6 +80,8 @@ class RedfishTest(unittest.TestCase):
         self.bmc.health["system"] = "Warning"
         for self.bmc.watts in (None, 0):
             self.assertEqual(self.call("read"), [None, "system health is Warning"])
+        self.bmc.inject(error_reply(403, "That needs a licence."), path="/Power")
+        self.assertEqual(self.call("read"), [None, "system health is Warning"])
         self.bmc.health.update(memory="Critical", chassis="Warning")
         self.assertEqual(self.call("read")[1], "memory health is Critical and chassis health is Warning")
         self.assertRegex(self.call("diagnose")[0], "^warning.*degraded")

@@ -24,7 +24,6 @@ struct Symptom {
 
 constexpr std::string_view kLowPrivilege = "the user's privilege, or the `privilege` setting, is too low";
 
-// The first that matches decides, since every failed login ends with the last one.
 constexpr std::array kLoginSymptoms{
     Symptom{"RAKP 2 HMAC is invalid", Kind::kDenied, "the password is wrong"},
     Symptom{"unauthorized name", Kind::kDenied, "it does not know the user"},
@@ -32,8 +31,7 @@ constexpr std::array kLoginSymptoms{
     Symptom{"Set Session Privilege Level to", Kind::kDenied, kLowPrivilege},
     Symptom{"algorithm", Kind::kRefused, "it does not accept the cipher suite; set `cipher`, often to 3"},
     Symptom{"cipher suite", Kind::kRefused, "it does not accept the cipher suite; set `cipher`, often to 3"},
-    Symptom{"indicates an error", Kind::kRefused, "it refused the login"},
-    Symptom{"Unable to establish", Kind::kUnreachable, "it does not answer"}};
+    Symptom{"indicates an error", Kind::kRefused, "it refused the login"}};
 
 std::vector<std::string> lines_of(const std::string& text) {
   std::vector<std::string> lines;
@@ -120,9 +118,12 @@ class IpmiBmc : public Bmc {
   }
 
   RemoteError failure(const ProgramResult& result) const {
-    for (const Symptom& symptom : kLoginSymptoms) {
-      if (result.err.find(symptom.sign) != std::string::npos)
-        return {symptom.kind, place_, std::string(symptom.cause)};
+    if (result.err.find("Unable to establish") != std::string::npos) {
+      for (const Symptom& symptom : kLoginSymptoms) {
+        if (result.err.find(symptom.sign) != std::string::npos)
+          return {symptom.kind, place_, std::string(symptom.cause)};
+      }
+      return {Kind::kUnreachable, place_, "it does not answer"};
     }
     // Earlier lines are about optional features that ipmitool probes for.
     const std::vector<std::string> lines = lines_of(result.err);

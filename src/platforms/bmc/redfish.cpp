@@ -181,18 +181,27 @@ class RedfishBmc : public Bmc {
     throw RemoteError(Kind::kRefused, place_, "set `system` to " + list_text(ids, "or"));
   }
 
-  std::optional<double> watts_of(const JsonValue& chassis) const {
-    std::optional<double> watts;
-    if (const auto metrics = chassis.find("EnvironmentMetrics")) {
-      watts = get<std::optional<double>>(linked_path(*metrics), [](const JsonValue& root) {
-        return watts_in(descend(root, {"PowerWatts", "Reading"}));
-      });
+  template <typename Find>
+  std::optional<double> meter(const std::optional<JsonValue>& link, const Find& find_reading) const {
+    if (!link) return std::nullopt;
+    try {
+      return get<std::optional<double>>(linked_path(*link),
+                                        [&](const JsonValue& root) { return watts_in(find_reading(root)); });
+    } catch (const RemoteError& error) {
+      // A meter that is linked but withheld should not hide the host's health.
+      if (!error.did_nothing()) throw;
+      return std::nullopt;
     }
-    const std::optional<JsonValue> older = chassis.find("Power");
-    if (watts || !older) return watts;
-    return get<std::optional<double>>(linked_path(*older), [](const JsonValue& root) {
+  }
+
+  std::optional<double> watts_of(const JsonValue& chassis) const {
+    const std::optional<double> watts = meter(chassis.find("EnvironmentMetrics"), [](const JsonValue& root) {
+      return descend(root, {"PowerWatts", "Reading"});
+    });
+    if (watts) return watts;
+    return meter(chassis.find("Power"), [](const JsonValue& root) {
       const std::vector<JsonValue> controls = items_of(root.find("PowerControl"));
-      return controls.empty() ? std::nullopt : watts_in(controls.front().find("PowerConsumedWatts"));
+      return controls.empty() ? std::nullopt : controls.front().find("PowerConsumedWatts");
     });
   }
 
