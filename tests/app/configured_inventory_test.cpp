@@ -58,7 +58,9 @@ class Configured : public testing::Test {
 
   Snapshot look(const std::string& toml = "", Inventory::Look depth = Inventory::Look::kThorough) {
     warnings.clear();
-    return ConfiguredInventory(lab_config(toml), cluster, records).snapshot(depth, warnings);
+    const Config config = lab_config(toml);
+    return ConfiguredInventory(config, cluster, records, std::make_shared<HostSensors>(config))
+        .snapshot(depth, warnings);
   }
 
   std::shared_ptr<Lab> lab = std::make_shared<Lab>();
