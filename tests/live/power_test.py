@@ -105,9 +105,11 @@ class IpmiTest(unittest.TestCase):
         self.assertEqual(self.bmc.switches(), [])
 
     def test_tells_failures_apart(self) -> None:
-        for settings, pattern in (({"password_env": "WRONG_PASSWORD"}, "^denied.*password is wrong"),
-                                  ({"user": "nobody"}, "^denied.*does not know the user"),
-                                  ({"cipher": 17}, "^refused.*set `cipher`")):
+        mistakes: list[tuple[dict[str, object], str]] = [
+            ({"password_env": "WRONG_PASSWORD"}, "^denied.*password is wrong"),
+            ({"user": "nobody"}, "^denied.*does not know the user"),
+            ({"cipher": 17}, "^refused.*set `cipher`")]
+        for settings, pattern in mistakes:
             with self.subTest(pattern), self.assertRaisesRegex(ProbeError, pattern):
                 self.call("is_on", **settings)
         self.bmc.die()

@@ -55,14 +55,13 @@ def history() -> Iterator[str]:
     yield from series('sensor_state{host="pve3",name="Fan 3"}', lambda _: 2, until_stale)
 
     # Both hosts report the domain for an hour around its migration.
-    for host, moments in (("a", range(NOW - 24 * HOUR, MOVED + HOUR, MINUTE)),
-                          ("b", range(MOVED, END, MINUTE))):
+    for host, span in (("a", range(NOW - 24 * HOUR, MOVED + HOUR, MINUTE)),
+                       ("b", range(MOVED, END, MINUTE))):
         labels = f'domain="mail",instance="{host}:9177"'
         yield from series(f"libvirt_domain_info_cpu_time_seconds_total{{{labels}}}",
-                          lambda moment: 1.5 * (moment - moments[0]), moments)
-        yield from series(f"libvirt_domain_memory_stats_rss_bytes{{{labels}}}", lambda _: 256 * MIB, moments)
-        yield from series(f'libvirt_domain_openstack_info{{{labels},instance_id="5e1f"}}', lambda _: 1,
-                          moments)
+                          lambda moment: 1.5 * (moment - span[0]), span)
+        yield from series(f"libvirt_domain_memory_stats_rss_bytes{{{labels}}}", lambda _: 256 * MIB, span)
+        yield from series(f'libvirt_domain_openstack_info{{{labels},instance_id="5e1f"}}', lambda _: 1, span)
     yield "# EOF\n"
 
 

@@ -9,7 +9,8 @@ from stand_in import Fault, Reply, StandIn, json_reply
 
 def vector(*values: str, **extra: object) -> Reply:
     result = [{"metric": {"n": str(index)}, "value": [60, value]} for index, value in enumerate(values)]
-    return json_reply({"status": "success", "data": {"resultType": "vector", "result": result}, **extra})
+    body: dict[str, object] = {"status": "success", "data": {"resultType": "vector", "result": result}}
+    return json_reply(body | extra)
 
 
 class PrometheusClientTest(unittest.TestCase):

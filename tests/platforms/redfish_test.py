@@ -13,8 +13,9 @@ class RedfishTest(unittest.TestCase):
         self.bmc = self.enterContext(RedfishStandIn(PASSWORD))
 
     def call(self, verb: str, **settings: object) -> Any:
+        host: dict[str, object] = {"redfish": self.bmc.url}
         table = {"enabled": True, "user": "berth", "password_env": "RIGHT_PASSWORD",
-                 "hosts": {"a": {"redfish": self.bmc.url, **settings}}}
+                 "hosts": {"a": host | settings}}
         return probe(table, verb, "a")
 
     def assert_fails(self, pattern: str, verb: str, **settings: object) -> None:

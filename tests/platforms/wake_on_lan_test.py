@@ -15,8 +15,9 @@ class WakeOnLanTest(unittest.TestCase):
         self.listener.settimeout(30)
 
     def call(self, verb: str, **settings: object) -> Any:
+        host: dict[str, object] = {"mac": "52:54:00:AB:cd:0f"}
         table = {"enabled": True, "broadcast": "127.0.0.1", "wake_port": self.listener.getsockname()[1],
-                 "hosts": {"a": {"mac": "52:54:00:AB:cd:0f", **settings}}}
+                 "hosts": {"a": host | settings}}
         return probe(table, verb, "a")
 
     def test_sends_the_magic_packet_and_confirms_nothing(self) -> None:

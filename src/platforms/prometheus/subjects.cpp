@@ -44,10 +44,11 @@ std::optional<std::string> PromSubjects::id_of(const PromSeries& series) const {
   const auto label = series.labels.find(label_);
   if (label == series.labels.end() || label->second.empty()) return std::nullopt;
   if (has(label->second)) return label->second;
-  const std::string name = are_hosts_ ? without_port(label->second) : label->second;
+  std::string name = are_hosts_ ? without_port(label->second) : label->second;
   if (has(name)) return name;
   if (const auto alias = aliases_.find(name); alias != aliases_.end()) return alias->second;
-  return are_hosts_ && has(without_domain(name)) ? without_domain(name) : name;
+  if (are_hosts_ && has(without_domain(name))) return without_domain(name);
+  return name;
 }
 
 std::map<std::string, std::vector<PromPoint>> PromSubjects::gather(PromResult result, double most) const {
