@@ -114,7 +114,7 @@ class Cloud:
             database.execute("pragma journal_mode = wal")
         self._spawn("keystone", SERVERS, "keystone", str(self.folder))
         admin: dict[str, object] = {"name": "admin", "domain": {"id": "default"}}
-        identity = {"methods": ["password"], "password": {"user": {**admin, "password": PASSWORD}}}
+        identity = {"methods": ["password"], "password": {"user": dict(admin, password=PASSWORD)}}
         self._await("keystone", lambda: self.call("identity", "POST", "/auth/tokens", {
             "auth": {"identity": identity, "scope": {"project": admin}}}))
         for kind in "compute", "placement":

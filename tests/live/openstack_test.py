@@ -204,7 +204,7 @@ class RealCloud(OpenStackCase):
     def test_doctor_tells_application_credentials_apart_by_their_role(self) -> None:
         user = self.cloud.call("identity", "GET", "/users?name=admin")["users"][0]["id"]
         credentials = f"/users/{user}/application_credentials"
-        for role, status, finding in ("admin", 0, "may migrate"), ("reader", 1, "get_all_tenants"):
+        for role, status, finding in ("admin", 0, "may migrate"), ("reader", 3, "get_all_tenants"):
             body = {"application_credential": {"name": role, "roles": [{"name": role}]}}
             made, = self.cloud.call("identity", "POST", credentials, body).values()
             self.write_cloud(auth_type="v3applicationcredential", interface="internal", auth={

@@ -154,6 +154,10 @@ class Failures(CloudCase):
         refusal = json_reply({"forbidden": {"message": "Policy forbids x:list"}}, 403)
         self.cloud.inject(refusal, "/os-services")
         self.assertIn("Policy forbids x:list", self.complaint())
+        self.cloud.heal()
+        refusal = json_reply({"errors": [{"detail": "Access was denied.\n\n Policy forbids y  "}]}, 403)
+        self.cloud.inject(refusal, "/placement")
+        self.assertIn("Forbidden: Policy forbids y", self.complaint())
 
     def test_an_old_nova_is_refused(self) -> None:
         self.cloud.version = 65

@@ -1,7 +1,15 @@
 #include "platforms/openstack/replies.h"
 
+#include "formats/text.h"
+
 namespace berth::openstack {
 namespace {
+
+// Placement begins with a paragraph that only spells out the status.
+std::string last_paragraph(const std::string& text) {
+  const std::size_t gap = text.substr(0, text.find_last_not_of(" \n")).rfind("\n\n");
+  return gap == std::string::npos ? text : std::string(trimmed(text.substr(gap + 2)));
+}
 
 // Placement sends {"errors": [{"detail": ...}]}, and the others {KIND: {"message": ...}}.
 std::string explanation(const HttpReply& reply) {
@@ -9,7 +17,8 @@ std::string explanation(const HttpReply& reply) {
     const JsonDocument document = parse_json(reply.body, "the reply", "JSON");
     for (const JsonValue& fault : JsonValue(document).members()) {
       if (fault.kind() != JsonKind::kArray) return text_or_empty(fault, "message");
-      if (const auto errors = fault.items(); !errors.empty()) return text_or_empty(errors.front(), "detail");
+      if (const auto errors = fault.items(); !errors.empty())
+        return last_paragraph(text_or_empty(errors.front(), "detail"));
     }
     return {};
   } catch (const InputError&) {
