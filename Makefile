@@ -24,7 +24,7 @@ test:
 test-live:
 	@scripts/install-packages live
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
-	cmake --build --preset release --parallel $(JOBS) --target berth app_tests openstack_probe
+	cmake --build --preset release --parallel $(JOBS) --target berth app_tests adapter_probe openstack_probe
 	tests/live/run $(SUITES)
 
 sanitize:
