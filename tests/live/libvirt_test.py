@@ -4,29 +4,24 @@ import os
 import signal
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import unittest
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-sys.path[1:1] = [str(Path(__file__).parents[1] / folder) for folder in ("support", "platforms")]
-
-from libvirt_rig import PATIENCE_S, Guest, Host, Rig, run, wait_until  # noqa: E402
-from redfish_stand_in import RedfishStandIn  # noqa: E402
-from stand_in import berth_program, build_folder, run_berth  # noqa: E402
+from libvirt_rig import PATIENCE_S, Guest, Host, Rig, run, wait_until
+from redfish_stand_in import RedfishStandIn
+from stand_in import berth_program, build_folder, run_berth
 
 # The guest rewrites 16 MiB many times a second, so pre-copy at this rate never ends.
 TOO_SLOW = "bandwidth_mib_per_s = 8\nauto_converge = false"
-rig: Rig
+rig_folder = tempfile.TemporaryDirectory(prefix="berth-")
+rig = Rig(Path(rig_folder.name))
 
 
 def setUpModule() -> None:
-    global rig
-    folder = tempfile.TemporaryDirectory(prefix="berth-")
-    unittest.addModuleCleanup(folder.cleanup)
-    rig = Rig(Path(folder.name))
+    unittest.addModuleCleanup(rig_folder.cleanup)
     unittest.addModuleCleanup(rig.stop)
     rig.start()
 
@@ -208,7 +203,7 @@ class MigrationTest(LibvirtCase):
         other = self.second if target is self.third else self.third
         self.first.virsh("migrate", "--live", "--p2p", "--persistent", "--undefinesource", "--unsafe",
                          guest.name, other.uri, f"tcp://{other.address}")
-        self.assertIn(other.name, self.apply(status=1))
+        self.assertRegex(self.apply(status=1), "the plan is stale.*is not on kvm1")
         self.assert_only_on(guest, other)
         self.assertEqual(target.launches(guest.name), 0)
 

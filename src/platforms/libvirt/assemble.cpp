@@ -25,8 +25,8 @@ struct Copy {
 // The lowest is where the VM counts as being. A migrating one is on its source until it runs elsewhere.
 auto precedence(const Copy& copy) {
   const Phase phase = copy.seen->phase;
-  return std::tuple(!is_active(phase), copy.survey->failure.has_value(), phase == Phase::kMigrating,
-                    copy.seen->cpu_used.value_or(0) == 0, copy.host);
+  return std::tuple(!is_active(phase), copy.survey->failure.has_value(), !copy.seen->leaving,
+                    phase == Phase::kMigrating, copy.seen->cpu_used.value_or(0) == 0, copy.host);
 }
 
 HostTopology topology_of(const Capabilities& host) {

@@ -25,6 +25,15 @@ std::string some_of(std::vector<std::string> items) {
   return list_text(items);
 }
 
+// A read-only socket accepts any connection. This call changes nothing, but is refused there.
+void check_write_access(virConnect* connection) {
+  try {
+    taken(virConnectGetDomainCapabilities(connection, nullptr, nullptr, nullptr, nullptr, 0));
+  } catch (const CallError& failure) {
+    if (failure.kind() == RemoteError::Kind::kDenied) throw;
+  }
+}
+
 Diagnosis check_host(Link& link, const Survey& survey) {
   if (survey.failure) {
     return {
@@ -34,7 +43,7 @@ Diagnosis check_host(Link& link, const Survey& survey) {
   const std::string versions = fmt::format("libvirt {} and QEMU {}", version_text(survey.libvirt_version),
                                            version_text(survey.qemu_version));
   try {
-    link.call(Access::kWrite, [](virConnect*) {});
+    link.call(Access::kWrite, check_write_access);
     return {Verdict::kGood, survey.id, versions + ", with write access"};
   } catch (const RemoteError& failure) {
     return {Verdict::kWarning, survey.id, fmt::format("{}, read-only ({})", versions, failure.what()),
