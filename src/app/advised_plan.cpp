@@ -8,10 +8,18 @@
 #include "app/few_of.h"
 #include "decide/explain/questions.h"
 
+#include "app/drain_check.h"
+
 namespace berth {
 
-ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& settings, bool can_switch_hosts) {
+ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& settings, const Cluster* live) {
+  const bool is_live = live != nullptr;
   ExplainedPlan answer = plan_cluster(snapshot, settings);
+  if (std::vector<Blocker> silent = silent_drains(snapshot, settings.drain); is_live && !silent.empty()) {
+    const std::string doubt = "Blocked: " + silent.front().reason + '.';
+    answer.summary = answer.plan.actions.empty() ? doubt : answer.summary + ' ' + doubt;
+    answer.blockers.insert(answer.blockers.end(), silent.begin(), silent.end());
+  }
   std::set<std::string> unconfirmed;
   std::vector<std::string> emptied;
   for (const Action& action : answer.plan.actions) {
@@ -24,7 +32,7 @@ ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& setting
         fmt::format("the platform has not confirmed that it can migrate {}, and may refuse",
                     few_of({unconfirmed.begin(), unconfirmed.end()})));
   }
-  if (!emptied.empty() && !can_switch_hosts) {
+  if (!emptied.empty() && is_live && !live->power) {
     answer.warnings.push_back(
         fmt::format("berth.toml has no [power], so 'apply' will leave {} empty but on", few_of(emptied)));
   }

@@ -13,6 +13,8 @@
 namespace berth {
 namespace {
 
+constexpr Millis kClockSkew = kHour;
+
 std::string digest_of(const NamedPlan& plan) {
   std::string text = fmt::format("{} {}", plan.created, static_cast<int>(plan.copying.mode));
   for (const NamedAction& action : plan.actions) text += '\n' + action.deed();
@@ -37,17 +39,31 @@ void Applier::refuse_other_cluster(const NamedPlan& plan) const {
       plan.cluster.empty() ? "a cluster with no name" : "the cluster \"" + plan.cluster + '"', live_.name));
 }
 
+void Applier::refuse_wrong_age(Millis created) const {
+  const Millis age = (options_.clock() - created) / kSecond * kSecond;
+  if (age < -kClockSkew)
+    throw Blocked(
+        fmt::format("the plan is dated {} ahead; check the clocks, and plan again", duration_text(-age)));
+  if (!is_too_old(created)) return;
+  throw Blocked(fmt::format("the plan is stale: it is {} old, and the limit is {}. Plan again",
+                            duration_text(age), duration_text(live_.apply.max_plan_age_ms)));
+}
+
+std::int64_t Applier::forget_refusals() {
+  return live_.records->run("UPDATE actions SET refused = 0 WHERE cluster = ? AND refused = 1", {live_.name});
+}
+
 std::optional<RunRecord> Applier::settle(const NamedPlan* next) {
   if (next != nullptr) refuse_other_cluster(*next);
   std::optional<RunRecord> earlier = log_.unfinished();
-  if (!earlier || (next != nullptr && earlier->digest == digest_of(*next) && !is_too_old(*next)))
+  if (!earlier || (next != nullptr && earlier->digest == digest_of(*next) && !is_too_old(next->created)))
     return std::nullopt;
-  const std::string superseded = "a later plan took its place";
+  if (std::ranges::none_of(earlier->actions, is_in_doubt)) return std::nullopt;
+
   PlanRun run(live_.cluster, log_, live_.apply, std::move(*earlier), options_);
-  run.drop_waiting(superseded);
+  run.halt({Halt::Cause::kAsked, "it is only being settled"});
   const ApplyOutcome outcome = drive(run);
-  // An action that proved never to have started is waiting again.
-  run.drop_waiting(superseded);
+
   const auto doubtful = std::ranges::find_if(run.record().actions, is_in_doubt);
   if (doubtful == run.record().actions.end()) return run.record();
   throw RemoteError(
@@ -111,19 +127,24 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
                           .copying = plan.copying,
                           .spare_hosts = plan.spare_hosts}};
   std::optional<RunRecord> begun = log_.unfinished();
-  if (is_too_old(plan)) {
-    throw Blocked(fmt::format("the plan is stale: it is {} old, and the limit is {}. Plan again",
-                              duration_text((now - plan.created) / kSecond * kSecond),
-                              duration_text(live_.apply.max_plan_age_ms)));
-  }
-  std::vector<std::string> shown_with_the_plan;
-  FreshView view(live_.cluster.inventory->snapshot(Inventory::Look::kQuick, shown_with_the_plan));
-  if (begun) {
-    ensure(begun->digest == ready.run.digest, "another plan is settled first");
+  refuse_wrong_age(plan.created);
+  ready.created = plan.created;
+  FreshView view(live_.cluster.inventory->snapshot(Inventory::Look::kQuick, ready.warnings));
+  if (begun && begun->digest == ready.run.digest) {
     ready.run = std::move(*begun);
   } else {
-    if (const auto fault = view.check_plan(plan.actions, plan.copying))
-      throw Blocked("the plan is stale, and nothing was done: " + *fault + ". Plan again");
+    if (const auto fault = view.check_plan(plan.actions, plan.copying)) {
+      const std::vector<RunRecord> last = past_runs(*live_.records, live_.name, {.most = 1});
+      const bool applied = !last.empty() && last.front().digest == ready.run.digest;
+      throw Blocked(fmt::format(
+          "the plan is stale{}, and nothing was done: {}. Plan again",
+          applied ? fmt::format(" since it was applied as plan {}", last.front().number) : "", *fault));
+    }
+    // People approve, and later look for, a VM by its name.
+    for (NamedAction& action : plan.actions) {
+      if (const std::string name = view.display_name(action.vm); !name.empty())
+        action.reason = name + ": " + action.reason;
+    }
     ready.notes = drop_unmanaged_shutdowns(plan.actions);
     for (NamedAction& action : plan.actions)
       ready.run.actions.push_back({.action = std::move(action), .changed = now});
@@ -137,10 +158,18 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
 
 ApplyOutcome Applier::carry_out(ReadyPlan plan, std::set<std::string> approved_vms) {
   if (plan.run.actions.empty()) return {std::move(plan.run)};
-  if (plan.run.number == 0) log_.add(plan.run);
+  // The question may have gone unanswered for long.
+  refuse_wrong_age(plan.created);
+  if (plan.run.number == 0) {
+    if (std::optional<RunRecord> earlier = log_.unfinished())
+      PlanRun(live_.cluster, log_, live_.apply, std::move(*earlier), options_)
+          .drop_waiting("a later plan took its place");
+    log_.add(plan.run);
+  }
   RunOptions options = options_;
   options.approved_vms = std::move(approved_vms);
   PlanRun run(live_.cluster, log_, live_.apply, std::move(plan.run), std::move(options));
+  run.know_of(plan.warnings);
   return drive(run);
 }
 

@@ -33,6 +33,9 @@ void watch(GuardRound& round, const std::string& id) {
   } else if (seen == nullptr) {
     round.report.problems.push_back(fmt::format("{} is to be guarded, but no host that answers has it", id));
     if (!is_known) return;
+    // It may have moved to a host that has gone silent since the last round.
+    const auto is_silent = [](const SnapshotHost& host) { return host.state == HostState::kFailed; };
+    if (std::ranges::any_of(round.snapshot.hosts, is_silent)) return;
     vm.running = false;
   } else {
     const SnapshotHost& host = round.snapshot.hosts[seen->host];

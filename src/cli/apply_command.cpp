@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <istream>
 #include <map>
+#include <utility>
 
 #include "app/advised_plan.h"
 #include "app/apply_plan.h"
+#include "app/drain_check.h"
 #include "base/blocked.h"
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
@@ -18,8 +20,6 @@
 namespace berth {
 namespace {
 
-// After a refusal the planner knows one more pair to avoid.
-constexpr int kMaxPlans = 4;
 constexpr Millis kProgressEvery = 10 * kSecond;
 
 class ApplySession {
@@ -37,6 +37,11 @@ class ApplySession {
     return finish(ExitStatus::kDone);
   }
 
+  ExitStatus forget_refusals() {
+    shown_ << "Forgot " << count_text(applier_.forget_refusals(), "refusal") << ".\n";
+    return finish(ExitStatus::kDone);
+  }
+
   ExitStatus apply(const NamedPlan& plan) {
     settle(&plan);
     return finish(carry_out(plan));
@@ -44,15 +49,15 @@ class ApplySession {
 
   ExitStatus plan_and_apply() {
     settle(nullptr);
-    for (int round = 1;; ++round) {
+    for (std::size_t failures = 0;;) {
       const std::size_t earlier = runs_.size();
       const ExitStatus status = carry_out(make_plan());
       const bool refused =
           runs_.size() > earlier && std::ranges::any_of(runs_.back().actions, &ActionRecord::refused);
-      if (!refused || interrupted_ || status == ExitStatus::kRemoteFailure || round == kMaxPlans)
+      if (refused) failures += runs_.back().count(ActionState::kFailed);
+      if (!refused || !stopped_.empty() || std::cmp_greater_equal(failures, live_.apply.max_failures))
         return finish(status);
       shown_ << "\nThe platform refused a move, so Berth plans again without it.\n\n";
-      settle(nullptr);
     }
   }
 
@@ -65,6 +70,7 @@ class ApplySession {
     };
     return {.clock = wall_clock,
             .waits_out_blackouts = args_.has("--wait"),
+            .is_interrupted = [] { return Interrupts::count() > 0; },
             .on_news = tell,
             .on_warning = [this](const std::string& text) { console_.warn(text); }};
   }
@@ -85,17 +91,21 @@ class ApplySession {
     std::optional<RunRecord> run = applier_.settle(next);
     if (run)
       shown_ << paragraph(
-          fmt::format("Plan {} was unfinished, and is now settled: {}.", run->number, tally_text(*run)));
+          fmt::format("Plan {} had actions under way, which have ended: {}.", run->number, tally_text(*run)));
+    settled_badly_ = run && run->count(ActionState::kFailed) > 0;
     if (interrupted_) throw Blocked("interrupted");
+  }
+
+  void warn_once(const std::string& text) {
+    if (warned_.insert(text).second) console_.warn(text);
   }
 
   NamedPlan make_plan() {
     Inquiry inquiry = open_live_inquiry(live_, args_);
     read_plan_flags(args_, inquiry);
-    const ExplainedPlan plan =
-        advised_plan(inquiry.snapshot, inquiry.settings, live_.cluster.power != nullptr);
+    const ExplainedPlan plan = advised_plan(inquiry.snapshot, inquiry.settings, &live_.cluster);
     for (const auto* warnings : {&std::as_const(inquiry.warnings), &plan.warnings}) {
-      for (const std::string& warning : *warnings) console_.warn(warning);
+      for (const std::string& warning : *warnings) warn_once(warning);
     }
     return read_plan(parse_json(plan_json(inquiry, plan), "the plan", "a plan"));
   }
@@ -114,6 +124,10 @@ class ApplySession {
   // A person who agrees to a plan has approved its moves. --yes has seen none of them.
   std::set<std::string> ask(const ReadyPlan& ready) {
     const std::vector<std::string> named = args_.listed("--approve");
+    for (const std::string& vm : named) {
+      if (!ready.advised_vms.contains(vm))
+        console_.warn("--approve: the plan moves no VM with the id " + vm + " that needs approval");
+    }
     if (args_.has("--yes")) return {named.begin(), named.end()};
     const std::vector<std::string> advised(ready.advised_vms.begin(), ready.advised_vms.end());
     if (!advised.empty()) shown_ << paragraph("Agreeing also approves moving " + list_text(advised) + '.');
@@ -125,10 +139,10 @@ class ApplySession {
     ReadyPlan ready = applier_.prepare(plan);
     if (ready.run.number > 0) shown_ << fmt::format("Resuming plan {}.\n", ready.run.number);
     shown_ << run_text(ready.run) << std::flush;
+    for (const std::string& text : ready.warnings) warn_once(text);
     for (const std::string& text : ready.notes) console_.warn(text);
     for (const std::string& blocker : plan.blockers) console_.warn("blocked: " + blocker);
-    const ExitStatus planned = plan.blockers.empty() ? ExitStatus::kDone : ExitStatus::kBlocked;
-    if (ready.run.actions.empty()) return planned;
+    if (ready.run.actions.empty()) return verdict(plan);
 
     std::set<std::string> approved = ask(ready);
     const Interrupts interrupts;
@@ -137,23 +151,36 @@ class ApplySession {
     const bool resumable = !std::ranges::all_of(outcome.run.actions, is_final, &ActionRecord::state);
     stopped_ = outcome.halt && !whole ? outcome.halt->reason : "";
     note(std::move(outcome.run));
-    if (whole) return planned;
+    if (whole) return verdict(plan);
     if (!stopped_.empty())
       console_.error("stopped: " + stopped_ + (resumable ? "; run the same command again to go on" : ""));
     return outcome.halt && outcome.halt->cause == Halt::Cause::kRemote ? ExitStatus::kRemoteFailure
                                                                        : ExitStatus::kBlocked;
   }
 
+  // For a plan whose actions have all succeeded. VMs may have come to a drained host meanwhile.
+  ExitStatus verdict(const NamedPlan& plan) {
+    std::vector<std::string> left;
+    if (!plan.drained.empty()) {
+      std::vector<std::string> warnings;
+      left = unfinished_drains(live_.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings),
+                               plan.drained);
+    }
+    for (const std::string& finding : left) console_.error("the drain is not complete: " + finding);
+    if (!left.empty()) stopped_ = left.front();
+    return plan.blockers.empty() && left.empty() ? ExitStatus::kDone : ExitStatus::kBlocked;
+  }
+
   void note(RunRecord run) {
     shown_ << paragraph(fmt::format("Plan {}: {}.", run.number, tally_text(run))) << std::flush;
     if (args_.has("PLAN") && std::ranges::any_of(run.actions, &ActionRecord::refused))
-      shown_ << "Plan again: Berth now avoids the moves that were refused.\n";
+      shown_ << "Plan again: Berth now avoids the refused moves, for a day or until --forget-refusals.\n";
     runs_.push_back(std::move(run));
   }
 
   ExitStatus finish(ExitStatus status) {
     if (args_.has("--json")) console_.out << runs_json(runs_, live_.name, stopped_);
-    return status;
+    return settled_badly_ && runs_.empty() ? std::max(status, ExitStatus::kBlocked) : status;
   }
 
   const Arguments& args_;
@@ -164,12 +191,17 @@ class ApplySession {
   std::vector<RunRecord> runs_;
   std::map<std::size_t, Millis> told_at_;
   std::string stopped_;
+  std::set<std::string> warned_;
   bool interrupted_ = false;
+  bool settled_badly_ = false;
 };
 
 ExitStatus apply(const Arguments& args, Console& console) {
   const std::optional<std::string> path = args.text("PLAN");
-  if (path && args.has("--abandon")) throw InputError("--abandon", "takes no PLAN");
+  for (const char* flag : {"--abandon", "--forget-refusals"}) {
+    if (path && args.has(flag)) throw InputError(flag, "takes no PLAN");
+  }
+  if (args.has("--forget-refusals")) return ApplySession(args, console).forget_refusals();
   if (args.has("--abandon")) return ApplySession(args, console).abandon();
   if (!path) return ApplySession(args, console).plan_and_apply();
   for (const Option& option : plan_options()) {
@@ -192,6 +224,7 @@ Command apply_command() {
        .repeatable = true},
       {.name = "--wait", .help = "Wait for a blackout window to end, rather than stop"},
       {.name = "--abandon", .help = "Give up an unfinished plan whose outcome Berth cannot find out"},
+      {.name = "--forget-refusals", .help = "Let plans try again the moves that the platform lately refused"},
       json_option()};
   for (Option& option : plan_options()) {
     option.group = "Planning, without a PLAN";

@@ -60,7 +60,7 @@ bool ask_about_certificate(const std::string& server, const std::string& fingerp
       "Compare that with what the server itself shows, as by 'pvenode cert info'.\n",
       printable(server), fingerprint);
   if (!console.err_is_terminal || isatty(STDIN_FILENO) != 1) {
-    console.err << "If they are the same, give it with --fingerprint.\n";
+    console.err << "If they are the same, run this again with --fingerprint and --force.\n";
     return false;
   }
   console.err << "Are they the same? [y/N] " << std::flush;

@@ -12,7 +12,8 @@ ExitStatus plan(const Arguments& args, Console& console) {
   read_plan_flags(args, inquiry);
   inquiry.list_all = args.has("--all");
 
-  const ExplainedPlan answer = advised_plan(inquiry.snapshot, inquiry.settings, !live || live->cluster.power);
+  const ExplainedPlan answer =
+      advised_plan(inquiry.snapshot, inquiry.settings, live ? &live->cluster : nullptr);
   print_answer(args.has("--json") ? plan_json(inquiry, answer) : plan_text(inquiry, answer), inquiry,
                console);
   for (const std::string& warning : answer.warnings) console.warn(warning);

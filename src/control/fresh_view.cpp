@@ -33,6 +33,12 @@ std::optional<HostState> FreshView::state_of(const std::string& host) const {
   return found == hosts_.end() ? std::nullopt : std::optional(snapshot_.hosts[found->second].state);
 }
 
+std::string FreshView::display_name(const std::string& vm) const {
+  const auto found = vms_.find(vm);
+  const std::string name = found == vms_.end() ? "" : fleet_.spec(found->second).display_name;
+  return name == vm ? "" : name;
+}
+
 bool FreshView::needs_approval(const NamedAction& action) const {
   const auto vm = vms_.find(action.vm);
   return vm != vms_.end() && fleet_.spec(vm->second).automation == Automation::kAdvise;

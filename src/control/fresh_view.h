@@ -19,6 +19,8 @@ class FreshView {
 
   // Absent for a host that the cluster no longer lists.
   std::optional<HostState> state_of(const std::string& host) const;
+  // Empty unless people know the VM by another name than its id.
+  std::string display_name(const std::string& vm) const;
   bool needs_approval(const NamedAction& action) const;
   // Whether it is a move whose VM is at rest on the target, as when the platform took it along with another.
   bool has_arrived(const NamedAction& action) const;

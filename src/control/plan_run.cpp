@@ -15,6 +15,9 @@ constexpr Millis kRound = kSecond;
 // Following a host that is switching takes a whole snapshot.
 constexpr Millis kPowerLookEvery = 3 * kSecond;
 constexpr int kMaxFailedLooks = 3;
+constexpr Millis kLostRequestLife = 40 * kSecond;
+// By then an earlier process has surely sent what it journalled, or died.
+constexpr Millis kLongestSending = 10 * kMinute;
 
 template <typename IdType>
 IdType number_for(const std::string& name, std::map<std::string, IdType>& numbers,
@@ -39,7 +42,8 @@ PlanRun::PlanRun(const Cluster& cluster, RunJournal& journal, ApplySettings sett
       executor_(*this, *this, settings_.limits) {
   std::vector<Progress> progress;
   for (const ActionRecord& action : record_.actions) {
-    if (under_way(action.state)) watches_[progress.size()] = {};
+    const Millis sent_by = std::min(options_.clock(), action.asked.value_or(0) + kLongestSending);
+    if (under_way(action.state)) watches_[progress.size()] = {.may_begin_until = sent_by + kLostRequestLife};
     progress.push_back({action.state, action.attempts});
   }
   executor_.resume(numbered_plan(), progress, options_.clock());
@@ -72,8 +76,11 @@ NamedAction PlanRun::named(const Action& action) const {
 
 FreshView& PlanRun::view() {
   if (view_) return *view_;
-  std::vector<std::string> already_shown;
-  FreshView& view = view_.emplace(cluster_.inventory->snapshot(Inventory::Look::kQuick, already_shown));
+  std::vector<std::string> warnings;
+  FreshView& view = view_.emplace(cluster_.inventory->snapshot(Inventory::Look::kQuick, warnings));
+  for (const std::string& warning : warnings) {
+    if (snapshot_warnings_.insert(warning).second) warn(warning);
+  }
   for (const auto& [index, watch] : watches_) view.expect(record_.actions[index].action);
   return view;
 }
@@ -172,6 +179,10 @@ std::optional<Report> PlanRun::follow(std::size_t index) {
   Watch& watch = watches_.at(index);
   const Millis late_by = options_.clock() - record.asked.value_or(0) - time_allowed(record);
   Sighting sighting = driver_.follow(record, late_by > 0);
+  const bool may_yet_begin =
+      record.action.type == ActionType::kMigrate && options_.clock() < watch.may_begin_until;
+  if (sighting.finding == Finding::kNeverStarted && may_yet_begin)
+    return Report{ActionId(index), Finding::kStillRunning};
   if (sighting.finding == Finding::kStillRunning) {
     if (record.action.type == ActionType::kMigrate) {
       press(index, late_by);
@@ -225,29 +236,32 @@ std::optional<Report> PlanRun::lose_contact(std::size_t index, const RemoteError
   return Report{ActionId(index), Finding::kLostTrack};
 }
 
+bool PlanRun::is_held_back(Millis estimate_ms) {
+  if (options_.is_interrupted && options_.is_interrupted()) halt({Halt::Cause::kAsked, "interrupted"});
+  if (halt_ || !settings_.blackout_at) return halt_.has_value();
+  std::optional<std::string> blackout = settings_.blackout_at(options_.clock());
+  if (!blackout) blackout = settings_.blackout_at(options_.clock() + estimate_ms);
+  if (!blackout) return false;
+  const std::string reason = "the next action would run in the blackout " + *blackout;
+  options_.waits_out_blackouts ? warn(reason + ", so it waits") : halt({Halt::Cause::kBlackout, reason});
+  return true;
+}
+
 bool PlanRun::may_start() {
   const std::optional<Millis> longest = executor_.startable();
   const auto in_doubt = [](const auto& entry) { return entry.second.silent_since.has_value(); };
-  if (halt_ || !longest || std::ranges::any_of(watches_, in_doubt)) return false;
-
-  for (const Millis time : {options_.clock(), options_.clock() + *longest}) {
-    const std::optional<std::string> blackout =
-        settings_.blackout_at ? settings_.blackout_at(time) : std::nullopt;
-    if (!blackout) continue;
-    const std::string reason = "the next action would run in the blackout " + *blackout;
-    options_.waits_out_blackouts ? warn(reason + ", so it waits") : halt({Halt::Cause::kBlackout, reason});
-    return false;
-  }
+  if (!longest || is_held_back(*longest) || std::ranges::any_of(watches_, in_doubt)) return false;
   try {
     view_.reset();
     view();
     failed_looks_ = 0;
-    return true;
   } catch (const RemoteError& error) {
     warn(error.what());
     if (error.did_nothing() || ++failed_looks_ == kMaxFailedLooks) halt({Halt::Cause::kRemote, error.what()});
     return false;
   }
+  // Looking can take a while.
+  return !is_held_back(*longest);
 }
 
 void PlanRun::start(std::size_t index) {
@@ -256,8 +270,8 @@ void PlanRun::start(std::size_t index) {
     reports_.push_back({ActionId(index), Finding::kSucceeded, "it was already there"});
     return;
   }
-  // An earlier start of this round may have shown that the credential is no good.
-  if (halt_) {
+  // So can the earlier starts of this round, and they may have shown that the credential is no good.
+  if (is_held_back(record.action.estimate_ms)) {
     reports_.push_back({ActionId(index), Finding::kNeverStarted});
     return;
   }
@@ -265,16 +279,18 @@ void PlanRun::start(std::size_t index) {
     record.handle = driver_.start(record);
     journal_.save(record_, index);
   } catch (const RemoteError& error) {
-    // Otherwise it may have started, and the next round finds out.
+    // Otherwise it may have started, and later rounds find out.
     if (!error.did_nothing()) {
+      watches_.at(index).may_begin_until = options_.clock() + kLostRequestLife;
       warn(error.what());
       return;
     }
     if (record.action.type == ActionType::kPowerOff) journal_.mark_switched_off(record.action.host, false);
-    record.refused =
-        error.kind() == RemoteError::Kind::kRefused && record.action.type == ActionType::kMigrate;
-    reports_.push_back({ActionId(index), Finding::kFailed, error.what()});
-    if (error.kind() == RemoteError::Kind::kDenied) halt({Halt::Cause::kRemote, error.what()});
+    // A denied action waits for a better credential. A refusal at the door, as for a lock or lost quorum,
+    // says nothing lasting about the VM and its target.
+    const bool denied = error.kind() == RemoteError::Kind::kDenied;
+    reports_.push_back({ActionId(index), denied ? Finding::kNeverStarted : Finding::kFailed, error.what()});
+    if (denied) halt({Halt::Cause::kRemote, error.what()});
   }
 }
 

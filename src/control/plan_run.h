@@ -27,6 +27,7 @@ struct RunOptions {
   std::function<Millis()> clock;
   std::set<std::string> approved_vms;  // Those with `advise` automation that may move.
   bool waits_out_blackouts = false;
+  std::function<bool()> is_interrupted;  // Asked before each start.
   // For each change of an action's state, and each sight of a migration's progress.
   std::function<void(std::size_t, const ActionRecord&, std::optional<double>)> on_news;
   std::function<void(const std::string&)> on_warning;
@@ -46,6 +47,10 @@ class PlanRun : private Ground, private Journal {
   void halt(Halt why);
   // The same, and what has not started is given up.
   void drop_waiting(const std::string& why);
+  // Warnings about the cluster that need not be repeated.
+  void know_of(const std::vector<std::string>& warnings) {
+    snapshot_warnings_.insert(warnings.begin(), warnings.end());
+  }
   void abort_moves() { aborting_ = true; }
 
   const RunRecord& record() const { return record_; }
@@ -55,6 +60,7 @@ class PlanRun : private Ground, private Journal {
   // Of an action that is under way.
   struct Watch {
     Millis next_look = 0;
+    Millis may_begin_until = -kNever;  // A request that got no answer may still take effect.
     std::optional<Millis> silent_since;
     bool abort_asked = false;
     bool given_up = false;
@@ -75,6 +81,7 @@ class PlanRun : private Ground, private Journal {
   void press(std::size_t index, Millis late_by);
   std::optional<Report> lose_contact(std::size_t index, const RemoteError& error);
   bool may_start();
+  bool is_held_back(Millis estimate_ms);
   void start(std::size_t index);
   void warn(const std::string& text);
 
@@ -92,6 +99,7 @@ class PlanRun : private Ground, private Journal {
   std::vector<Report> reports_;
   std::optional<Halt> halt_;
   std::string last_warning_;
+  std::set<std::string> snapshot_warnings_;
   int failures_ = 0;
   int failed_looks_ = 0;
   bool aborting_ = false;

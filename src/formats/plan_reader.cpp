@@ -67,9 +67,18 @@ class ActionReader {
   std::map<std::string, std::size_t> positions_;
 };
 
+std::string blocker_text(const JsonValue& blocker) {
+  const std::string subject = required(blocker, "subject").label();
+  std::string reason = required(blocker, "reason").label();
+  return reason.starts_with(subject) ? reason : subject + ": " + reason;
+}
+
 void read_settings(const JsonValue& settings, NamedPlan& plan) {
   if (const auto mode = settings.find("copy_mode"))
     plan.copying.mode = static_cast<CopyMode>(mode->word(kCopyModeNames));
+  if (const auto drain = settings.find("drain")) {
+    for (const JsonValue& host : drain->items()) plan.drained.push_back(host.name());
+  }
   if (const auto limit = settings.find("downtime_limit_s"))
     plan.copying.downtime_limit_ms = limit->duration();
   if (const auto spares = settings.find("spare_hosts"))
@@ -88,9 +97,7 @@ NamedPlan read_plan(const JsonDocument& document) {
   ActionReader reader;
   for (const JsonValue& action : actions) plan.actions.push_back(reader.read(action));
   if (const auto blockers = root.find("blockers")) {
-    for (const JsonValue& blocker : blockers->items())
-      plan.blockers.push_back(required(blocker, "subject").label() + ": " +
-                              required(blocker, "reason").label());
+    for (const JsonValue& blocker : blockers->items()) plan.blockers.push_back(blocker_text(blocker));
   }
   return plan;
 }

@@ -18,8 +18,9 @@ struct NamedPlan {
   std::string summary;
   MigrationSettings copying;
   std::size_t spare_hosts = 1;
+  std::vector<std::string> drained;
   std::vector<NamedAction> actions;
-  std::vector<std::string> blockers;  // Each with its subject first.
+  std::vector<std::string> blockers;  // Each names its subject.
 };
 
 // Reads what `berth plan --json` prints. An action without `after` waits for the one before it.

@@ -78,8 +78,8 @@ std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, 
       [&](const Database::Row& row) { numbers.push_back(row.integer(0)); });
   std::vector<RunRecord> runs;
   runs.reserve(numbers.size());
-  for (auto number = numbers.rbegin(); number != numbers.rend(); ++number)
-    runs.push_back(read_run(records, cluster, *number));
+  std::ranges::reverse(numbers);
+  for (const std::int64_t number : numbers) runs.push_back(read_run(records, cluster, number));
   return runs;
 }
 

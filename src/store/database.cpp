@@ -1,7 +1,9 @@
 #include "store/database.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <memory>
 #include <utility>
@@ -43,6 +45,11 @@ Database::Database(std::filesystem::path path) : path_(std::move(path)) {
   std::error_code failure;
   if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path(), failure);
   if (failure) throw InputError(path_.parent_path().string(), failure.message());
+  // The records may hold VMs' definitions, so they are not for every user to read.
+  constexpr mode_t kMode = 0660;
+  if (const int file = path_ == ":memory:" ? -1 : open(path_.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, kMode);
+      file >= 0)
+    close(file);
   try {
     if (sqlite3_open(path_.c_str(), &handle_) != SQLITE_OK) fail();
     sqlite3_busy_timeout(handle_, kBusyTimeoutMs);

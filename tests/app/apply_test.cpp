@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "app/apply_plan.h"
+#include "app/drain_check.h"
 #include "app/open_host.h"
 #include "base/blocked.h"
 #include "base/error.h"
@@ -55,11 +56,11 @@ class Apply : public testing::Test, public Migrations {
   std::string start(const Move& move) override {
     ++starts;
     if (start_error) throw RemoteError(*start_error, "platform", "no");
-    return simulated->start(move);
+    return refuses ? "refused" : simulated->start(move);
   }
   MoveStatus poll(const Move& move) override {
     if (polls_fail) throw RemoteError(RemoteError::Kind::kBroken, "platform", "500");
-    return simulated->poll(move);
+    return refuses ? MoveStatus{.stage = MoveStatus::Stage::kRefused} : simulated->poll(move);
   }
   bool abort(const Move& move) override { return simulated->abort(move); }
 
@@ -101,6 +102,7 @@ class Apply : public testing::Test, public Migrations {
   std::function<void(PlanRun&)> meanwhile;
   std::optional<RemoteError::Kind> start_error;
   bool polls_fail = false;
+  bool refuses = false;
   int starts = 0;
   const std::vector<NamedAction> drain{on_host(ActionType::kClose, "h0"), move("v0", "h0", "h2"),
                                        move("v1", "h0", "h3")};
@@ -208,7 +210,7 @@ TEST_F(Apply, AMigrationThatTakesTooLongIsAborted) {
 }
 
 TEST_F(Apply, ItStopsAfterRepeatedFailuresAndAvoidsRefusedPairs) {
-  start_error = RemoteError::Kind::kRefused;
+  refuses = true;
   live.apply.max_failures = 1;
   EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kFailed, kSkipped));
   ASSERT_EQ(recollected().rules.size(), 1);
@@ -217,11 +219,48 @@ TEST_F(Apply, ItStopsAfterRepeatedFailuresAndAvoidsRefusedPairs) {
   EXPECT_TRUE(recollected().rules.empty());
 }
 
+TEST_F(Apply, OnlyAVerdictOnTheMoveIsRememberedAndThatCanBeForgotten) {
+  start_error = RemoteError::Kind::kRefused;
+  EXPECT_THAT(states_of(apply({move("v0", "h0", "h2")}).run), ElementsAre(kFailed));
+  EXPECT_TRUE(recollected().rules.empty());
+  start_error.reset();
+  refuses = true;
+  apply({move("v0", "h0", "h2")});
+  EXPECT_EQ(applier().forget_refusals(), 1);
+  EXPECT_TRUE(recollected().rules.empty());
+}
+
+TEST_F(Apply, ARequestThatGotNoAnswerIsGivenTimeToTakeEffect) {
+  start_error = RemoteError::Kind::kUnreachable;
+  meanwhile = [this](PlanRun&) {
+    if (simulated->now() == kDay + 30 * kSecond) simulated->start({.vm = "v0", .from = "h0", .to = "h2"});
+  };
+  EXPECT_THAT(states_of(apply({move("v0", "h0", "h2")}).run), ElementsAre(kSucceeded));
+  EXPECT_EQ(starts, 1);
+}
+
+TEST_F(Apply, AnUnfinishedPlanOutlivesOneThatIsNeverCarriedOut) {
+  kill_during(drain);
+  EXPECT_THROW(apply({move("gone", "h0", "h2")}), Blocked);
+  EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kSucceeded, kSucceeded));
+}
+
+TEST_F(Apply, ADrainIsUnfinishedWhileItsHostRunsAVmOrIsSilent) {
+  const std::vector<std::string> drained{"h1", "h2", "h3"};
+  simulated->fail_host(HostId(3));
+  EXPECT_THAT(unfinished_drains(recollected(), drained),
+              ElementsAre("h1 still runs v2", HasSubstr("h3 does not answer")));
+  EXPECT_EQ(silent_drains(recollected(), std::vector{HostId(2), HostId(3)}).size(), 1);
+}
+
 TEST_F(Apply, ADeniedCredentialStopsItAtOnce) {
   start_error = RemoteError::Kind::kDenied;
   EXPECT_EQ(apply({move("v0", "h0", "h2"), move("v2", "h1", "h3")}).halt.value_or(Halt()).cause,
             Halt::Cause::kRemote);
   EXPECT_EQ(starts, 1);
+  start_error.reset();
+  EXPECT_THAT(states_of(apply({move("v0", "h0", "h2"), move("v2", "h1", "h3")}).run),
+              ElementsAre(kSucceeded, kSucceeded));
 }
 
 TEST_F(Apply, NoMoveBeginsThatWouldRunIntoABlackout) {

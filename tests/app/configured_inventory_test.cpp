@@ -159,7 +159,7 @@ TEST_F(Configured, APlanLeavesAMovingVmAndWarnsOfDoubts) {
   vm(0).moving = true;
   vm(1).unconfirmed = true;
   host(2).degraded = "fan 2 failed";
-  const ExplainedPlan answer = advised_plan(look(), {.drain = {HostId(0)}}, true);
+  const ExplainedPlan answer = advised_plan(look(), {.drain = {HostId(0)}}, nullptr);
   ASSERT_EQ(answer.blockers.size(), 1);
   EXPECT_THAT(answer.blockers[0].reason, HasSubstr("being migrated"));
   EXPECT_THAT(answer.warnings, Contains(HasSubstr("not confirmed that it can migrate 1 (web),")));
@@ -168,9 +168,11 @@ TEST_F(Configured, APlanLeavesAMovingVmAndWarnsOfDoubts) {
 
 TEST_F(Configured, OnlyManagedHostsAreSwitched) {
   const PlanSettings pack{.goal = Goal::kPack, .spare_hosts = 0};
-  EXPECT_THAT(advised_plan(look(), pack, false).warnings, Contains(HasSubstr("leave B and c empty but on")));
+  const Cluster without_power;
+  EXPECT_THAT(advised_plan(look(), pack, &without_power).warnings,
+              Contains(HasSubstr("leave B and c empty but on")));
   cluster.power = lab;
-  EXPECT_THAT(advised_plan(look(), pack, true).plan.actions,
+  EXPECT_THAT(advised_plan(look(), pack, nullptr).plan.actions,
               ElementsAre(testing::Field(&Action::host, HostId(2))));
 
   for (const char* name : {"B", "c"}) HostMarks(*records.database, "c").set(name, HostMark::kSwitchedOff, 0);

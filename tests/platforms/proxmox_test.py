@@ -475,10 +475,10 @@ class Moving(ProxmoxCase):
         self.assert_move_ends(101, "failed", "lvm there lacks room for 100.0 GiB")
         self.assertEqual(self.server.calls("POST"), [])
 
-    def test_a_backup_that_begins_at_the_last_moment_is_a_refusal(self) -> None:
+    def test_a_backup_that_begins_at_the_last_moment_bans_no_target(self) -> None:
         self.cluster.add(100)
         self.server.inject(json_reply({"data": None}, 500, "VM is locked (backup)"), method="POST")
-        self.assertTrue(self.assert_move_ends(100, "failed", "VM is locked (backup)")["refused"])
+        self.assertFalse(self.assert_move_ends(100, "failed", "VM is locked (backup)")["refused"])
 
     def test_a_request_whose_reply_is_lost_is_found_and_not_repeated(self) -> None:
         self.cluster.clock_offset = -7200

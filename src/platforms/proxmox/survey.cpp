@@ -21,6 +21,15 @@ bool is_silence(const RemoteError& error) {
                               : error.kind() == RemoteError::Kind::kUnreachable;
 }
 
+// Lists silently omit the guests that the token may not see, whereas a host has to be known whole.
+void refuse_partial_index(const Findings& found) {
+  for (const auto& [guest, service] : found.ha.services) {
+    if (service.state != "started" || found.index.guests.contains(guest)) continue;
+    throw RemoteError(RemoteError::Kind::kBroken, kPlatform,
+                      "HA runs guest " + guest + ", which the list of guests lacks");
+  }
+}
+
 std::string ha_obstacle(const std::string& guest, const Findings& found) {
   const HaService* service = found.ha.service(guest);
   if (service == nullptr) return "";
@@ -100,6 +109,7 @@ Findings Survey::take(Inventory::Look look, const Move* move) {
   const Rights rights(*api_);
   rights.require_audit();
   Findings found{.index = read_index(*api_), .ha = read_ha_status(*api_)};
+  refuse_partial_index(found);
   found.ha_rules = read_ha_rules(*api_, found.ha, found.warnings);
   found.own_balancer = !found.ha.services.empty() && read_own_balancer(*api_);
   found.snapshot.cluster = found.index.cluster;
