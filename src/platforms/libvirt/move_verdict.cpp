@@ -45,7 +45,7 @@ MoveStatus not_moved(const Move& move, const Side& source, Millis quiet_ms) {
 }  // namespace
 
 MoveStatus judge_move(const Move& move, const Side& source, const Side& target, Millis quiet_ms) {
-  const MoveStatus arrived{.stage = Stage::kArrived, .host = move.to};
+  MoveStatus arrived{.stage = Stage::kArrived, .host = move.to};
   if (source.silence) {
     if (target.came_by_migration) return arrived;
     throw RemoteError(*source.silence);
