@@ -13,10 +13,26 @@
 namespace berth {
 namespace {
 
-constexpr auto kKnownColumns = std::to_array<std::string_view>(
-    {"id", "cpus", "memory_gib", "rack", "cpu_overcommit", "memory_overcommit", "reserved_memory_gib",
-     "link_gbps", "watts", "boot_s", "shutdown_s", "create_s", "migration_overhead_s", "uplink_gbps",
-     "availability", "mtbf_s", "cost_per_hour"});
+constexpr auto kKnownColumns = std::to_array<std::string_view>({"id",
+                                                                "cpus",
+                                                                "memory_gib",
+                                                                "rack",
+                                                                "cpu_overcommit",
+                                                                "memory_overcommit",
+                                                                "reserved_memory_gib",
+                                                                "link_gbps",
+                                                                "watts",
+                                                                "boot_s",
+                                                                "shutdown_s",
+                                                                "create_s",
+                                                                "migration_overhead_s",
+                                                                "uplink_gbps",
+                                                                "availability",
+                                                                "mtbf_s",
+                                                                "cost_per_hour",
+                                                                "tags",
+                                                                "keep_on",
+                                                                "watts_estimated"});
 
 struct HostColumns {
   explicit HostColumns(const TableReader& table)
@@ -36,11 +52,15 @@ struct HostColumns {
         uplink(table.find("uplink_gbps")),
         availability(table.find("availability")),
         mtbf(table.find("mtbf_s")),
-        cost(table.find("cost_per_hour")) {}
+        cost(table.find("cost_per_hour")),
+        tags(table.find("tags")),
+        keep_on(table.find("keep_on")),
+        watts_estimated(table.find("watts_estimated")) {}
 
   std::size_t id, cpus, memory;
   std::optional<std::size_t> rack, reserved_memory, cpu_overcommit, memory_overcommit, boot, link, watts;
   std::optional<std::size_t> shutdown, create, migration_overhead, uplink, availability, mtbf, cost;
+  std::optional<std::size_t> tags, keep_on, watts_estimated;
 };
 
 std::vector<double> read_watts(TableReader& table, std::size_t column) {
@@ -101,6 +121,12 @@ HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_v
   if (const auto column = table.filled(columns.watts)) host.watts = read_watts(table, *column);
   if (const auto column = table.filled(columns.cost))
     host.cost_per_hour = table.number(*column, 0, limits::kCostPerHour);
+  if (const auto column = table.filled(columns.tags)) host.tags = read_tag_list(table, *column);
+  if (const auto column = table.filled(columns.keep_on)) host.keep_on = table.boolean(*column);
+  if (const auto column = table.filled(columns.watts_estimated)) {
+    host.watts_estimated = table.boolean(*column);
+    if (host.watts_estimated && host.watts.empty()) table.fail(*column, "is true, but the host has no watts");
+  }
   const Resources room = host.allocatable();
   if (room.cpus == 0 || room.memory == 0) table.fail(columns.id, "the overcommit leaves no room for VMs");
   return host;

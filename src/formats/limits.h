@@ -16,6 +16,7 @@ inline constexpr std::size_t kTitleLines = 100;
 
 inline constexpr std::size_t kHosts = 1'000'000;
 inline constexpr std::size_t kFeatures = 256;
+inline constexpr std::size_t kCaveats = 100;
 inline constexpr std::size_t kCells = 500'000'000;  // Of one table that is held in memory.
 
 inline constexpr std::size_t kJsonBytes = std::size_t{256} << 20U;  // After decompression.

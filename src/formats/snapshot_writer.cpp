@@ -168,6 +168,8 @@ std::string vm_json(const SnapshotVm& entry, const Snapshot& snapshot) {
   return vm.on_one_line();
 }
 
+}  // namespace
+
 std::string rule_json(const Rule& entry, const Snapshot& snapshot) {
   Members rule;
   rule.add("id", json_quoted(entry.name));
@@ -183,8 +185,6 @@ std::string rule_json(const Rule& entry, const Snapshot& snapshot) {
   rule.add_flag("soft", entry.soft);
   return rule.on_one_line();
 }
-
-}  // namespace
 
 std::string snapshot_json(const Snapshot& snapshot) {
   Members top;

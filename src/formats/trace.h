@@ -9,6 +9,7 @@
 
 #include "base/ids.h"
 #include "base/units.h"
+#include "fleet/rule.h"
 #include "fleet/specs.h"
 
 namespace berth {
@@ -48,6 +49,29 @@ struct HostFailure {
   Millis warning_ms = 0;      // How long before `start` it reports that it is failing.
 };
 
+// A row of placements.csv: where a VM really was. It may cover a single instant.
+struct Placement {
+  std::uint32_t vm = 0;  // An index into Trace::vms.
+  Millis start = 0;
+  Millis end = 0;
+  HostId host;
+
+  bool operator==(const Placement&) const = default;
+};
+
+// A failed host did not answer, which does not tell whether it drew power.
+enum class RecordedState : std::uint8_t { kOn, kOff, kFailed, kUnknown };
+
+// A row of host_states.csv.
+struct HostPeriod {
+  HostId host;
+  Millis start = 0;
+  Millis end = 0;
+  RecordedState state = RecordedState::kOn;
+
+  bool operator==(const HostPeriod&) const = default;
+};
+
 struct Trace {
   IdVector<HostId, HostSpec> hosts;
   std::vector<TraceVm> vms;         // In file order.
@@ -58,6 +82,13 @@ struct Trace {
   Millis finish = 0;
   bool dated = false;      // The times were written as dates, so reports should show dates.
   bool synthetic = false;  // Generated, and to be labelled so.
+
+  std::vector<Rule> rules;  // Their VM ids are indexes into `vms`.
+  // What the fleet really did, which no replay of a policy reads. By subject and time, without overlaps.
+  std::vector<Placement> placements;
+  std::vector<HostPeriod> host_periods;
+  bool survivors_only = false;       // It lacks VMs that were deleted unseen, and is to be labelled so.
+  std::vector<std::string> caveats;  // Sentences that reports repeat.
 };
 
 }  // namespace berth

@@ -13,9 +13,16 @@ inline constexpr std::string_view kVmsFile = "vms.csv";
 inline constexpr std::string_view kUsageFile = "cpu.csv";
 inline constexpr std::string_view kMemoryFile = "memory.csv";
 inline constexpr std::string_view kFailuresFile = "failures.csv";
-inline constexpr std::array kTraceFiles{kHostsFile, kVmsFile, kUsageFile, kMemoryFile, kFailuresFile};
-// Its presence keeps a generated trace labelled as such.
+inline constexpr std::string_view kRulesFile = "rules.json";
+inline constexpr std::string_view kPlacementsFile = "placements.csv";
+inline constexpr std::string_view kHostStatesFile = "host_states.csv";
+inline constexpr std::string_view kCaveatsFile = "caveats.txt";
+inline constexpr std::array kTraceFiles{kHostsFile,      kVmsFile,        kUsageFile,
+                                        kMemoryFile,     kFailuresFile,   kRulesFile,
+                                        kPlacementsFile, kHostStatesFile, kCaveatsFile};
+// The presence of each keeps a trace labelled: as generated, or as lacking deleted VMs.
 inline constexpr std::string_view kSyntheticMarker = "synthetic.txt";
+inline constexpr std::string_view kSurvivorsMarker = "survivors.txt";
 
 // What a folder holds, sorted by name. Throws InputError if it cannot be listed.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& dir);

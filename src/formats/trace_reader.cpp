@@ -6,6 +6,9 @@
 #include <utility>
 
 #include "base/error.h"
+#include "formats/limits.h"
+#include "formats/line_reader.h"
+#include "formats/text.h"
 #include "formats/trace_files.h"
 #include "formats/trace_tables.h"
 
@@ -30,6 +33,22 @@ fs::path required_file(const fs::path& dir, std::string_view name) {
   return *path;
 }
 
+std::vector<std::string> read_caveats(const fs::path& path) {
+  std::vector<std::string> caveats;
+  LineReader lines(path);
+  while (lines.next()) {
+    const std::string_view line = trimmed(lines.line());
+    if (line.empty()) continue;
+    if (caveats.size() == limits::kCaveats || line.size() > limits::kJsonTextBytes) {
+      throw InputError(lines.place(lines.number()),
+                       fmt::format("exceeds the limit of {} lines of {} bytes each", limits::kCaveats,
+                                   limits::kJsonTextBytes));
+    }
+    caveats.emplace_back(line);
+  }
+  return caveats;
+}
+
 }  // namespace
 
 Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
@@ -46,13 +65,18 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
   read_vms_table(vms, draft);
   if (usage) read_usage_table(*usage, draft);
   if (memory) read_memory_table(*memory, draft);
+  if (const auto path = optional_file(dir, kPlacementsFile)) read_placements_table(*path, draft);
+  if (const auto path = optional_file(dir, kHostStatesFile)) read_host_states_table(*path, draft);
   if (draft.span.empty())
     throw InputError(vms.string(),
                      "no VM has a start or an end, and without cpu.csv there is no time to replay");
   if (failures) read_failures_table(*failures, draft);
+  if (const auto path = optional_file(dir, kRulesFile)) read_rules_file(*path, draft);
+  if (const auto path = optional_file(dir, kCaveatsFile)) draft.trace.caveats = read_caveats(*path);
   draft.trace.begin = draft.span.first();
   draft.trace.finish = draft.span.last();
   draft.trace.synthetic = !find_trace_files(dir, kSyntheticMarker).empty();
+  draft.trace.survivors_only = !find_trace_files(dir, kSurvivorsMarker).empty();
   warnings.insert(warnings.end(), draft.warnings.begin(), draft.warnings.end());
   return std::move(draft.trace);
 }

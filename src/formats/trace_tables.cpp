@@ -4,9 +4,29 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/phrases.h"
+#include "formats/tag_list.h"
 #include "formats/text.h"
 
 namespace berth {
+
+std::vector<std::string> read_tag_list(const TableReader& table, std::size_t column) {
+  try {
+    return parse_tag_list(table.text(column));
+  } catch (const InputError& error) {
+    table.fail(column, error.what());
+  }
+}
+
+std::size_t read_word(const TableReader& table, std::size_t column, std::span<const std::string_view> words) {
+  const auto found = std::ranges::find(words, lower_case(table.name(column)));
+  if (found == words.end()) {
+    table.fail(column, fmt::format("{} is not {}", in_quotes(table.text(column)),
+                                   list_text(std::vector<std::string>(words.begin(), words.end()), "or")));
+  }
+  return found - words.begin();
+}
 
 HostId read_host_id(const TableReader& table, std::size_t column, const NameIndex& hosts) {
   if (const auto row = hosts.find(table.text(column))) return HostId(*row);

@@ -27,7 +27,16 @@ void read_hosts_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_vms_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_usage_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_memory_table(const std::filesystem::path& path, TraceDraft& draft);
+void read_placements_table(const std::filesystem::path& path, TraceDraft& draft);
+void read_host_states_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_failures_table(const std::filesystem::path& path, TraceDraft& draft);
+void read_rules_file(const std::filesystem::path& path, TraceDraft& draft);
+
+// The tags in a cell, sorted.
+std::vector<std::string> read_tag_list(const TableReader& table, std::size_t column);
+
+// The position in `words` of a cell, in any case.
+std::size_t read_word(const TableReader& table, std::size_t column, std::span<const std::string_view> words);
 
 // The host that a cell names, or none if it has no value. Throws InputError for an unknown one.
 HostId read_host_id(const TableReader& table, std::size_t column, const NameIndex& hosts);

@@ -9,6 +9,8 @@
 
 #include "base/error.h"
 #include "formats/csv.h"
+#include "formats/snapshot/words.h"
+#include "formats/tag_list.h"
 #include "formats/text.h"
 #include "formats/trace_files.h"
 #include "formats/values.h"
@@ -29,6 +31,8 @@ void add_cell(std::string& row, std::string_view cell) {
   row += ',';
   append_cell(row, cell);
 }
+
+std::string boolean_text(bool value) { return value ? "true" : "false"; }
 
 struct HostColumn {
   std::string_view name;
@@ -58,7 +62,10 @@ std::vector<HostColumn> columns_for(std::span<const HostSpec> hosts) {
       {"availability", [](const HostSpec& host) { return fmt::to_string(host.availability); }},
       {"mtbf_s", [](const HostSpec& host) { return host.mtbf_ms ? seconds_text(*host.mtbf_ms) : ""; }},
       {"cost_per_hour", [](const HostSpec& host) { return fmt::to_string(host.cost_per_hour); }},
-      {"watts", [](const HostSpec& host) { return fmt::format("{}", fmt::join(host.watts, " ")); }}};
+      {"watts", [](const HostSpec& host) { return fmt::format("{}", fmt::join(host.watts, " ")); }},
+      {"watts_estimated", [](const HostSpec& host) { return boolean_text(host.watts_estimated); }},
+      {"keep_on", [](const HostSpec& host) { return boolean_text(host.keep_on); }},
+      {"tags", [](const HostSpec& host) { return tag_list_text(host.tags); }}};
   std::erase_if(columns, [hosts](const HostColumn& column) {
     const std::string usual = column.cell(HostSpec());
     return std::ranges::all_of(hosts, [&](const HostSpec& host) { return column.cell(host) == usual; });
@@ -99,6 +106,8 @@ TraceWriter::TraceWriter(const fs::path& dir, Columns columns)
       row_("id,start,end,cpus,memory_gib") {
   if (columns_.host) add_cell(row_, "host");
   if (columns_.migratable) add_cell(row_, "migratable");
+  if (columns_.required_tags) add_cell(row_, "requires");
+  if (columns_.automation) add_cell(row_, "automation");
   for (const std::string& trait : columns_.traits) add_cell(row_, trait);
   for (const ProfileColumn& column : columns_.profile) add_cell(row_, column.name);
   vms_.write(row_ += '\n');
@@ -117,7 +126,9 @@ void TraceWriter::add_vm(const TraceVm& vm, std::span<const std::string_view> tr
   add_cell(row_, fmt::to_string(to_cpus(vm.spec.size.cpus)));
   add_cell(row_, fmt::to_string(to_gib(vm.spec.size.memory)));
   if (columns_.host) add_cell(row_, host);
-  if (columns_.migratable) add_cell(row_, vm.spec.migratable ? "true" : "false");
+  if (columns_.migratable) add_cell(row_, boolean_text(vm.spec.migratable));
+  if (columns_.required_tags) add_cell(row_, vm.spec.needs ? tag_list_text(vm.spec.needs->tags) : "");
+  if (columns_.automation) add_cell(row_, kAutomationWords.at(static_cast<std::size_t>(vm.spec.automation)));
   for (const std::string_view cell : traits) add_cell(row_, cell);
   for (const ProfileColumn& column : columns_.profile) add_cell(row_, column.cell(vm.spec.profile()));
   vms_.write(row_ += '\n');
@@ -150,7 +161,8 @@ void TraceWriter::write_failures(OutputFile& file, std::span<const HostFailure> 
 }
 
 void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usage,
-                         std::span<const std::string> usage_names, std::span<const HostFailure> failures) {
+                         std::span<const std::string> usage_names, std::span<const HostFailure> failures,
+                         std::span<const TraceAnnex> annexes) {
   std::map<std::string_view, OutputFile> files;
   const auto start = [&](std::string_view name) -> OutputFile& {
     return files.try_emplace(name, dir_ / name).first->second;
@@ -159,12 +171,14 @@ void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usag
   if (!usage.times.empty()) write_usage(start(kUsageFile), usage.times, usage.percents, usage_names);
   if (!usage.memory_gib.empty()) write_usage(start(kMemoryFile), usage.times, usage.memory_gib, usage_names);
   if (!failures.empty()) write_failures(start(kFailuresFile), failures, hosts);
+  for (const auto& [name, text] : annexes) start(name).write(text);
   for (auto& [name, file] : files) file.close();
   vms_.close();
 
   for (const std::string_view name : kTraceFiles)
     remove_stale_files(dir_, name, name == kVmsFile || files.contains(name));
-  remove_stale_files(dir_, kSyntheticMarker, false);
+  for (const std::string_view name : {kSyntheticMarker, kSurvivorsMarker})
+    remove_stale_files(dir_, name, files.contains(name));
   for (auto& [name, file] : files) file.commit();
   vms_.commit();
 }
@@ -174,6 +188,10 @@ void write_trace(const Trace& trace, const fs::path& dir) {
       .profile = profile_columns_used_by(trace.vms),
       .host = std::ranges::any_of(trace.vms, [](const TraceVm& vm) { return static_cast<bool>(vm.host); }),
       .migratable = std::ranges::any_of(trace.vms, [](const TraceVm& vm) { return !vm.spec.migratable; }),
+      .required_tags = std::ranges::any_of(
+          trace.vms, [](const TraceVm& vm) { return vm.spec.needs && !vm.spec.needs->tags.empty(); }),
+      .automation = std::ranges::any_of(
+          trace.vms, [](const TraceVm& vm) { return vm.spec.automation != Automation::kAuto; }),
       .dated = trace.dated};
   std::vector<const TraitColumn*> traits;
   for (const TraitColumn& trait : trace.traits) {
@@ -195,11 +213,7 @@ void write_trace(const Trace& trace, const fs::path& dir) {
   }
   std::vector<std::string> usage_names;
   for (const std::uint32_t vm : trace.usage.vms) usage_names.push_back(trace.vms[vm].spec.name);
-  writer.commit(trace.hosts, trace.usage, usage_names, trace.failures);
-  if (!trace.synthetic) return;
-  OutputFile marker(dir / kSyntheticMarker);
-  marker.write("Berth generated this trace. While this file is here, reports label it synthetic.\n");
-  marker.commit();
+  writer.commit(trace.hosts, trace.usage, usage_names, trace.failures, annexes_of(trace));
 }
 
 void refuse_to_replace_trace(const fs::path& dir) {

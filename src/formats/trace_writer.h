@@ -10,6 +10,7 @@
 #include "formats/output_file.h"
 #include "formats/profile_columns.h"
 #include "formats/trace.h"
+#include "formats/trace_annexes.h"
 
 namespace berth {
 
@@ -28,6 +29,8 @@ class TraceWriter {
     std::vector<ProfileColumn> profile;
     bool host = false;
     bool migratable = false;
+    bool required_tags = false;
+    bool automation = false;
     bool dated = false;  // Times are written as dates, not seconds.
   };
 
@@ -38,7 +41,8 @@ class TraceWriter {
 
   // `usage_names` are the ids of the VMs in `usage.vms`.
   void commit(std::span<const HostSpec> hosts, const UsageTable& usage,
-              std::span<const std::string> usage_names, std::span<const HostFailure> failures = {});
+              std::span<const std::string> usage_names, std::span<const HostFailure> failures = {},
+              std::span<const TraceAnnex> annexes = {});
 
  private:
   std::string time_text(Millis time) const;

@@ -3,14 +3,17 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "formats/limits.h"
 #include "formats/profile_columns.h"
 #include "formats/profile_pool.h"
+#include "formats/snapshot/words.h"
 #include "formats/text.h"
 #include "formats/trace_tables.h"
 #include "formats/trait_builder.h"
@@ -18,8 +21,8 @@
 namespace berth {
 namespace {
 
-constexpr std::array<std::string_view, 7> kFixedColumns{"id",         "start", "end",       "cpus",
-                                                        "memory_gib", "host",  "migratable"};
+constexpr auto kFixedColumns = std::to_array<std::string_view>(
+    {"id", "start", "end", "cpus", "memory_gib", "host", "migratable", "requires", "automation"});
 
 struct TraitReader {
   std::size_t column;
@@ -49,8 +52,34 @@ class ProfileReader {
   ProfilePool pool_;
 };
 
+// VMs that require the same tags share them.
+class NeedsReader {
+ public:
+  explicit NeedsReader(const Trace& trace) {
+    for (const HostSpec& host : trace.hosts) offered_.insert(host.tags.begin(), host.tags.end());
+  }
+
+  std::shared_ptr<const VmNeeds> read(const TableReader& table, std::size_t column,
+                                      std::vector<std::string>& warnings) {
+    const auto [entry, is_new] = by_cell_.try_emplace(std::string(table.text(column)));
+    if (!is_new) return entry->second;
+    VmNeeds needs{.tags = read_tag_list(table, column)};
+    for (const std::string& tag : needs.tags) {
+      if (offered_.contains(tag) || std::exchange(warned_, true)) continue;
+      warnings.push_back(
+          fmt::format("{}: requires the tag {}, which no host has", table.place(), in_quotes(tag)));
+    }
+    return entry->second = std::make_shared<const VmNeeds>(std::move(needs));
+  }
+
+ private:
+  std::set<std::string_view> offered_;
+  std::map<std::string, std::shared_ptr<const VmNeeds>> by_cell_;
+  bool warned_ = false;
+};
+
 std::vector<TraitReader> find_traits(const TableReader& table, std::vector<std::string>& warnings) {
-  std::vector<std::string_view> optional_columns{"host", "migratable", "tenant"};
+  std::vector<std::string_view> optional_columns{"host", "migratable", "tenant", "requires", "automation"};
   for (const ProfileColumn& column : profile_columns()) optional_columns.push_back(column.name);
   std::vector<TraitReader> traits;
   NameIndex names;
@@ -83,6 +112,9 @@ void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
   const std::size_t memory = table.column("memory_gib");
   const std::optional<std::size_t> host = table.find("host");
   const std::optional<std::size_t> migratable = table.find("migratable");
+  const std::optional<std::size_t> required_tags = table.find("requires");
+  const std::optional<std::size_t> automation = table.find("automation");
+  NeedsReader needs(draft.trace);
   std::vector<TraitReader> traits = find_traits(table, draft.warnings);
   ProfileReader profiles(table);
 
@@ -101,6 +133,10 @@ void read_vms_table(const std::filesystem::path& path, TraceDraft& draft) {
     vm.end = life.end;
     vm.spec.size = {.cpus = table.cpus(cpus), .memory = table.memory(memory)};
     if (const auto column = table.filled(migratable)) vm.spec.migratable = table.boolean(*column);
+    if (const auto column = table.filled(required_tags))
+      vm.spec.needs = needs.read(table, *column, draft.warnings);
+    if (const auto column = table.filled(automation))
+      vm.spec.automation = kAutomations.at(read_word(table, *column, kAutomationWords));
     const HostId named_host = host ? read_host_id(table, *host, draft.host_ids.rows()) : HostId();
     if (!vm.start) vm.host = named_host;
     if (profiles.has_columns()) vm.spec.given_profile = profiles.read(table, vm.spec);

@@ -17,12 +17,18 @@ inline auto fields(const HostSpec& host) {
   return std::tie(host.name, host.rack, host.size, host.reserved_memory, host.cpu_overcommit,
                   host.memory_overcommit, host.boot_ms, host.given_shutdown_ms, host.create_ms,
                   host.migration_overhead_ms, host.link_gbps, host.uplink_gbps, host.availability,
-                  host.mtbf_ms, host.cost_per_hour, host.watts);
+                  host.mtbf_ms, host.cost_per_hour, host.watts, host.watts_estimated, host.keep_on,
+                  host.tags);
 }
 
 inline auto fields(const TraceVm& vm) {
-  return std::tie(vm.spec.name, vm.spec.size, vm.spec.migratable, vm.spec.profile(), vm.start, vm.end,
-                  vm.host);
+  return std::tuple(vm.spec.name, vm.spec.size, vm.spec.migratable, vm.spec.profile(), vm.start, vm.end,
+                    vm.host, vm.spec.automation,
+                    vm.spec.needs ? vm.spec.needs->tags : std::vector<std::string>());
+}
+
+inline auto fields(const Rule& rule) {
+  return std::tie(rule.name, rule.type, rule.vms, rule.hosts, rule.level, rule.max, rule.soft);
 }
 
 inline auto fields(const TraitColumn& trait) { return std::tie(trait.name, trait.values, trait.cells); }
@@ -44,6 +50,11 @@ inline void expect_same_trace(const Trace& actual, const Trace& expected) {
   EXPECT_THAT(actual.vms, testing::Pointwise(has_same_fields(), expected.vms));
   EXPECT_THAT(actual.traits, testing::Pointwise(has_same_fields(), expected.traits));
   EXPECT_THAT(actual.failures, testing::Pointwise(has_same_fields(), expected.failures));
+  EXPECT_THAT(actual.rules, testing::Pointwise(has_same_fields(), expected.rules));
+  EXPECT_EQ(actual.placements, expected.placements);
+  EXPECT_EQ(actual.host_periods, expected.host_periods);
+  EXPECT_EQ(std::tie(actual.survivors_only, actual.caveats),
+            std::tie(expected.survivors_only, expected.caveats));
   EXPECT_EQ(actual.usage.times, expected.usage.times);
   EXPECT_EQ(actual.usage.end, expected.usage.end);
   EXPECT_EQ(actual.usage.vms, expected.usage.vms);
