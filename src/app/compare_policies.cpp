@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "formats/event_log.h"
+#include "simulate/actual_run.h"
 #include "simulate/metrics/lower_bound.h"
 #include "simulate/metrics/trace_summary.h"
 #include "simulate/replay.h"
@@ -95,9 +96,10 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
   std::optional<EventLogWriter> log;
   if (request.event_log) log.emplace(*request.event_log);
 
-  Comparison comparison{.seed = request.settings.seed,
-                        .price_per_kwh = request.settings.policy.prices.per_kwh,
-                        .runs = std::vector<RunResult>(request.policies.size())};
+  Comparison comparison{
+      .seed = request.settings.seed,
+      .price_per_kwh = request.settings.policy.prices.per_kwh,
+      .runs = std::vector<RunResult>(request.policies.size() + (has_record(trace) ? 1 : 0))};
   // Slow runs go first, so that none is left running alone at the end.
   std::vector<std::size_t> order(request.policies.size());
   std::iota(order.begin(), order.end(), 0);
@@ -109,6 +111,7 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
     if (task == order.size()) {
       comparison.trace = summarise(schedule, request.settings.lifetimes.classes);
       comparison.lower_bound = lower_bound_on_hosts(schedule, request.settings.metrics.intervals);
+      if (has_record(trace)) comparison.runs.back() = actual_run(schedule, request.settings);
       return;
     }
     const std::size_t run = order[task];

@@ -36,9 +36,10 @@ Controller::Controller(Fleet& fleet, History& history, Policy& policy, Journal& 
       budget_(settings.move_budget, begin),
       next_review_(begin) {}
 
-VmId Controller::introduce(VmSpec spec, std::span<const Trait> traits, Millis now, bool found_running) {
+VmId Controller::introduce(VmSpec spec, std::span<const Trait> traits, Millis now, bool found_running,
+                           std::span<const RuleId> rules) {
   history_.add_request({.first_seen = now, .size = spec.size, .age_known = !found_running}, traits);
-  const VmId vm = fleet_.add_vm(std::move(spec));
+  const VmId vm = fleet_.add_vm(std::move(spec), rules);
   policy_.meet(vm, now);
   return vm;
 }

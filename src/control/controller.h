@@ -39,7 +39,8 @@ class Controller {
              const ControlSettings& settings, Millis begin);
 
   // Makes a VM known, as a new request or as one found already running.
-  VmId introduce(VmSpec spec, std::span<const Trait> traits, Millis now, bool found_running);
+  VmId introduce(VmSpec spec, std::span<const Trait> traits, Millis now, bool found_running,
+                 std::span<const RuleId> rules = {});
   // The host for an introduced VM, or none. The driver reports the outcome as an event.
   HostId choose_host(VmId vm, Millis now) { return policy_.place(vm, now); }
   // Whether a request that got no host waits, rather than being rejected.

@@ -2,32 +2,35 @@
 
 #include <algorithm>
 
+#include "report/comparison_actual.h"
 #include "report/comparison_topics.h"
+#include "report/comparison_wording.h"
 
 namespace berth {
 namespace {
 
 using Terms = std::vector<Definition>;
 
-Terms energy_terms() {
+Terms energy_terms(bool has_record) {
   return {
       {"Energy",
        "What the hosts drew, by their power curves at their load. A booting host draws idle power."},
-      {"Saved",
-       "The share of energy or cost done without, against the run that left every host on. Negative is "
-       "worse."},
+      {"Saved", std::string("The share of energy or cost done without, against ") +
+                    (has_record ? "the actual row" : "the run that left every host on") +
+                    ". Negative is worse."},
       {"Hosts on",
        "Those that draw power, on average. Power-ons count the times that a host was woken or repaired."}};
 }
 
-Terms packing_terms() {
-  return {{"Host in use",
-           "One that holds or is receiving a VM. Host-hours add up the time that hosts are in use."},
-          {"Lower bound",
-           "No policy could run every VM, for as long as the trace did, with fewer hosts. It may be out of "
-           "every policy's reach, and a run in which VMs wait or crash may dip below it."},
-          {"Against best-fit", "The change in host-hours from the best-fit policy. Negative is better."},
-          {"Packing density", "The cpu-hours allocated to VMs, over the cpu-hours of the hosts in use."}};
+Terms packing_terms(const std::string& baseline) {
+  return {
+      {"Host in use",
+       "One that holds or is receiving a VM. Host-hours add up the time that hosts are in use."},
+      {"Lower bound",
+       "No policy could run every VM, for as long as the trace did, with fewer hosts. It may be out of "
+       "every policy's reach, and a run in which VMs wait or crash may dip below it."},
+      {"Against " + baseline, "The change in host-hours from the " + baseline + " row. Negative is better."},
+      {"Packing density", "The cpu-hours allocated to VMs, over the cpu-hours of the hosts in use."}};
 }
 
 Terms load_terms() {
@@ -82,8 +85,11 @@ std::vector<Definition> comparison_definitions(const Comparison& comparison) {
     if (used) terms.insert(terms.end(), more.begin(), more.end());
   };
   const auto any_run = [&comparison](const auto& has) { return std::ranges::any_of(comparison.runs, has); };
-  add_if(has_power(comparison), energy_terms());
-  add_if(has_packing(comparison), packing_terms());
+  const bool has_record = find_actual(comparison) != nullptr;
+  add_if(has_record,
+         {{"Actual", "What the fleet really did, by the trace's record, measured as the policies are."}});
+  add_if(has_power(comparison), energy_terms(has_record));
+  add_if(has_packing(comparison), packing_terms(baseline_name(comparison)));
   add_if(any_run([](const RunResult& run) { return run.overload_share.has_value(); }),
          {{"Overload", "The share of host-hours in which demand exceeded the host's cpus."}});
   add_if(any_run([](const RunResult& run) { return run.out_of_memory_share.has_value(); }),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/comparison_actual.h"
 #include "report/comparison_topics.h"
 #include "report/comparison_wording.h"
 #include "report/figures.h"
@@ -41,22 +42,27 @@ std::string overload_text(Run run) {
 
 std::string lead_text(const Comparison& comparison, const Runs& comparable, Run least) {
   const std::string name = run_label(least);
-  if (comparison.runs.size() == 1) return name + " used";
+  if (policy_count(comparison) == 1) return name + " used";
   if (comparable.size() == 1) return "Only " + name + " placed every VM, and it used";
   const auto level = [&least](const RunResult* run) {
     return same_amount(energy_of(run), energy_of(&least));
   };
   const auto tied = static_cast<std::size_t>(std::ranges::count_if(comparable, level));
-  if (tied == comparison.runs.size()) return "Every policy used as much energy as " + name + ':';
+  if (tied == policy_count(comparison)) return "Every policy used as much energy as " + name + ':';
   return name + (tied > 1 ? " tied for" : " used") + " the least energy" +
-         (comparable.size() < comparison.runs.size() ? " of those that placed every VM:" : ":");
+         (comparable.size() < policy_count(comparison) ? " of those that placed every VM:" : ":");
 }
 
-std::string saving_text(Run run, const RunResult* always_on) {
-  if (always_on == nullptr) return "";
-  const std::optional<double> saved = saving(run.energy_kwh, always_on->energy_kwh);
-  if (!saved || same_amount(energy_of(&run), energy_of(always_on))) return "";
-  return fmt::format(", {} less than {} with every host on", difference_text(*saved), run_label(*always_on));
+std::string saving_text(Run run, const RunResult* reference) {
+  if (reference == nullptr) return "";
+  const std::optional<double> saved = saving(run.energy_kwh, reference->energy_kwh);
+  if (!saved) return "";
+  if (same_amount(energy_of(&run), energy_of(reference)))
+    return is_actual(*reference) ? ", as much as the fleet really used" : "";
+  if (is_actual(*reference))
+    return fmt::format(", {} {} than the fleet really used", difference_text(*saved),
+                       *saved > 0 ? "less" : "more");
+  return fmt::format(", {} less than {} with every host on", difference_text(*saved), run_label(*reference));
 }
 
 std::string cost_text(Run run, const RunResult* rival) {
@@ -101,9 +107,9 @@ std::string toll_text(Run run, const RunResult* rival) {
 }
 
 // The gentlest of the other runs that saved energy, if it overloaded less.
-std::string gentler_text(Runs runs, Run least, const RunResult* always_on) {
-  if (always_on != nullptr)
-    std::erase_if(runs, [&](const RunResult* run) { return energy_of(run) >= energy_of(always_on); });
+std::string gentler_text(Runs runs, Run least, const RunResult* reference) {
+  if (reference != nullptr)
+    std::erase_if(runs, [&](const RunResult* run) { return energy_of(run) >= energy_of(reference); });
   const auto gentlest = std::ranges::min_element(
       runs, {}, [](const RunResult* run) { return std::pair(overload_of(run), energy_of(run)); });
   if (gentlest == runs.end() || overload_text(**gentlest) == overload_text(least) ||
@@ -125,7 +131,8 @@ std::string cheaper_text(Runs runs, Run least) {
 
 }  // namespace
 
-const RunResult* always_on_run(const Comparison& comparison) {
+const RunResult* reference_run(const Comparison& comparison) {
+  if (const RunResult* actual = find_actual(comparison)) return actual;
   const auto found = std::ranges::find_if(comparison.runs, [&comparison](Run run) {
     return is_comparable(run) && left_every_host_on(run, comparison.trace);
   });
@@ -142,12 +149,17 @@ std::optional<double> saving(std::optional<double> figure, std::optional<double>
 
 std::vector<std::string> energy_caveats(const Comparison& comparison) {
   std::vector<std::string> sentences;
-  if (const RunResult* always_on = always_on_run(comparison); always_on == nullptr) {
+  if (const RunResult* reference = reference_run(comparison); reference == nullptr) {
     sentences.emplace_back("No run both left every host on and placed every VM, so no saving is shown.");
+  } else if (is_actual(*reference)) {
+    sentences.emplace_back("Savings are against what the fleet really used, by the same power curves.");
   } else if (comparison.runs.size() > 1) {
     sentences.push_back(
-        fmt::format("Savings are against {}, which left every host on.", run_label(*always_on)));
+        fmt::format("Savings are against {}, which left every host on.", run_label(*reference)));
   }
+  if (comparison.trace.watts_estimated)
+    sentences.emplace_back(
+        "Energy, cost and savings are estimated: not every host's power curve was measured.");
   sentences.push_back(fmt::format(
       "Cost is energy at {:g} per kWh{}.", comparison.price_per_kwh,
       has_costs_beside_energy(comparison) ? ", plus hosts' fixed costs and service penalties" : ""));
@@ -157,14 +169,15 @@ std::vector<std::string> energy_caveats(const Comparison& comparison) {
 std::string energy_conclusion(const Comparison& comparison) {
   Runs comparable;
   for (Run run : comparison.runs) {
-    if (is_comparable(run)) comparable.push_back(&run);
+    if (is_comparable(run) && !is_actual(run)) comparable.push_back(&run);
   }
   Run least = **std::ranges::min_element(comparable, {}, energy_of);
-  const RunResult* always_on = always_on_run(comparison);
-  const RunResult* rival = always_on == &least ? nullptr : always_on;
-  return lead_text(comparison, comparable, least) + ' ' + kwh_text(least) + saving_text(least, rival) +
-         cost_text(least, rival) + '.' + toll_text(least, rival) +
-         gentler_text(comparable, least, always_on) + cheaper_text(comparable, least);
+  const RunResult* reference = reference_run(comparison);
+  const RunResult* rival = reference == &least ? nullptr : reference;
+  return lead_text(comparison, comparable, least) +
+         (comparison.trace.watts_estimated ? " an estimated " : " ") + kwh_text(least) +
+         saving_text(least, rival) + cost_text(least, rival) + '.' + toll_text(least, rival) +
+         gentler_text(comparable, least, reference) + cheaper_text(comparable, least);
 }
 
 }  // namespace berth

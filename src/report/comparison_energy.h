@@ -9,8 +9,9 @@
 
 namespace berth {
 
-// The first comparable run that switched no host off, or null. Savings are measured against it.
-const RunResult* always_on_run(const Comparison& comparison);
+// What savings are measured against: the actual row, else the first comparable run that switched no
+// host off, else null.
+const RunResult* reference_run(const Comparison& comparison);
 
 std::optional<double> total_cost(const RunResult& run);
 

@@ -23,6 +23,8 @@ Html header(const Comparison& comparison) {
   content += Html::labelled("p", trace_description(trace) + ' ' + provenance(comparison));
   content += Html::labelled("span", "Simulated", "badge");
   if (trace.synthetic) content += Html::labelled("span", "Synthetic trace", "badge");
+  if (trace.survivors_only) content += Html::labelled("span", "Survivors only", "badge");
+  if (trace.watts_estimated) content += Html::labelled("span", "Estimated energy", "badge");
   if (std::ranges::any_of(comparison.runs, is_oracle))
     content += Html::labelled("span", "Oracle lifetimes", "badge");
   return Html::element("header", {}, content) + Html::labelled("p", conclusion(comparison), "conclusion");

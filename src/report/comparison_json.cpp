@@ -14,6 +14,9 @@ Json trace_json(const TraceSummary& trace) {
   Json json;
   json["name"] = trace.name;
   json["synthetic"] = trace.synthetic;
+  json["survivors_only"] = trace.survivors_only;
+  json["watts_estimated"] = trace.watts_estimated;
+  json["caveats"] = trace.caveats;
   json["dated"] = trace.dated;
   json["hosts"] = trace.hosts;
   json["vms"] = trace.vms;
@@ -88,6 +91,12 @@ Json failures_json(const FailureResult& failures) {
           {"lost_work_hours", failures.lost_work_hours}};
 }
 
+Json record_json(const RecordCoverage& record) {
+  return {{"record_placed_share", record.placed_share},
+          {"record_host_state_share", record.host_state_share},
+          {"record_vms_left_out", record.vms_left_out}};
+}
+
 // An absent part keeps its keys, so that the runs load as one table.
 template <typename Part>
 void add_part(Json& json, const std::optional<Part>& part, Json (*convert)(const Part&)) {
@@ -133,6 +142,12 @@ Json run_json(const RunResult& run) {
   json["sensitivity"] = or_null(run.sensitivity);
   json["risk_aggregation"] = or_null(run.risk_aggregation);
   add_part(json, run.predictions, predictions_json);
+  add_part(json, run.record, record_json);
+  if (run.record) {
+    for (const char* unrecorded : {"move_budget", "rejected", "oversized", "wait_s", "waited",
+                                   "aborted_migrations", "migration_s", "migration_downtime_s"})
+      json[unrecorded] = nullptr;
+  }
   json["notes"] = Json::array();
   for (const PolicyNote& note : run.notes) {
     json["notes"].push_back({{"time_s", to_seconds(note.time)}, {"text", note.text}});

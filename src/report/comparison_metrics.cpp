@@ -19,6 +19,7 @@ Table table_of_runs(const Comparison& comparison, const std::vector<Metric>& met
   for (const Metric& metric : metrics) table.columns.push_back({.heading = metric.heading});
   for (const RunResult& run : comparison.runs) {
     Row row{.cells = {marked_label(run)}, .kind = is_comparable(run) ? RowKind::kPlain : RowKind::kFlagged};
+    if (run.record) row.kind = RowKind::kReference;
     for (const Metric& metric : metrics) row.cells.push_back(metric.cell(run));
     table.rows.push_back(std::move(row));
   }

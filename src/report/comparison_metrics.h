@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/phrases.h"
 #include "report/table.h"
 #include "simulate/results.h"
 
@@ -17,6 +18,11 @@ struct Metric {
 };
 
 inline Column policy_column() { return {.heading = "Policy", .align = Align::kLeft}; }
+
+// A record shows neither requests that waited or failed, nor how migrations went.
+inline std::string if_replayed(const RunResult& run, const std::string& cell) {
+  return run.record ? kAbsent : cell;
+}
 
 // Leaves out the metrics that no run has a figure for.
 void drop_absent(std::vector<Metric>& metrics, const Comparison& comparison);

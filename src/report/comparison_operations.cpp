@@ -69,11 +69,12 @@ Table moves_table(const Comparison& comparison) {
   const auto disturbed = [](Run run) { return run.migrations > 0 || run.waited > 0; };
   if (!has_load(comparison) || std::ranges::none_of(comparison.runs, disturbed)) return {};
   return table_of_known(
-      comparison, {{"Migrations per VM-day", [](Run run) { return number_text(run.moves_per_vm_day, 2); }},
-                   {"Aborted", [](Run run) { return whole_text(run.aborted_migrations); }},
-                   {"Time migrating", [](Run run) { return seconds_text(run.migration_s); }},
-                   {"Time paused", [](Run run) { return seconds_text(run.migration_downtime_s); }},
-                   {"VMs that waited", [](Run run) { return whole_text(run.waited); }}});
+      comparison,
+      {{"Migrations per VM-day", [](Run run) { return number_text(run.moves_per_vm_day, 2); }},
+       {"Aborted", [](Run run) { return if_replayed(run, whole_text(run.aborted_migrations)); }},
+       {"Time migrating", [](Run run) { return if_replayed(run, seconds_text(run.migration_s)); }},
+       {"Time paused", [](Run run) { return if_replayed(run, seconds_text(run.migration_downtime_s)); }},
+       {"VMs that waited", [](Run run) { return if_replayed(run, whole_text(run.waited)); }}});
 }
 
 Metric web_metric(std::string heading, double WebResult::* hours) {
@@ -105,25 +106,28 @@ Table failures_table(const Comparison& comparison) {
 }  // namespace
 
 Table energy_table(const Comparison& comparison) {
-  const RunResult* always_on = always_on_run(comparison);
-  const auto saved = [always_on](std::optional<double> (*figure)(Run)) {
-    return [always_on, figure](Run run) -> std::string {
-      if (always_on == nullptr || always_on == &run || !is_comparable(run)) return kAbsent;
-      return percent_text(saving(figure(run), figure(*always_on)));
+  const RunResult* reference = reference_run(comparison);
+  const auto saved = [reference](std::optional<double> (*figure)(Run)) {
+    return [reference, figure](Run run) -> std::string {
+      if (reference == nullptr || reference == &run || !is_comparable(run)) return kAbsent;
+      return percent_text(saving(figure(run), figure(*reference)));
     };
   };
   // A large fleet needs the room more than the decimals.
   const bool large = std::ranges::any_of(comparison.runs, [](Run run) { return run.energy_kwh >= 10'000; });
+  const bool estimated = comparison.trace.watts_estimated;
   return table_of_known(
-      comparison, {{"Energy (kWh)", [large](Run run) { return number_text(run.energy_kwh, large ? 0 : 1); }},
-                   {"Energy saved", saved([](Run run) { return run.energy_kwh; })},
-                   {"Cost", [large](Run run) { return number_text(total_cost(run), large ? 0 : 2); }},
-                   {"Cost saved", saved(total_cost)},
-                   {"Hosts on", [](Run run) { return number_text(run.mean_hosts_on, 1); }},
-                   {"Overload", [](Run run) { return rare_share_text(run.overload_share); }},
-                   {"Migrations", [](Run run) { return whole_text(run.migrations); }},
-                   {"Total wait", [](Run run) { return seconds_text(run.wait_s); }},
-                   {"Rejected", [](Run run) { return whole_text(run.rejected); }}});
+      comparison,
+      {{estimated ? "Estimated kWh" : "Energy (kWh)",
+        [large](Run run) { return number_text(run.energy_kwh, large ? 0 : 1); }},
+       {estimated ? "Estimated saving" : "Energy saved", saved([](Run run) { return run.energy_kwh; })},
+       {"Cost", [large](Run run) { return number_text(total_cost(run), large ? 0 : 2); }},
+       {"Cost saved", saved(total_cost)},
+       {"Hosts on", [](Run run) { return number_text(run.mean_hosts_on, 1); }},
+       {"Overload", [](Run run) { return rare_share_text(run.overload_share); }},
+       {"Migrations", [](Run run) { return whole_text(run.migrations); }},
+       {"Total wait", [](Run run) { return if_replayed(run, seconds_text(run.wait_s)); }},
+       {"Rejected", [](Run run) { return if_replayed(run, whole_text(run.rejected)); }}});
 }
 
 std::vector<TitledTable> operation_tables(const Comparison& comparison) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/comparison_actual.h"
 #include "report/comparison_metrics.h"
 #include "report/comparison_topics.h"
 #include "report/comparison_wording.h"
@@ -26,7 +27,7 @@ std::vector<Metric> host_metrics(const Comparison& comparison) {
       {"Peak hosts", [](Run run) { return whole_text(run.peak_hosts); }, whole_text(bound.peak_hosts)},
       {"Host-hours", [hour_decimals](Run run) { return number_text(run.host_hours, hour_decimals); },
        number_text(bound.host_hours, hour_decimals)},
-      {std::string("Against ") + kBaselinePolicy, change,
+      {"Against " + baseline_name(comparison), change,
        change_text(change_from_baseline(comparison, bound.host_hours))},
       {"Packing density", [](Run run) { return percent_text(run.packing_density, 2); }}};
   // The table of energy has the rest.
@@ -35,9 +36,11 @@ std::vector<Metric> host_metrics(const Comparison& comparison) {
   const bool any_waited = std::ranges::any_of(comparison.runs, [](Run run) { return run.wait_s > 0; });
   const std::vector<Metric> tolls{
       {"Migrations", [](Run run) { return whole_text(run.migrations); }},
-      {"Rejected", [](Run run) { return whole_text(run.rejected); }},
+      {"Rejected", [](Run run) { return if_replayed(run, whole_text(run.rejected)); }},
       {"Total wait",
-       [any_waited](Run run) { return any_waited ? duration_text(from_seconds(run.wait_s)) : kAbsent; }},
+       [any_waited](Run run) {
+         return any_waited && !run.record ? duration_text(from_seconds(run.wait_s)) : kAbsent;
+       }},
       {"Overload", [](Run run) { return percent_text(run.overload_share, 2); }}};
   metrics.insert(metrics.end(), tolls.begin(), tolls.end());
   return metrics;
@@ -59,7 +62,7 @@ Table hosts_table(const Comparison& comparison) {
   Table table = table_of_runs(comparison, metrics);
 
   const std::vector<const RunResult*> best = best_runs(comparison);
-  if (best.size() < comparison.runs.size() && !has_power(comparison)) {
+  if (best.size() < policy_count(comparison) && !has_power(comparison)) {
     for (const RunResult* run : best) table.rows[run - comparison.runs.data()].kind = RowKind::kBest;
   }
   Row bound{.cells = {"lower bound"}, .kind = RowKind::kReference};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/comparison_actual.h"
 #include "report/comparison_energy.h"
 #include "report/comparison_topics.h"
 #include "report/figures.h"
@@ -13,10 +14,15 @@
 namespace berth {
 namespace {
 
+bool is_contender(const RunResult& run) { return is_comparable(run) && !is_actual(run); }
+
 std::string against_baseline(const Comparison& comparison, const RunResult& best) {
   const std::optional<double> change = change_from_baseline(comparison, best.host_hours);
-  if (!change || same_amount(1 + *change, 1)) return "";
-  return fmt::format("{} fewer than {}", difference_text(*change), kBaselinePolicy);
+  const bool has_record = find_actual(comparison) != nullptr;
+  if (!change) return "";
+  if (same_amount(1 + *change, 1)) return has_record ? "as many as the fleet really used" : "";
+  return fmt::format("{} {} than {}", difference_text(*change), *change < 0 ? "fewer" : "more",
+                     has_record ? "the fleet really used" : baseline_name(comparison));
 }
 
 std::string against_lower_bound(const LowerBound& bound, const RunResult& best) {
@@ -28,9 +34,9 @@ std::string against_lower_bound(const LowerBound& bound, const RunResult& best) 
 
 std::string winners_text(const Comparison& comparison, const std::vector<const RunResult*>& best) {
   const std::string first = run_label(*best.front());
-  if (comparison.runs.size() == 1) return first + " needed";
-  if (best.size() == comparison.runs.size()) return "Every policy needed";
-  if (std::ranges::count_if(comparison.runs, is_comparable) == 1) {
+  if (policy_count(comparison) == 1) return first + " needed";
+  if (best.size() == policy_count(comparison)) return "Every policy needed";
+  if (std::ranges::count_if(comparison.runs, is_contender) == 1) {
     return "Only " + first + " placed every VM, and it needed";
   }
   if (best.size() == 1) return first + " needed the fewest hosts:";
@@ -41,9 +47,10 @@ std::string winners_text(const Comparison& comparison, const std::vector<const R
 }
 
 std::string all_rejected_text(const Comparison& comparison) {
-  const RunResult& least = *std::ranges::min_element(comparison.runs, {}, &RunResult::rejected);
+  const RunResult& least = *std::ranges::min_element(
+      comparison.runs, {}, [](const RunResult& run) { return std::pair(is_actual(run), run.rejected); });
   const std::string count = quantity_text(least.rejected, "VM");
-  if (comparison.runs.size() == 1) {
+  if (policy_count(comparison) == 1) {
     return fmt::format("{} rejected {}, so its figures cover only part of the demand.", run_label(least),
                        count);
   }
@@ -56,14 +63,14 @@ void add_budget_caveats(const Comparison& comparison, std::vector<std::string>& 
     if (run.move_budget != 0) policies_by_budget[run.move_budget].push_back(run.policy);
   }
   for (const auto& [budget, policies] : policies_by_budget) {
-    const bool all = policies.size() > 1 && policies.size() == comparison.runs.size();
+    const bool all = policies.size() > 1 && policies.size() == policy_count(comparison);
     const std::string allowance =
         budget ? fmt::format("a budget to migrate {:g}% of running VMs a day", *budget * 100)
                : "no cap on migrations";
     sentences.push_back(fmt::format("{} had {}.", all ? "Each policy" : list_text(policies), allowance));
   }
   // Where energy is compared, a run that moves nothing is the point of reference and not a rival.
-  const auto still = [](const RunResult& run) { return run.move_budget == 0; };
+  const auto still = [](const RunResult& run) { return run.move_budget == 0 && !is_actual(run); };
   if (!has_power(comparison) && !policies_by_budget.empty() && std::ranges::any_of(comparison.runs, still)) {
     sentences.emplace_back(
         "Migrations alone can explain a lead. For a like-for-like comparison, give every policy one "
@@ -71,7 +78,31 @@ void add_budget_caveats(const Comparison& comparison, std::vector<std::string>& 
   }
 }
 
+std::string verdict(const Comparison& comparison) {
+  if (comparison.runs.empty()) return "No policy was replayed.";
+  const std::vector<const RunResult*> best = best_runs(comparison);
+  if (best.empty()) return all_rejected_text(comparison);
+  if (has_power(comparison)) return energy_conclusion(comparison);
+  const RunResult& run = *best.front();
+  if (run.host_hours <= 0) return "No VM ran for any time, so there is nothing to compare.";
+
+  std::string text = winners_text(comparison, best);
+  const bool hosts_named = text.ends_with(':');
+  text += fmt::format(" {}{} on average", number_text(run.mean_hosts, 1), hosts_named ? "" : " hosts");
+  std::vector<std::string> margins{against_baseline(comparison, run),
+                                   against_lower_bound(comparison.lower_bound, run)};
+  std::erase(margins, "");
+  if (!margins.empty()) text += ", " + list_text(margins);
+  if (best.size() == 1 && run.migrations > 0) text += ", with " + quantity_text(run.migrations, "migration");
+  return text + '.';
+}
+
 }  // namespace
+
+std::string baseline_name(const Comparison& comparison) {
+  const RunResult* actual = find_actual(comparison);
+  return actual == nullptr ? "best-fit" : actual->policy;
+}
 
 bool same_amount(double left, double right) { return std::abs(left - right) <= 1e-9 * std::max(left, right); }
 
@@ -84,7 +115,7 @@ std::string difference_text(double share) {
 std::vector<const RunResult*> best_runs(const Comparison& comparison) {
   std::vector<const RunResult*> best;
   for (const RunResult& run : comparison.runs) {
-    if (!is_comparable(run)) continue;
+    if (!is_contender(run)) continue;
     if (best.empty() || same_amount(run.host_hours, best.front()->host_hours)) {
       best.push_back(&run);
     } else if (run.host_hours < best.front()->host_hours) {
@@ -95,7 +126,7 @@ std::vector<const RunResult*> best_runs(const Comparison& comparison) {
 }
 
 std::optional<double> change_from_baseline(const Comparison& comparison, double host_hours) {
-  const auto baseline = std::ranges::find(comparison.runs, kBaselinePolicy, &RunResult::policy);
+  const auto baseline = std::ranges::find(comparison.runs, baseline_name(comparison), &RunResult::policy);
   if (baseline == comparison.runs.end() || !is_comparable(*baseline) || baseline->host_hours <= 0) {
     return std::nullopt;
   }
@@ -120,8 +151,10 @@ std::string trace_description(const TraceSummary& trace) {
 }
 
 std::string provenance(const Comparison& comparison) {
-  return fmt::format("All figures are simulated, with seed {}{}.", comparison.seed,
-                     comparison.trace.synthetic ? ", and the trace is synthetic" : "");
+  return fmt::format("All figures{} are simulated, with seed {}{}{}.",
+                     find_actual(comparison) == nullptr ? "" : " of policies", comparison.seed,
+                     comparison.trace.synthetic ? ", and the trace is synthetic" : "",
+                     comparison.trace.survivors_only ? ", and the trace has survivors only" : "");
 }
 
 std::vector<std::string> caveats(const Comparison& comparison) {
@@ -134,26 +167,15 @@ std::vector<std::string> caveats(const Comparison& comparison) {
     sentences.emplace_back("Oracle runs were told each VM's true lifetime, which no real scheduler knows.");
   }
   add_budget_caveats(comparison, sentences);
+  for (const RunResult& run : comparison.runs) {
+    if (run.record) sentences.push_back(record_caveat(*run.record));
+  }
+  sentences.insert(sentences.end(), comparison.trace.caveats.begin(), comparison.trace.caveats.end());
   return sentences;
 }
 
 std::string conclusion(const Comparison& comparison) {
-  if (comparison.runs.empty()) return "No policy was replayed.";
-  const std::vector<const RunResult*> best = best_runs(comparison);
-  if (best.empty()) return all_rejected_text(comparison);
-  if (has_power(comparison)) return energy_conclusion(comparison);
-  const RunResult& run = *best.front();
-  if (run.host_hours <= 0) return "No VM ran for any time, so there is nothing to compare.";
-
-  std::string text = winners_text(comparison, best);
-  const bool hosts_named = text.ends_with(':');
-  text += fmt::format(" {}{} on average", number_text(run.mean_hosts, 1), hosts_named ? "" : " hosts");
-  std::vector<std::string> margins{against_baseline(comparison, run),
-                                   against_lower_bound(comparison.lower_bound, run)};
-  std::erase(margins, "");
-  if (!margins.empty()) text += ", " + list_text(margins);
-  if (best.size() == 1 && run.migrations > 0) text += ", with " + quantity_text(run.migrations, "migration");
-  return text + '.';
+  return verdict(comparison) + headline_warnings(comparison);
 }
 
 }  // namespace berth

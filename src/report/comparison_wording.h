@@ -9,8 +9,8 @@
 
 namespace berth {
 
-// The policy that others are measured against.
-inline constexpr const char* kBaselinePolicy = "best-fit";
+// The run that others are measured against: "actual" where the trace has a record, else "best-fit".
+std::string baseline_name(const Comparison& comparison);
 
 // A run that turned away VMs that could have fitted served less demand, so its use of hosts flatters it.
 inline bool is_comparable(const RunResult& run) { return run.rejected == run.oversized; }
@@ -22,7 +22,7 @@ bool same_amount(double left, double right);
 // The size of a share, with enough decimals not to read as none.
 std::string difference_text(double share);
 
-// The comparable runs that tie for the fewest host-hours.
+// The comparable policies that tie for the fewest host-hours.
 std::vector<const RunResult*> best_runs(const Comparison& comparison);
 
 // The relative change from the baseline's host-hours. Absent without a comparable baseline.

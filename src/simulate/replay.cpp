@@ -8,6 +8,7 @@
 #include "simulate/jobs.h"
 #include "simulate/metrics/meters.h"
 #include "simulate/replay_predictor.h"
+#include "simulate/trace_rules.h"
 #include "simulate/usage_feed.h"
 
 namespace berth {
@@ -40,7 +41,8 @@ class Replay {
         listeners_(listeners),
         control_(control_settings(trace_, info, settings)),
         follows_demand_(needs_demand(trace_)),
-        fleet_(trace_.hosts),
+        rules_(schedule),
+        fleet_(trace_.hosts, rules_.without_members()),
         history_(schedule.empty_history()),
         predictor_(schedule, history_, info, settings),
         policy_(info.make({fleet_, predictor_, predictor_.classes(), settings.policy, settings.seed,
@@ -120,7 +122,8 @@ class Replay {
 
   VmId introduce_next() {
     const VmId vm(fleet_.vm_count());
-    return controller_.introduce(schedule_.vm(vm).spec, schedule_.traits(vm), now_, !schedule_.vm(vm).start);
+    return controller_.introduce(unattended(schedule_.vm(vm).spec), schedule_.traits(vm), now_,
+                                 !schedule_.vm(vm).start, rules_.of(vm));
   }
 
   void answer(VmId vm) {
@@ -200,6 +203,7 @@ class Replay {
   const ReplayListeners& listeners_;
   ControlSettings control_;
   bool follows_demand_;
+  TraceRules rules_;
   Fleet fleet_;
   History history_;
   ReplayPredictor predictor_;

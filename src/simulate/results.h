@@ -102,6 +102,13 @@ struct PredictionResult {
   std::size_t models_trained = 0;
 };
 
+// How much of what the fleet really did a trace's record knows.
+struct RecordCoverage {
+  double placed_share = 0;       // Of VM-hours, those whose host is recorded.
+  double host_state_share = 0;   // Of all hosts' time, that for which on or off is recorded.
+  std::size_t vms_left_out = 0;  // Their host is never known.
+};
+
 struct RunResult {
   std::string policy;
   std::optional<double> move_budget = 0;  // The one in force, given or the policy's own. Absent for no cap.
@@ -140,6 +147,7 @@ struct RunResult {
   std::optional<double> risk_aggregation;
 
   std::optional<PredictionResult> predictions;  // Absent for policies that use none.
+  std::optional<RecordCoverage> record;         // Only for the run that follows the record, and no policy.
   std::vector<PolicyNote> notes;
   std::vector<TimelinePoint> timeline;
   HeatMap heat_map;
@@ -171,6 +179,9 @@ struct TraceSummary {
   Millis finish = 0;
   Millis long_lived_ms = 0;  // A VM that lives longer is long-lived.
   std::vector<LifetimeBand> lifetimes;
+  bool survivors_only = false;   // It lacks VMs that were deleted unseen.
+  bool watts_estimated = false;  // Some host's power curve was not measured.
+  std::vector<std::string> caveats;
 };
 
 struct Comparison {
@@ -178,7 +189,7 @@ struct Comparison {
   std::uint64_t seed = 0;
   double price_per_kwh = 0;
   LowerBound lower_bound;
-  std::vector<RunResult> runs;  // In the order asked for.
+  std::vector<RunResult> runs;  // In the order asked for, then the actual one if there is a record.
 };
 
 }  // namespace berth

@@ -96,9 +96,9 @@ TEST_F(EnergyReport, AHostThatFailedWasNotSwitchedOff) {
   best_fit.least_hosts_on = 9;
   best_fit.failures = {.host_failures = 1};
   best_fit.heat_map.rows[0].cells = {{.on = 1}, {.on = 0.25, .failed = 0.75}};
-  EXPECT_EQ(always_on_run(comparison), &best_fit);
+  EXPECT_EQ(reference_run(comparison), &best_fit);
   best_fit.heat_map.rows[0].cells[0].on = 0.9F;
-  EXPECT_EQ(always_on_run(comparison), nullptr);
+  EXPECT_EQ(reference_run(comparison), nullptr);
 }
 
 TEST_F(EnergyReport, ALoneRunOrATieIsNotCalledTheLeast) {

@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "decide/place/admission.h"
 #include "fleet/fit.h"
 
 namespace berth {
@@ -36,6 +37,7 @@ class Placer::Contest {
     const Misfit reason = misfit(fleet, candidate_.vm, host);
     if (reason != Misfit::kNone && !(candidate_.allow_unverified && reason == Misfit::kTopologyUnknown))
       return;
+    if (!rules_admit(fleet, candidate_.vm, host)) return;
     best_ = std::min(best_, std::pair(placer_.score(candidate_, host), host));
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "decide/place/admission.h"
 #include "decide/plan/evictions.h"
 
 namespace berth {
@@ -94,6 +95,7 @@ bool Mover::relocate_by_waking(VmId vm, const HostFilter& allowed, const Then& t
 bool Mover::move_to(VmId vm, HostId host, const Then& then) {
   const Draft::Mark mark = draft_.mark();
   const HostId from = fleet_.host_of(vm);
+  if (effort_.amid_changes && !keeps_rules_amid_changes(fleet_, vm, host)) return false;
   if (!draft_.try_step({.vm = vm, .to = host})) return false;
   if (with_pushed(engaged_, vm, [&] { return bring_along(vm, from, then); })) return true;
   draft_.undo_to(mark);
@@ -107,6 +109,7 @@ bool Mover::bring_along(VmId leader, HostId from, const Then& then) {
     const Domain reached = rules.domain(rule, fleet_.host_of(leader));
     if (rules[rule].type != RuleType::kTogether || rules[rule].soft || left == reached) continue;
     for (const VmId member : rules[rule].vms) {
+      if (!fleet_.host_of(member)) continue;  // It has exited, or is waiting.
       if (rules.domain(rule, fleet_.host_of(member)) != left || has(engaged_, member)) continue;
       const HostFilter beside_leader = [&](HostId host) { return rules.domain(rule, host) == reached; };
       const Then the_rest = [&] { return bring_along(leader, from, then); };

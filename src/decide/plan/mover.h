@@ -24,6 +24,8 @@ struct Effort {
   bool may_wake = false;
   Caution caution = Caution::kKnownUse;
   std::size_t targets = 3;  // How many hosts with room to try for each VM.
+  // VMs come and go while the plan runs, and earlier plans may still be under way.
+  bool amid_changes = false;
 };
 
 class Mover {

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "decide/place/admission.h"
 #include "decide/plan/sequence.h"
 #include "decide/power/hosts.h"
 
@@ -28,7 +29,7 @@ PowerDraft::PowerDraft(Fleet& fleet, PlanSettings settings, MoveListener on_move
       switches_power_(!fleet.spec(HostId(0)).watts.empty()),
       settled_(fleet.waiting().empty()),
       flow_(fleet.host_count()) {
-  mover_.set_effort({.caution = Caution::kWorstUse});
+  mover_.set_effort({.caution = Caution::kWorstUse, .amid_changes = true});
   for (const HostId host : fleet.hosts()) {
     const HostState state = fleet.state(host);
     if (state == HostState::kOff) continue;
@@ -110,6 +111,7 @@ HostId PowerDraft::best_sleeper(VmId vm, const std::function<double(HostId)>& ra
   std::pair best(std::numeric_limits<double>::infinity(), HostId());
   for (const HostId host : fleet().hosts()) {
     if (!draft_.can_wake(host) || flow_[host] != 0) continue;
+    if (vm && !rules_admit(fleet(), vm, host)) continue;
     const std::pair ranked(rank(host), host);
     if (ranked < best && (!vm || lasting_misfit(fleet(), vm, host) == Misfit::kNone)) best = ranked;
   }

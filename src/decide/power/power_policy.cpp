@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "decide/place/admission.h"
 #include "decide/power/hosts.h"
 
 namespace berth {
@@ -20,7 +21,8 @@ bool PowerPolicy::queues(VmId vm) const {
     const HostState state = fleet_.state(host);
     const bool could_come_up =
         state == HostState::kOff || state == HostState::kBooting || state == HostState::kShuttingDown;
-    if (could_come_up && lasting_misfit(fleet_, vm, host) == Misfit::kNone) return true;
+    if (could_come_up && rules_admit(fleet_, vm, host) && lasting_misfit(fleet_, vm, host) == Misfit::kNone)
+      return true;
   }
   return false;
 }
@@ -42,7 +44,7 @@ HostId PowerPolicy::best_host(VmId vm, const HostRank& rank) const {
   for (const HostId host : fleet_.hosts()) {
     if (fleet_.state(host) != HostState::kOn || !fleet_.free(host).covers(need)) continue;
     const std::tuple ranked(is_emptying(fleet_, host), rank(host), host);
-    if (ranked < best && fits(fleet_, vm, host)) best = ranked;
+    if (ranked < best && fits(fleet_, vm, host) && rules_admit(fleet_, vm, host)) best = ranked;
   }
   return std::get<HostId>(best);
 }
@@ -58,7 +60,7 @@ void PowerPolicy::wake_for_waiting(PowerDraft& draft, const HostRank& rank) cons
     const auto room = std::ranges::find_if(coming, [&](const auto& entry) {
       const auto& [host, free] = entry;
       const bool booting = fleet_.state(host) == HostState::kBooting;
-      return free.covers(need) &&
+      return free.covers(need) && rules_admit(fleet_, vm, host) &&
              (booting ? lasting_misfit(fleet_, vm, host) : misfit(fleet_, vm, host)) == Misfit::kNone;
     });
     if (room != coming.end()) {

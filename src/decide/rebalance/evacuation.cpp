@@ -37,7 +37,7 @@ PolicyEvacuation::PolicyEvacuation(Fleet& fleet, std::size_t max_moves, TargetCh
     : draft_(fleet, {.max_moves = max_moves, .cooldown_ms = 0}),
       mover_(draft_, std::move(choose)),
       evacuation_(mover_) {
-  mover_.set_effort({.caution = Caution::kWorstUse, .targets = 1});
+  mover_.set_effort({.caution = Caution::kWorstUse, .targets = 1, .amid_changes = true});
 }
 
 void PolicyEvacuation::try_clear(HostId host, std::span<const VmId> vms,

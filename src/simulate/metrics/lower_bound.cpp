@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "simulate/metrics/intervals.h"
+#include "simulate/trace_rules.h"
 
 namespace berth {
 namespace {
@@ -68,6 +69,10 @@ class Demand {
 
 LowerBound lower_bound_on_hosts(const Schedule& schedule, std::size_t intervals) {
   Demand demand(schedule.trace());
+  const IdVector<VmId, bool> barred = barred_vms(schedule);
+  const auto add = [&](VmId vm, std::int64_t sign) {
+    if (!barred[vm]) demand.add(schedule.vm(vm).spec.size, sign);
+  };
   std::size_t arrived = 0;
   auto exits = schedule.exits();
   const auto next_start = [&] {
@@ -78,8 +83,8 @@ LowerBound lower_bound_on_hosts(const Schedule& schedule, std::size_t intervals)
   LowerBound bound;
   Millis now = schedule.trace().begin;
   const auto hosts_now = [&] {
-    for (; next_start() <= now; ++arrived) demand.add(schedule.vm(VmId(arrived)).spec.size, +1);
-    for (; next_end() <= now; exits = exits.subspan(1)) demand.add(schedule.vm(exits.front()).spec.size, -1);
+    for (; next_start() <= now; ++arrived) add(VmId(arrived), +1);
+    for (; next_end() <= now; exits = exits.subspan(1)) add(exits.front(), -1);
     const std::int64_t hosts = demand.hosts();
     bound.peak_hosts = std::max(bound.peak_hosts, static_cast<std::size_t>(hosts));
     return static_cast<double>(hosts);

@@ -55,7 +55,10 @@ TraceSummary summarise(const Schedule& schedule, const LifetimeClasses& classes)
           .begin = trace.begin,
           .finish = trace.finish,
           .long_lived_ms = classes.long_lived_ms(),
-          .lifetimes = lifetime_bands(schedule, classes)};
+          .lifetimes = lifetime_bands(schedule, classes),
+          .survivors_only = trace.survivors_only,
+          .watts_estimated = std::ranges::any_of(trace.hosts, &HostSpec::watts_estimated),
+          .caveats = trace.caveats};
 }
 
 }  // namespace berth
