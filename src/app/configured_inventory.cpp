@@ -16,6 +16,7 @@
 #include "io/clock.h"
 #include "store/known_hosts.h"
 #include "store/recollection.h"
+#include "store/sightings.h"
 
 namespace berth {
 namespace {
@@ -85,6 +86,7 @@ Snapshot ConfiguredInventory::snapshot(Look look, std::vector<std::string>& warn
   std::ranges::move(written_rules(config_.root(), names), std::back_inserter(snapshot.rules));
   recollect(*records_.database, snapshot);
   sensors_->complete(snapshot, look, *records_.database, warnings);
+  if (look == Look::kThorough) try_to_record_sighting(*records_.database, snapshot, warnings);
 
   hold_vms_with_nowhere_to_go(snapshot);
   give_rules_distinct_names(snapshot.rules);

@@ -12,6 +12,7 @@ Command apply_command();
 Command capacity_command();
 Command doctor_command();
 Command explain_command();
+Command export_command();
 Command forecast_command();
 Command generate_command();
 Command guard_command();

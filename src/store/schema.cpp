@@ -48,10 +48,26 @@ constexpr const char* kKnownHosts = R"(
 CREATE TABLE known_hosts (cluster TEXT NOT NULL, host TEXT NOT NULL, snapshot TEXT NOT NULL, PRIMARY KEY (cluster, host));
 )";
 
+// Sizes are thousandths of a cpu, and MiB. A sighting that still holds has no seen_last or seen_until.
+constexpr const char* kSightings = R"(
+CREATE TABLE watches (
+  cluster TEXT NOT NULL, first_look BIGINT NOT NULL, last_look BIGINT NOT NULL, looks BIGINT NOT NULL,
+  longest_gap BIGINT NOT NULL, PRIMARY KEY (cluster, first_look));
+CREATE TABLE host_sightings (
+  cluster TEXT NOT NULL, host TEXT NOT NULL, seen_first BIGINT NOT NULL, seen_last BIGINT, seen_until BIGINT,
+  state TEXT NOT NULL, cpus BIGINT NOT NULL, memory BIGINT NOT NULL, PRIMARY KEY (cluster, host, seen_first));
+CREATE TABLE vm_sightings (
+  cluster TEXT NOT NULL, vm TEXT NOT NULL, seen_first BIGINT NOT NULL, seen_last BIGINT, seen_until BIGINT,
+  previous_look BIGINT, presence TEXT NOT NULL, cpus BIGINT NOT NULL, memory BIGINT NOT NULL, tenant TEXT NOT NULL,
+  host TEXT NOT NULL, created BIGINT, movable BIGINT NOT NULL, required_tags TEXT NOT NULL,
+  PRIMARY KEY (cluster, vm, seen_first));
+CREATE INDEX open_vm_sightings ON vm_sightings (cluster, vm, seen_first) WHERE seen_until IS NULL;
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal, kPowerReadings, kGuard, kKnownHosts};
+  static constexpr std::array kSteps{kJournal, kPowerReadings, kGuard, kKnownHosts, kSightings};
   return kSteps;
 }
 
