@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/guard_placement.h"
 #include "app/guard_round.h"
 #include "base/blocked.h"
