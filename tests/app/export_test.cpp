@@ -77,6 +77,31 @@ class Export : public WatchedCluster {
         {++actions, id, from, to, state, minute(minutes), std::int64_t{state == "failed" ? 1 : 0}});
   }
 
+  // Between two times, in minutes.
+  void change_something(Random& random, Millis before, Millis now) {
+    const std::string id = "v" + std::to_string(random.below(6));
+    const HostId host(random.below(2));
+    const std::size_t change = random.below(6);
+    if (std::ranges::none_of(present.vms, [&id](const SnapshotVm& each) { return each.spec.name == id; })) {
+      add(id, host.index()).created = minute(before + 1);
+    } else if (change == 0) {
+      if (random.chance(0.5))
+        platform->deleted.vms.push_back({vm(id).spec, "", "h0", vm(id).created.value_or(0), minute(now - 1)});
+      remove(id);
+    } else if (change == 1) {
+      vm(id).spec.state = vm(id).spec.active() ? VmState::kStopped : VmState::kRunning;
+    } else if (change == 2) {
+      vm(id).spec.size.cpus += kCpu / 10;
+    } else if (change == 3) {
+      present.hosts.back().state = random.chance(0.3) ? HostState::kFailed : HostState::kOn;
+    } else {
+      if (change == 4)
+        journal_move(id, present.hosts[vm(id).host].spec.name, present.hosts[host].spec.name, now - 1);
+      vm(id).host = host;
+    }
+    sample(id, now, now, 1, 1);
+  }
+
   static std::string minutes_text(std::optional<Millis> time) {
     return time ? std::to_string((*time - kStart) / kMinute) : "-";
   }
@@ -279,27 +304,7 @@ TEST_F(Export, AnyHistoryGivesATraceThatReadsBackAndReplays) {
   for (int turn = 0; turn < 300; ++turn) {
     const Millis before =
         std::exchange(now, now + (random.chance(0.02) ? 200 : 2 + static_cast<Millis>(random.below(20))));
-    const std::string id = "v" + std::to_string(random.below(6));
-    const HostId host(random.below(2));
-    const std::size_t change = random.below(6);
-    if (std::ranges::none_of(present.vms, [&id](const SnapshotVm& each) { return each.spec.name == id; })) {
-      add(id, host.index()).created = minute(before + 1);
-    } else if (change == 0) {
-      if (random.chance(0.5))
-        platform->deleted.vms.push_back({vm(id).spec, "", "h0", vm(id).created.value_or(0), minute(now - 1)});
-      remove(id);
-    } else if (change == 1) {
-      vm(id).spec.state = vm(id).spec.active() ? VmState::kStopped : VmState::kRunning;
-    } else if (change == 2) {
-      vm(id).spec.size.cpus += kCpu / 10;
-    } else if (change == 3) {
-      present.hosts.back().state = random.chance(0.3) ? HostState::kFailed : HostState::kOn;
-    } else {
-      if (change == 4)
-        journal_move(id, present.hosts[vm(id).host].spec.name, present.hosts[host].spec.name, now - 1);
-      vm(id).host = host;
-    }
-    sample(id, now, now, 1, 1);
+    change_something(random, before, now);
     sample("anchor", now, now, 1, 1);
     if (random.chance(0.7)) look_at(now);
     if (turn < 20 || turn % 10 != 0) continue;

@@ -102,12 +102,13 @@ class LoadTable {
       const Millis previous = sample == samples.begin() ? -kNever : (sample - 1)->time;
       const Period covered = Period{std::max(sample->time - sample_ms_, previous), sample->time}.within(life);
       if (covered.length() <= 0) continue;
+      const VmUse use = sample->use;
       for (std::size_t row = row_at(covered.begin); row <= row_at(covered.finish - 1); ++row) {
         const Millis overlap = step_of(row).within(covered).length();
-        if (sample->use.cpu) rows[row - first].cpu.add(*sample->use.cpu, overlap);
-        if (sample->use.memory) rows[row - first].memory.add(*sample->use.memory, overlap);
+        if (use.cpu) rows[row - first].cpu.add(*use.cpu, overlap);
+        if (use.memory) rows[row - first].memory.add(*use.memory, overlap);
       }
-      if (sample->use.cpu) whole.add(*sample->use.cpu, covered.length());
+      if (use.cpu) whole.add(*use.cpu, covered.length());
     }
     return whole.value();
   }
