@@ -134,6 +134,8 @@ void Executor::absorb(const Report& report, Millis now) {
   const auto found = tasks_.find(report.id);
   if (found == tasks_.end() || !under_way(found->second.state)) return;
   Task& task = found->second;
+  const std::string_view unstarted =
+      report.detail.empty() ? "the platform never started it" : std::string_view(report.detail);
   switch (report.finding) {
     case Report::Finding::kSucceeded:
       finish(report.id, ActionState::kSucceeded, now, report.detail);
@@ -149,9 +151,9 @@ void Executor::absorb(const Report& report, Millis now) {
       break;
     case Report::Finding::kNeverStarted:
       if (task.attempts >= settings_.max_attempts) {
-        finish(report.id, ActionState::kFailed, now, "the platform never started it");
+        finish(report.id, ActionState::kFailed, now, unstarted);
       } else {
-        set_state(report.id, task, ActionState::kWaiting, now, "the platform never started it");
+        set_state(report.id, task, ActionState::kWaiting, now, unstarted);
         set_inspection(report.id, task, kNever);
         make_ready(report.id, task);
       }

@@ -641,8 +641,16 @@ class Recordings(ProxmoxCase):
                              {vmid: (row["node"], row.get("maxmem", 8 * GIB), "lock" in row)
                               for vmid, row in guests.items()})
 
+    def test_a_guest_that_ha_runs_and_the_list_lacks_is_an_error(self) -> None:
+        self.cluster.add(9301, "pve")
+        rows = next(rows for rows in self.recorded("/ha/status/current")
+                    if any(row.get("sid") == "vm:9302" and row["crm_state"] == "started" for row in rows))
+        self.server.inject(json_reply({"data": rows}), "/ha/status/current")
+        self.assertIn("HA runs guest 9302", self.berth("snapshot", status=3).stderr)
+
     def test_every_ha_status_is_read(self) -> None:
         self.cluster.add(9301, "pve")
+        self.cluster.add(9302, "pve")
         self.cluster.options = {"crs": {"ha": "dynamic", "ha-auto-rebalance": 1}}
         for rows in self.recorded("/ha/status/current"):
             self.server.inject(json_reply({"data": rows}), "/ha/status/current", times=1)
