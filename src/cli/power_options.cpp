@@ -37,7 +37,8 @@ auto number_between(double least, double most) {
 
 void read_prices(const Arguments& args, Prices& prices) {
   prices.per_kwh = args.parsed("--price-per-kwh", number_between(0, kMaxPrice)).value_or(prices.per_kwh);
-  const auto read_penalty = [table = penalties(prices)](const std::string& text) {
+  const std::map<std::string, double*> table = penalties(prices);
+  const auto read_penalty = [&table](const std::string& text) {
     const std::size_t equals = text.find('=');
     const auto penalty = table.find(text.substr(0, equals));
     if (equals == std::string::npos || penalty == table.end())
