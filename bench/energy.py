@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measure the power policies: their frontiers on the public traces, their speed, and the papers' scenarios."""
+"""Measure the power policies: frontiers on the public traces, speed, and the papers' scenarios."""
 import os
 import statistics
 from collections.abc import Sequence
@@ -15,7 +15,8 @@ SETTINGS = {"berth": ("--overload-price", "15 30 60* 120 500"),
             "gp-threshold": ("--thresholds", "50%,95% 30%,85%* 50%,75% 40%,65% 30%,50%"),
             "cost-matrix": ("--thresholds", "30%,100% 30%,85%* 30%,70% 30%,55%")}
 SCENARIO_SEEDS = range(1, 6)
-SCENARIO_RUNS = {"office": ["best-fit", "lr-mmt", "gp-threshold", "cost-matrix", "berth", "berth --spare-hosts 0"],
+SCENARIO_RUNS = {"office": ["best-fit", "lr-mmt", "gp-threshold", "cost-matrix", "berth",
+                            "berth --spare-hosts 0"],
                  "mixed": ["random", "best-fit", "cost-power", "cost-overheads", "cost-matrix", "lr-mmt",
                            "gp-threshold", "berth", "berth --spare-hosts 0"]}
 SCENARIO_COLUMNS = {
@@ -49,16 +50,17 @@ def print_frontier(frontier: Frontier) -> None:
     def row(policy: str, value: str, runs: Sequence[Json]) -> list[str]:
         cells = [f"`{policy} {SETTINGS[policy][0]} {value.rstrip('*')}`"]
         for run in runs:
-            cells += [f"{run['energy_kwh']:,.1f}", f"{run['migrations']:,}", percent(run["overload_share"], 2)]
+            cells += [f"{run['energy_kwh']:,.1f}", f"{run['migrations']:,}",
+                      percent(run["overload_share"], 2)]
         return [f"**{cell}**" for cell in cells] if value.endswith("*") else cells
 
-    print_table("Energy, moves and overload (simulated; the defaults are bold, and the auditor agrees on them)",
+    print_table("Energy, moves and overload (simulated; the defaults are bold, and audited)",
                 ["Policy", *(name for trace in TRACES for name in (f"`{trace}` kWh", "Moves", "Overload"))],
                 (row(*point, runs) for point, runs in frontier.items()))
 
 
 def plot_frontier(frontier: Frontier, path: Path) -> None:
-    from matplotlib import pyplot, rcParams
+    from matplotlib import pyplot, rcParams  # type: ignore[import]
 
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "berth", "font.size": 9})
     figure, panels = pyplot.subplots(2, len(TRACES), figsize=(9, 6), sharex="col", layout="constrained")
@@ -66,8 +68,8 @@ def plot_frontier(frontier: Frontier, path: Path) -> None:
         for (policy, _), marker in zip(SETTINGS.items(), "os^D"):
             runs = [results[column] for (name, _), results in frontier.items() if name == policy]
             overloads = [100 * run["overload_share"] for run in runs]
-            for row, metric in enumerate(("energy_kwh", "migrations")):
-                panels[row][column].plot(overloads, [run[metric] for run in runs], marker=marker, label=policy)
+            for row, metric in zip(panels, ("energy_kwh", "migrations")):
+                row[column].plot(overloads, [run[metric] for run in runs], marker=marker, label=policy)
         panels[0][column].set(title=f"{trace} (simulated)", ylabel="Energy (kWh)", xscale="log")
         panels[1][column].set(xlabel="Overload (% of host-hours)", ylabel="Migrations", yscale="log")
     panels[0][0].legend()

@@ -42,8 +42,9 @@ class Replays(unittest.TestCase):
         self.assertGreater(run["migrations"], 0)
 
     def test_power_policies_replay_a_public_day_soundly(self) -> None:
+        trace = SHARED / "data" / "planetlab"
         for policy in ("gp-threshold", "cost-matrix"):
-            run = self.audited(SHARED / "data" / "planetlab", "--policy", policy, "--forecaster", "persistence")
+            run = self.audited(trace, "--policy", policy, "--forecaster", "persistence")
             self.assertLess(run["mean_hosts_on"], 200)
 
     def test_berth_meets_its_energy_targets_on_a_public_day(self) -> None:
@@ -58,7 +59,8 @@ class Replays(unittest.TestCase):
             rows = (f"h{host},96,384,{120 * (host % 2)},100 300" for host in range(12))
             Path(trace, "hosts.csv").write_text("\n".join(["id,cpus,memory_gib,boot_s,watts", *rows]))
             for policy in ("lr-mmt", "gp-threshold", "cost-matrix", "berth"):
-                self.assertGreater(self.audited(trace, "--policy", policy, "--spare-hosts", "0")["power_ons"], 0)
+                run = self.audited(trace, "--policy", policy, "--spare-hosts", "0")
+                self.assertGreater(run["power_ons"], 0)
 
 
 class Plans(unittest.TestCase):
