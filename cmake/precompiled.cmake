@@ -18,5 +18,8 @@ endfunction()
 
 if(BERTH_SANITIZE)
   berth_header_set(source_headers -O1)
+  find_package(GTest REQUIRED)
   berth_header_set(test_headers -O0 <gmock/gmock.h>)
+  # A precompiled header is used only under the same definitions.
+  target_link_libraries(test_headers PRIVATE GTest::gmock)
 endif()
