@@ -25,5 +25,6 @@ Command plan_command();
 Command power_command();
 Command simulate_command();
 Command snapshot_command();
+Command upgrade_command();
 
 }  // namespace berth

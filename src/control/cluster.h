@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/remote_error.h"
+#include "control/guests.h"
 #include "control/recovery.h"
 #include "fleet/snapshot.h"
 #include "predict/migration.h"
@@ -154,6 +155,7 @@ struct Cluster {
   std::shared_ptr<LoadHistory> load_history;
   std::shared_ptr<Lifetimes> lifetimes;
   std::shared_ptr<Recovery> recovery;
+  std::shared_ptr<Guests> guests;
 };
 
 }  // namespace berth

@@ -1,0 +1,14 @@
+#include "cli/upgrade_command.h"
+
+#include "cli/commands.h"
+
+namespace berth {
+
+Command upgrade_command() {
+  std::vector<Command> subcommands;
+  return {.name = "upgrade",
+          .summary = "Fit host upgrades into maintenance windows, and run them",
+          .subcommands = std::move(subcommands)};
+}
+
+}  // namespace berth

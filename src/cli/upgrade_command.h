@@ -1,0 +1,14 @@
+// The commands under `berth upgrade`. Each is defined in the file of its name.
+#pragma once
+
+#include "cli/command.h"
+
+namespace berth {
+
+Command upgrade_inventory_command();
+Command upgrade_plan_command();
+Command upgrade_predict_command();
+Command upgrade_replay_command();
+Command upgrade_run_command();
+
+}  // namespace berth
