@@ -23,6 +23,7 @@ Command init_command();
 Command place_command();
 Command plan_command();
 Command power_command();
+Command scale_command();
 Command simulate_command();
 Command snapshot_command();
 Command upgrade_command();
