@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "check/action_check.h"
+#include "fleet/fit.h"
 
 namespace berth {
 namespace {
@@ -32,7 +33,7 @@ SimulatedCluster::SimulatedCluster(Snapshot start)
 
 Cluster SimulatedCluster::parts() {
   const std::shared_ptr<SimulatedCluster> self = shared_from_this();
-  return {.inventory = self, .migrations = self, .maintenance = self, .power = self};
+  return {.inventory = self, .migrations = self, .maintenance = self, .power = self, .guests = self};
 }
 
 void SimulatedCluster::observe(const Event& event) {
@@ -48,6 +49,7 @@ void SimulatedCluster::advance(Millis duration) {
   }
   now_ = end;
   platform_.take_reports();
+  finish_guest_work();
 }
 
 // As on a real platform, a host that is between states just does not answer.
@@ -58,7 +60,8 @@ Snapshot SimulatedCluster::snapshot(Look /*look*/, std::vector<std::string>& /*w
     const HostState state = fleet_.state(host);
     snapshot.hosts[host].state = is_up(state) || state == HostState::kOff ? state : HostState::kFailed;
   }
-  for (const VmId vm : fleet_.vms()) snapshot.vms[vm].moving = fleet_.migrating(vm);
+  for (const VmId vm : fleet_.vms())
+    snapshot.vms[vm].moving = fleet_.migrating(vm) || cold_moves_.contains(vm);
   return snapshot;
 }
 
@@ -126,6 +129,73 @@ Power::Reading SimulatedCluster::read(const std::string& host) {
   if (spec.watts.empty()) return {};
   return {.watts =
               is_on(host) == true ? spec.watts_at(ratio(fleet_.use().least_cpu(id), spec.size.cpus)) : 0};
+}
+
+VmId SimulatedCluster::resting_on(const std::string& vm, const std::string& host) const {
+  const VmId id = find(vms_, vm);
+  if (fleet_.host_of(id) != find(hosts_, host)) refuse(vm + " is not on " + host);
+  if (!is_up(fleet_.state(fleet_.host_of(id)))) refuse(host + " is not up");
+  if (fleet_.migrating(id) || cold_moves_.contains(id)) refuse(vm + " is moving");
+  return id;
+}
+
+void SimulatedCluster::stop(const std::string& vm, const std::string& host) {
+  const VmId id = resting_on(vm, host);
+  if (fleet_.spec(id).state == VmState::kPaused) refuse(vm + " is paused, so it cannot shut down");
+  if (fleet_.spec(id).active() && !deaf_.contains(id)) stops_due_.emplace(id, now_ + kGuestShutdownMs);
+}
+
+void SimulatedCluster::start(const std::string& vm, const std::string& host) {
+  const VmId id = resting_on(vm, host);
+  const VmSpec& spec = fleet_.spec(id);
+  if (spec.active()) return;
+  if (spec.state == VmState::kTemplate) refuse(vm + " is a template");
+  if (!spec.reserved && spec.size.memory > fleet_.free(fleet_.host_of(id)).memory)
+    refuse(host + " lacks the memory to start " + vm);
+  known_.vms[id].spec.state = VmState::kRunning;
+  rebuild_fleet();
+}
+
+bool SimulatedCluster::move_stopped(const std::string& vm, const std::string& from, const std::string& to) {
+  const VmId id = find(vms_, vm);
+  const HostId target = find(hosts_, to);
+  if (fleet_.spec(id).active()) refuse(vm + " is not stopped");
+  if (fleet_.host_of(id) == target) return true;
+  if (const auto move = cold_moves_.find(id); move != cold_moves_.end() && move->second.to == target)
+    return false;
+  resting_on(vm, from);
+  if (!is_up(fleet_.state(target))) refuse(to + " is not up");
+  if (const std::string* tag = missing_tag(fleet_.spec(id), fleet_.spec(target)))
+    refuse(to + " lacks " + *tag);
+  cold_moves_[id] = {.to = target, .ends = now_ + kColdMoveMs};
+  return false;
+}
+
+void SimulatedCluster::finish_guest_work() {
+  const std::size_t before = stops_due_.size() + cold_moves_.size();
+  for (const auto& [vm, due] : std::map(stops_due_)) {
+    if (due > now_ || fleet_.migrating(vm)) continue;
+    known_.vms[vm].spec.state = VmState::kStopped;
+    stops_due_.erase(vm);
+  }
+  for (const auto& [vm, move] : std::map(cold_moves_)) {
+    if (move.ends > now_) continue;
+    if (fleet_.host_of(vm) && is_up(fleet_.state(move.to))) known_.vms[vm].host = move.to;
+    cold_moves_.erase(vm);
+  }
+  if (stops_due_.size() + cold_moves_.size() != before) rebuild_fleet();
+}
+
+// No event stops or starts a VM, so the fleet is made anew from what is known.
+void SimulatedCluster::rebuild_fleet() {
+  Snapshot present = known_;
+  for (const HostId host : fleet_.hosts()) present.hosts[host].state = fleet_.state(host);
+  Fleet fleet(present);
+  for (const VmId vm : fleet_.vms()) {
+    if (!fleet_.host_of(vm)) fleet.apply({now_, EventType::kCrash, vm, fleet.host_of(vm)});
+    if (fleet_.migrating(vm)) fleet.apply({now_, EventType::kMigrateStart, vm, fleet_.target_of(vm)});
+  }
+  fleet_ = std::move(fleet);
 }
 
 }  // namespace berth

@@ -15,8 +15,12 @@ class SimulatedCluster : public Inventory,
                          public Migrations,
                          public Maintenance,
                          public Power,
+                         public Guests,
                          public std::enable_shared_from_this<SimulatedCluster> {
  public:
+  static constexpr Millis kGuestShutdownMs = 10 * kSecond;
+  static constexpr Millis kColdMoveMs = 5 * kSecond;
+
   explicit SimulatedCluster(Snapshot start);
 
   // It must be owned by a shared pointer.
@@ -29,6 +33,7 @@ class SimulatedCluster : public Inventory,
   // What can happen behind Berth's back.
   void fail_host(HostId host) { platform_.host_fails(host, now_); }
   void break_move(VmId vm) { platform_.abort_move(vm, now_); }
+  void ignore_shutdowns(VmId vm) { deaf_.insert(vm); }
 
   Snapshot snapshot(Look look, std::vector<std::string>& warnings) override;
   std::vector<Diagnosis> diagnose() override {
@@ -48,7 +53,19 @@ class SimulatedCluster : public Inventory,
   std::optional<bool> is_on(const std::string& host) override;
   Reading read(const std::string& host) override;
 
+  void stop(const std::string& vm, const std::string& host) override;
+  void start(const std::string& vm, const std::string& host) override;
+  bool move_stopped(const std::string& vm, const std::string& from, const std::string& to) override;
+
  private:
+  struct ColdMove {
+    HostId to;
+    Millis ends = 0;
+  };
+
+  VmId resting_on(const std::string& vm, const std::string& host) const;
+  void finish_guest_work();
+  void rebuild_fleet();
   void observe(const Event& event);
   void command(const Action& action);
 
@@ -60,6 +77,9 @@ class SimulatedCluster : public Inventory,
   std::map<std::string, VmId> vms_;
   std::map<VmId, Millis> last_started_;
   std::set<HostId> closed_;
+  std::set<VmId> deaf_;
+  std::map<VmId, Millis> stops_due_;
+  std::map<VmId, ColdMove> cold_moves_;
   std::size_t commands_ = 0;
 };
 
