@@ -13,4 +13,26 @@ namespace berth {
 // A header without rows is an empty history. Throws InputError.
 DurationHistory read_duration_history(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
+// The requests as written, so that they can be written again.
+struct DurationRequests {
+  std::string file;
+  std::vector<std::string> headings;
+  struct Row {
+    std::vector<std::string> cells;  // One for each heading.
+    std::string type;
+    NamedFeatures features;
+  };
+  std::vector<Row> rows;
+};
+
+// Only `type` is required. A `predicted_s` from an earlier prediction is left out. Throws InputError.
+DurationRequests read_duration_requests(const std::filesystem::path& path, const DurationHistory& history,
+                                        std::vector<std::string>& warnings);
+
+// A share from 50% to 99.9%. Throws an InputError that holds only the cause.
+double parse_duration_slo(const std::string& text);
+
+// A line of CSV. A cell that a spreadsheet would run as a formula gains a leading apostrophe.
+std::string spreadsheet_line(const std::vector<std::string>& cells);
+
 }  // namespace berth

@@ -16,10 +16,20 @@ namespace berth {
 // All but the first are for comparisons, and give no spread.
 enum class DurationMethod : std::uint8_t { kBerth, kAcela, kWorstCase, kMean, kSquaredLoss };
 
+// As flags and reports spell them, in the same order.
+const std::vector<std::string>& duration_method_names();
+// `name` is one of them.
+DurationMethod duration_method(const std::string& name);
+
+// A target outside these is taken as the nearer one.
+inline constexpr double kLeastDurationSlo = 0.5;
+inline constexpr double kMostDurationSlo = 0.999;
+
 struct DurationSettings {
   double slo = 0.95;  // The share of upgrades that should end within their bound.
   DurationMethod method = DurationMethod::kBerth;
   unsigned threads = 0;  // Zero for one per core. The model is the same on any number.
+  bool judge = true;     // Fills in the summaries' coverage, which nearly doubles the work.
 
   // These are off only for comparisons.
   bool cut_stragglers = true;
@@ -40,7 +50,7 @@ struct DurationSummary {
   std::string caveat;  // Why all of its estimates are cautious ones, if they are.
 };
 
-class TypeModel;
+struct TypeModel;
 
 // Immutable, so cheap to copy and safe to share. The default one knows no type.
 class DurationModel {
