@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <ranges>
 #include <stdexcept>
 #include <tuple>
@@ -21,6 +22,36 @@ constexpr int kMaxRefusals = 32;
 bool may_make_room(EventType type) {
   return type == EventType::kExit || type == EventType::kCrash || type == EventType::kBooted ||
          type == EventType::kMigrateEnd || type == EventType::kMigrateAbort;
+}
+
+bool moves_group(const Fleet& fleet, const Action& action) {
+  const RuleBook& rules = fleet.rules();
+  return action.vm && std::ranges::any_of(rules.of(action.vm), [&](RuleId rule) {
+           return rules[rule].type == RuleType::kTogether && !rules[rule].soft &&
+                  rules.domain(rule, action.from) != rules.domain(rule, action.host);
+         });
+}
+
+// The executor serves a host's moves in order, and a newcomer parts a together group that waits its turn.
+// So groups go first, with the actions that they need.
+void put_groups_first(const Fleet& fleet, std::vector<Action>& actions) {
+  std::vector<bool> urgent(actions.size());
+  for (std::size_t index = actions.size(); index-- > 0;) {
+    if (!urgent[index] && !moves_group(fleet, actions[index])) continue;
+    urgent[index] = true;
+    for (const std::size_t earlier : actions[index].after) urgent[earlier] = true;
+  }
+  std::vector<std::size_t> order(actions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return !urgent[index]; });
+  std::vector<std::size_t> position(actions.size());
+  std::vector<Action> sorted;
+  for (const std::size_t index : order) {
+    position[index] = sorted.size();
+    sorted.push_back(std::move(actions[index]));
+    for (std::size_t& earlier : sorted.back().after) earlier = position[earlier];
+  }
+  actions = std::move(sorted);
 }
 
 }  // namespace
@@ -155,6 +186,7 @@ void Controller::review(Millis now) {
   if (const auto fault = plan_fault(fleet_, plan))
     throw std::logic_error("a policy's plan is unsound: " + *fault);
   for (std::string& note : plan.notes) notes_.push_back({now, std::move(note)});
+  put_groups_first(fleet_, plan.actions);
   executor_.submit(std::move(plan), now);
 }
 

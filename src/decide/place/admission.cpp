@@ -23,6 +23,17 @@ bool has_member_on_the_move(const Fleet& fleet, const Rule& rule) {
                              [&](VmId member) { return static_cast<bool>(fleet.target_of(member)); });
 }
 
+bool has_moves_pending(const Fleet& fleet, HostId host) {
+  const auto is_leaving = [&](VmId vm) { return static_cast<bool>(fleet.target_of(vm)); };
+  return !fleet.vms_bound_for(host).empty() || std::ranges::any_of(fleet.vms_on(host), is_leaving);
+}
+
+// Newcomers go where a group is headed, so it would be parted for as long as it stood in a queue.
+// Getting off a failing host matters more.
+bool group_would_queue(const Fleet& fleet, HostId from, HostId to) {
+  return !fleet.failing(from) && (has_moves_pending(fleet, from) || has_moves_pending(fleet, to));
+}
+
 // Only a move that waits for no other gets its room reserved, and is sure to be tried. Moves under one
 // apart rule wait for each other, and so may those that gather a group from a rack's hosts.
 bool group_can_follow(const Fleet& fleet, VmId vm, const Rule& group) {
@@ -44,7 +55,8 @@ bool keeps_rules_amid_changes(const Fleet& fleet, VmId vm, HostId host) {
     if (rule.soft || rule.type == RuleType::kOnHosts ||
         rules.domain(id, fleet.host_of(vm)) == rules.domain(id, host))
       return true;
-    if (rule.type == RuleType::kTogether) return group_can_follow(fleet, vm, rule);
+    if (rule.type == RuleType::kTogether)
+      return group_can_follow(fleet, vm, rule) && !group_would_queue(fleet, fleet.host_of(vm), host);
     // A member that moves within its rack counts there twice, which looks like a breach that may be traded.
     return rules.breach(id) == 0 || !has_member_on_the_move(fleet, rule);
   });
