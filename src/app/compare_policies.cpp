@@ -13,6 +13,7 @@
 #include "simulate/metrics/lower_bound.h"
 #include "simulate/metrics/trace_summary.h"
 #include "simulate/replay.h"
+#include "simulate/trace_rules.h"
 
 namespace berth {
 namespace {
@@ -32,6 +33,20 @@ std::optional<std::string> overfull_warning(const Trace& trace) {
       "has "
       "room; if the fleet overcommits, set cpu_overcommit or memory_overcommit in hosts.csv",
       count_text(overfull.size(), "host"), trace.hosts[overfull.front()].name);
+}
+
+std::optional<std::string> breach_warning(const Trace& trace) {
+  const std::vector<std::string> breaches = starting_breaches(trace);
+  if (breaches.empty()) return std::nullopt;
+  return fmt::format("the VMs already running break {}{}. No policy sets out to mend that", breaches.front(),
+                     breaches.size() > 1 ? fmt::format(", and {} more", breaches.size() - 1) : "");
+}
+
+// Breaking a rule can free a host, which is no saving.
+void mark_breaches_beyond_actual(std::vector<RunResult>& runs) {
+  constexpr double kRounding = 1e-9;
+  const double allowed = runs.back().breach_vm_hours.value_or(0) * (1 + kRounding);
+  for (RunResult& run : runs) run.breaches_more = run.breach_vm_hours > allowed;
 }
 
 // Learning takes most of a replay's time.
@@ -79,6 +94,7 @@ std::vector<const PolicyInfo*> usual_policies(const Trace& trace) {
 std::vector<std::string> comparison_warnings(const Trace& trace, const ComparisonRequest& request) {
   std::vector<std::string> warnings;
   if (auto warning = overfull_warning(trace)) warnings.push_back(std::move(*warning));
+  if (auto warning = breach_warning(trace)) warnings.push_back(std::move(*warning));
 
   const Millis long_lived = request.settings.lifetimes.classes.long_lived_ms();
   const auto uses_classes = [](const PolicyInfo* policy) { return policy->uses_configured_classes(); };
@@ -121,6 +137,7 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
                 .on_progress = [&progress, run](double fraction) { progress.update(run, fraction); }});
   });
   if (log) log->commit();
+  if (has_record(trace)) mark_breaches_beyond_actual(comparison.runs);
   comparison.trace.name = request.trace_name;
   return comparison;
 }

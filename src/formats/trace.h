@@ -84,7 +84,7 @@ struct Trace {
   bool synthetic = false;  // Generated, and to be labelled so.
 
   std::vector<Rule> rules;  // Their VM ids are indexes into `vms`.
-  // What the fleet really did, which no replay of a policy reads. By subject and time, without overlaps.
+  // What the fleet really did, of which policies get only the start. By subject and time, without overlaps.
   std::vector<Placement> placements;
   std::vector<HostPeriod> host_periods;
   bool survivors_only = false;       // It lacks VMs that were deleted unseen, and is to be labelled so.

@@ -22,7 +22,7 @@ std::vector<std::string> read_tag_list(const TableReader& table, std::size_t col
 std::size_t read_word(const TableReader& table, std::size_t column, std::span<const std::string_view> words) {
   const auto found = std::ranges::find(words, lower_case(table.name(column)));
   if (found == words.end()) {
-    table.fail(column, fmt::format("{} is not {}", in_quotes(table.text(column)),
+    table.fail(column, fmt::format("{} is not allowed here; write one of: {}", in_quotes(table.text(column)),
                                    list_text(std::vector<std::string>(words.begin(), words.end()), "or")));
   }
   return found - words.begin();

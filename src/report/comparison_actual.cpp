@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/comparison_topics.h"
 #include "report/comparison_wording.h"
 #include "report/figures.h"
 
@@ -28,30 +29,28 @@ std::size_t policy_count(const Comparison& comparison) {
 
 std::string record_caveat(const RecordCoverage& record) {
   std::string text =
-      "The actual row follows the record of where VMs were and which hosts were on, and no policy.";
-  if (!is_whole(record.placed_share)) {
-    text += fmt::format(
-        " The host is unknown for {} of VM-hours, in which a VM counts where it was last, or else first, "
-        "known.",
-        difference_text(1 - record.placed_share));
-  }
-  if (record.vms_left_out > 0) {
-    text +=
-        fmt::format(" It leaves out {} whose host was never known, and so understates what the fleet used.",
-                    quantity_text(record.vms_left_out, "VM"));
-  }
+      "The actual row is not a policy: it is the record of where VMs ran and which hosts were on.";
+  if (!is_whole(record.placed_share))
+    text += fmt::format(" The record gives no host for {} of VM-hours.",
+                        difference_text(1 - record.placed_share));
   if (!is_whole(record.host_state_share)) {
-    text += fmt::format(
-        " Whether a host was on is unknown for {} of the hosts' time. It then counts as on if it held a VM, "
-        "or "
-        "unless it was last, or else first, seen off or failed.",
-        difference_text(1 - record.host_state_share));
+    text += fmt::format(" For {} of the hosts' time, it does not say whether they were on.",
+                        difference_text(1 - record.host_state_share));
+  }
+  if (!is_whole(record.placed_share) || !is_whole(record.host_state_share))
+    text += " In such gaps, things are taken to have stayed as they were.";
+  if (record.vms_left_out > 0) {
+    text += fmt::format(" The row leaves out {} with no known host, so the fleet used more than it shows.",
+                        quantity_text(record.vms_left_out, "VM"));
   }
   return text;
 }
 
 std::string headline_warnings(const Comparison& comparison) {
   std::string text;
+  if (comparison.trace.all_kept_on && has_power(comparison))
+    text +=
+        " Every host is marked keep_on in hosts.csv, so no policy could save energy by switching one off.";
   if (const RunResult* actual = find_actual(comparison); actual != nullptr && actual->record) {
     const double known = std::min(actual->record->placed_share, actual->record->host_state_share);
     if (known < kWellKnown)

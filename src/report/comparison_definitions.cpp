@@ -96,6 +96,10 @@ std::vector<Definition> comparison_definitions(const Comparison& comparison) {
          {{"Out of memory",
            "The share of host-hours in which VMs used more memory than the host had. The heat map shows it "
            "as overload."}});
+  add_if(any_run([](const RunResult& run) { return run.breach_vm_hours.has_value(); }),
+         {{"VM-hours in breach",
+           "The VMs that would have to move for each hard rule and tag to hold, summed over time. A together "
+           "group does not count while one of its VMs is migrating."}});
   add_if(has_load(comparison), load_terms());
   add_if(any_run([](const RunResult& run) { return run.batch || run.web; }), service_terms());
   add_if(any_run([](const RunResult& run) { return run.failures.has_value(); }), failure_terms());

@@ -43,14 +43,15 @@ std::string overload_text(Run run) {
 std::string lead_text(const Comparison& comparison, const Runs& comparable, Run least) {
   const std::string name = run_label(least);
   if (policy_count(comparison) == 1) return name + " used";
-  if (comparable.size() == 1) return "Only " + name + " placed every VM, and it used";
+  if (comparable.size() == 1) return "Only " + name + ' ' + qualification(comparison) + ", and it used";
   const auto level = [&least](const RunResult* run) {
     return same_amount(energy_of(run), energy_of(&least));
   };
   const auto tied = static_cast<std::size_t>(std::ranges::count_if(comparable, level));
   if (tied == policy_count(comparison)) return "Every policy used as much energy as " + name + ':';
   return name + (tied > 1 ? " tied for" : " used") + " the least energy" +
-         (comparable.size() < policy_count(comparison) ? " of those that placed every VM:" : ":");
+         (comparable.size() < policy_count(comparison) ? " of those that " + qualification(comparison) : "") +
+         ':';
 }
 
 std::string saving_text(Run run, const RunResult* reference) {
@@ -177,7 +178,8 @@ std::string energy_conclusion(const Comparison& comparison) {
   return lead_text(comparison, comparable, least) +
          (comparison.trace.watts_estimated ? " an estimated " : " ") + kwh_text(least) +
          saving_text(least, rival) + cost_text(least, rival) + '.' + toll_text(least, rival) +
-         gentler_text(comparable, least, reference) + cheaper_text(comparable, least);
+         breach_toll(comparison, least) + gentler_text(comparable, least, reference) +
+         cheaper_text(comparable, least);
 }
 
 }  // namespace berth

@@ -17,6 +17,8 @@ Json trace_json(const TraceSummary& trace) {
   json["survivors_only"] = trace.survivors_only;
   json["watts_estimated"] = trace.watts_estimated;
   json["caveats"] = trace.caveats;
+  json["starts_in_breach"] = trace.starts_in_breach;
+  json["all_kept_on"] = trace.all_kept_on;
   json["dated"] = trace.dated;
   json["hosts"] = trace.hosts;
   json["vms"] = trace.vms;
@@ -123,6 +125,8 @@ Json run_json(const RunResult& run) {
   json["energy_kwh"] = or_null(run.energy_kwh);
   json["overload_share"] = or_null(run.overload_share);
   json["out_of_memory_share"] = or_null(run.out_of_memory_share);
+  json["breach_vm_hours"] = or_null(run.breach_vm_hours);
+  json["breaches_more_than_actual"] = run.breaches_more;
   add_part(json, run.money, money_json);
   json["mean_hosts_on"] = run.mean_hosts_on;
   json["least_hosts_on"] = run.least_hosts_on;

@@ -127,7 +127,8 @@ Table energy_table(const Comparison& comparison) {
        {"Overload", [](Run run) { return rare_share_text(run.overload_share); }},
        {"Migrations", [](Run run) { return whole_text(run.migrations); }},
        {"Total wait", [](Run run) { return if_replayed(run, seconds_text(run.wait_s)); }},
-       {"Rejected", [](Run run) { return if_replayed(run, whole_text(run.rejected)); }}});
+       {"Rejected", [](Run run) { return if_replayed(run, whole_text(run.rejected)); }},
+       {"VM-hours in breach", breach_text}});
 }
 
 std::vector<TitledTable> operation_tables(const Comparison& comparison) {

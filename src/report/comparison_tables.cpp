@@ -41,7 +41,8 @@ std::vector<Metric> host_metrics(const Comparison& comparison) {
        [any_waited](Run run) {
          return any_waited && !run.record ? duration_text(from_seconds(run.wait_s)) : kAbsent;
        }},
-      {"Overload", [](Run run) { return percent_text(run.overload_share, 2); }}};
+      {"Overload", [](Run run) { return percent_text(run.overload_share, 2); }},
+      {"VM-hours in breach", breach_text}};
   metrics.insert(metrics.end(), tolls.begin(), tolls.end());
   return metrics;
 }

@@ -16,6 +16,10 @@ namespace {
 
 bool is_contender(const RunResult& run) { return is_comparable(run) && !is_actual(run); }
 
+bool any_breaches_more(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.runs, &RunResult::breaches_more);
+}
+
 std::string against_baseline(const Comparison& comparison, const RunResult& best) {
   const std::optional<double> change = change_from_baseline(comparison, best.host_hours);
   const bool has_record = find_actual(comparison) != nullptr;
@@ -37,13 +41,15 @@ std::string winners_text(const Comparison& comparison, const std::vector<const R
   if (policy_count(comparison) == 1) return first + " needed";
   if (best.size() == policy_count(comparison)) return "Every policy needed";
   if (std::ranges::count_if(comparison.runs, is_contender) == 1) {
-    return "Only " + first + " placed every VM, and it needed";
+    return "Only " + first + ' ' + qualification(comparison) + ", and it needed";
   }
-  if (best.size() == 1) return first + " needed the fewest hosts:";
+  const std::string among =
+      any_breaches_more(comparison) ? " of those that " + qualification(comparison) : "";
+  if (best.size() == 1) return first + " needed the fewest hosts" + among + ':';
 
   std::vector<std::string> labels(best.size());
   std::ranges::transform(best, labels.begin(), [](const RunResult* run) { return run_label(*run); });
-  return list_text(labels) + " tied for the fewest hosts:";
+  return list_text(labels) + " tied for the fewest hosts" + among + ':';
 }
 
 std::string all_rejected_text(const Comparison& comparison) {
@@ -55,6 +61,31 @@ std::string all_rejected_text(const Comparison& comparison) {
                        count);
   }
   return fmt::format("Every policy rejected at least {}, so none can be called the best.", count);
+}
+
+std::string no_contender_text(const Comparison& comparison) {
+  const auto placed_all = [](const RunResult& run) { return served_all(run) && !is_actual(run); };
+  const auto placed = static_cast<std::size_t>(std::ranges::count_if(comparison.runs, placed_all));
+  if (placed == 0) return all_rejected_text(comparison);
+  if (policy_count(comparison) == 1) {
+    const RunResult& run = comparison.runs.front();
+    return run_label(run) +
+           " broke hard rules for longer than the fleet really did, so no saving is claimed." +
+           breach_toll(comparison, run);
+  }
+  return fmt::format(
+      "Every policy {}broke hard rules for longer than the fleet really did, so none can be called the best.",
+      placed < policy_count(comparison) ? "rejected VMs or " : "");
+}
+
+void add_breach_caveats(const Comparison& comparison, std::vector<std::string>& sentences) {
+  if (any_breaches_more(comparison)) {
+    sentences.emplace_back(
+        "! Broke hard rules for more VM-hours than the fleet really did: not comparable with other rows.");
+  }
+  if (comparison.trace.starts_in_breach)
+    sentences.emplace_back(
+        "The trace starts in breach of a hard rule or tag, which no policy sets out to mend.");
 }
 
 void add_budget_caveats(const Comparison& comparison, std::vector<std::string>& sentences) {
@@ -81,7 +112,7 @@ void add_budget_caveats(const Comparison& comparison, std::vector<std::string>& 
 std::string verdict(const Comparison& comparison) {
   if (comparison.runs.empty()) return "No policy was replayed.";
   const std::vector<const RunResult*> best = best_runs(comparison);
-  if (best.empty()) return all_rejected_text(comparison);
+  if (best.empty()) return no_contender_text(comparison);
   if (has_power(comparison)) return energy_conclusion(comparison);
   const RunResult& run = *best.front();
   if (run.host_hours <= 0) return "No VM ran for any time, so there is nothing to compare.";
@@ -94,7 +125,7 @@ std::string verdict(const Comparison& comparison) {
   std::erase(margins, "");
   if (!margins.empty()) text += ", " + list_text(margins);
   if (best.size() == 1 && run.migrations > 0) text += ", with " + quantity_text(run.migrations, "migration");
-  return text + '.';
+  return text + '.' + (best.size() == 1 ? breach_toll(comparison, run) : "");
 }
 
 }  // namespace
@@ -102,6 +133,24 @@ std::string verdict(const Comparison& comparison) {
 std::string baseline_name(const Comparison& comparison) {
   const RunResult* actual = find_actual(comparison);
   return actual == nullptr ? "best-fit" : actual->policy;
+}
+
+std::string qualification(const Comparison& comparison) {
+  if (!any_breaches_more(comparison)) return "placed every VM";
+  return std::string(std::ranges::all_of(comparison.runs, served_all) ? "" : "placed every VM and ") +
+         "kept the rules as well as the fleet did";
+}
+
+std::string breach_text(const RunResult& run) {
+  const std::string text = number_text(run.breach_vm_hours, 1);
+  return run.breach_vm_hours > 0 && reads_as_zero(text) ? "<0.1" : text;
+}
+
+std::string breach_toll(const Comparison& comparison, const RunResult& run) {
+  if (run.breach_vm_hours.value_or(0) <= 0) return "";
+  const RunResult* actual = find_actual(comparison);
+  return fmt::format(" It was in breach for {} VM-hours{}.", breach_text(run),
+                     actual == nullptr ? "" : " (actual: " + breach_text(*actual) + ')');
 }
 
 bool same_amount(double left, double right) { return std::abs(left - right) <= 1e-9 * std::max(left, right); }
@@ -135,7 +184,9 @@ std::optional<double> change_from_baseline(const Comparison& comparison, double 
 
 std::string run_label(const RunResult& run) { return run.policy + (is_oracle(run) ? " (oracle)" : ""); }
 
-std::string marked_label(const RunResult& run) { return run_label(run) + (is_comparable(run) ? "" : " *"); }
+std::string marked_label(const RunResult& run) {
+  return run_label(run) + (served_all(run) ? "" : " *") + (run.breaches_more ? " !" : "");
+}
 
 std::string moment_text(const TraceSummary& trace, Millis time) {
   return trace.dated ? date_text(time) : duration_text(time - trace.begin);
@@ -160,9 +211,10 @@ std::string provenance(const Comparison& comparison) {
 std::vector<std::string> caveats(const Comparison& comparison) {
   std::vector<std::string> sentences;
   if (has_power(comparison)) sentences = energy_caveats(comparison);
-  if (!std::ranges::all_of(comparison.runs, is_comparable)) {
+  if (!std::ranges::all_of(comparison.runs, served_all)) {
     sentences.emplace_back("* Rejected VMs, and so served less demand: not comparable with other rows.");
   }
+  add_breach_caveats(comparison, sentences);
   if (std::ranges::any_of(comparison.runs, is_oracle)) {
     sentences.emplace_back("Oracle runs were told each VM's true lifetime, which no real scheduler knows.");
   }

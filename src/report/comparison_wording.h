@@ -13,8 +13,19 @@ namespace berth {
 std::string baseline_name(const Comparison& comparison);
 
 // A run that turned away VMs that could have fitted served less demand, so its use of hosts flatters it.
-inline bool is_comparable(const RunResult& run) { return run.rejected == run.oversized; }
+inline bool served_all(const RunResult& run) { return run.rejected == run.oversized; }
+// So does breaking rules that the fleet kept.
+inline bool is_comparable(const RunResult& run) { return served_all(run) && !run.breaches_more; }
 inline bool is_oracle(const RunResult& run) { return run.predictions && run.predictions->oracle; }
+
+// What the comparable runs did that others did not: "placed every VM".
+std::string qualification(const Comparison& comparison);
+
+// A run's VM-hours in breach. A few must not read as none.
+std::string breach_text(const RunResult& run);
+
+// What a headline about the run must say of its breaches. It starts with a space, if there is anything.
+std::string breach_toll(const Comparison& comparison, const RunResult& run);
 
 // Sums of the same figures in another order differ by rounding.
 bool same_amount(double left, double right);
@@ -30,7 +41,7 @@ std::optional<double> change_from_baseline(const Comparison& comparison, double 
 
 // "dvla", "dvla (oracle)"
 std::string run_label(const RunResult& run);
-// The same, with the asterisk that `caveats` explains if the run is not comparable.
+// The same, with the marks that `caveats` explains if the run is not comparable.
 std::string marked_label(const RunResult& run);
 
 // A date, or the time since the trace began.

@@ -89,7 +89,7 @@ void SimulatedPlatform::host_fails(HostId host, Millis now) {
 
 void SimulatedPlatform::host_is_repaired(HostId host, Millis now) {
   emit_({now, EventType::kHostRepair, {}, host});
-  if (switching_[host].was_on_at_failure) start_switching({}, host, EventType::kPowerOn, now);
+  if (switching_[host].was_on_at_failure) switch_on(host, now);
 }
 
 Millis SimulatedPlatform::next_completion() const {

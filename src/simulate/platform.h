@@ -30,6 +30,8 @@ class SimulatedPlatform {
   void vm_stops(VmId vm, EventType how, Millis now);
   // False in post-copy, when the VM no longer has a whole copy on its source.
   bool abort_move(VmId vm, Millis now);
+  // By someone other than the executor. The host is off.
+  void switch_on(HostId host, Millis now) { start_switching({}, host, EventType::kPowerOn, now); }
   void host_fails(HostId host, Millis now);
   // It boots by itself if it was on when it failed.
   void host_is_repaired(HostId host, Millis now);

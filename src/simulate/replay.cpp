@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "control/controller.h"
+#include "decide/place/admission.h"
+#include "fleet/fit.h"
 #include "simulate/failure_feed.h"
 #include "simulate/jobs.h"
 #include "simulate/metrics/meters.h"
@@ -63,6 +65,7 @@ class Replay {
 
   RunResult run() {
     place_standing_vms();
+    start_hosts_as_recorded();
     for (; now_ <= trace_.finish; now_ = next_instant()) play_instant();
     now_ = trace_.finish;
     meters_.advance(now_);
@@ -104,6 +107,7 @@ class Replay {
     serve_waiting();
     take_requests();
     run_controller();
+    wake_standby();
     demand_.take_changes([this](HostId host) {
       meters_.load().read(host, now_);
       jobs_.set_load(host, demand_.load(host), now_);
@@ -131,7 +135,38 @@ class Replay {
     if (const HostId host = request.host ? request.host : controller_.choose_host(vm, now_)) {
       emit({now_, EventType::kPlace, vm, host, !request.start});
     } else {
-      emit({now_, controller_.queues(vm) ? EventType::kQueue : EventType::kReject, vm, {}, !request.start});
+      const bool waits = controller_.queues(vm) || standby_for(vm);
+      emit({now_, waits ? EventType::kQueue : EventType::kReject, vm, {}, !request.start});
+    }
+  }
+
+  // Without power curves no policy switches a host on, and one that is on and empty costs nothing.
+  void start_hosts_as_recorded() {
+    if (!has_power_curves(trace_)) return;
+    for (const HostPeriod& period : trace_.host_periods) {
+      const bool down = period.state == RecordedState::kOff || period.state == RecordedState::kFailed;
+      if (period.start > now_ || !down || fleet_.occupied(period.host) || !is_up(fleet_.state(period.host)))
+        continue;
+      emit({now_, EventType::kPowerOff, {}, period.host});
+      if (!control_.watches_load) standby_.push_back(period.host);
+    }
+  }
+
+  HostId standby_for(VmId vm) const {
+    const auto found = std::ranges::find_if(standby_, [&](HostId host) {
+      const HostState state = fleet_.state(host);
+      return (state == HostState::kOff || state == HostState::kBooting) && rules_admit(fleet_, vm, host) &&
+             lasting_misfit(fleet_, vm, host) == Misfit::kNone;
+    });
+    return found == standby_.end() ? HostId() : *found;
+  }
+
+  // For a policy that manages no power, this is the operator who switches a host on when room runs out.
+  void wake_standby() {
+    if (standby_.empty()) return;
+    for (const VmId vm : fleet_.waiting()) {
+      const HostId host = standby_for(vm);
+      if (host && fleet_.state(host) == HostState::kOff) platform_.switch_on(host, now_);
     }
   }
 
@@ -217,6 +252,7 @@ class Replay {
   UsageFeed usage_;
   FailureFeed failures_;
   std::span<const VmId> exits_;  // Those still to come.
+  std::vector<HostId> standby_;  // They started off, and the policy cannot wake them.
   Millis now_;
   Millis wake_at_;
 };

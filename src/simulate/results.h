@@ -126,6 +126,9 @@ struct RunResult {
   std::optional<double> overload_share;
   std::optional<double> out_of_memory_share;  // Of host-hours. Needs memory use.
 
+  std::optional<double> breach_vm_hours;  // Against hard rules or tags. Absent when the trace has neither.
+  bool breaches_more = false;             // Than the run that follows the record.
+
   std::optional<Money> money;  // Needs power curves.
   double mean_hosts_on = 0;    // Those that draw power.
   std::size_t least_hosts_on = 0;
@@ -182,6 +185,8 @@ struct TraceSummary {
   bool survivors_only = false;   // It lacks VMs that were deleted unseen.
   bool watts_estimated = false;  // Some host's power curve was not measured.
   std::vector<std::string> caveats;
+  bool all_kept_on = false;  // No host may be switched off.
+  bool starts_in_breach = false;
 };
 
 struct Comparison {

@@ -24,4 +24,21 @@ IdVector<VmId, bool> barred_vms(const Schedule& schedule) {
   return barred;
 }
 
+std::vector<std::string> starting_breaches(const Trace& trace) {
+  RuleBook rules(trace.hosts);
+  for (const Rule& rule : trace.rules) rules.add(rule);
+  std::vector<std::string> breaches;
+  for (std::size_t row = 0; row < trace.vms.size(); ++row) {
+    const TraceVm& vm = trace.vms[row];
+    if (!vm.host) continue;
+    rules.count(VmId(row), vm.host, +1);
+    if (const std::string* tag = missing_tag(vm.spec, trace.hosts[vm.host]))
+      breaches.push_back(vm.spec.name + "'s need for the tag " + *tag);
+  }
+  for (const RuleId rule : rules.ids()) {
+    if (!rules[rule].soft && rules.breach(rule) > 0) breaches.push_back("the rule " + rules[rule].name);
+  }
+  return breaches;
+}
+
 }  // namespace berth

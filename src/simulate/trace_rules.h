@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "fleet/rule.h"
@@ -32,5 +33,8 @@ inline VmSpec unattended(VmSpec spec) {
 
 // For each VM, whether it has tags or rules, and no host could take it even when empty.
 IdVector<VmId, bool> barred_vms(const Schedule& schedule);
+
+// What the VMs that start on given hosts break: "the rule web", "db1's need for the tag ssd".
+std::vector<std::string> starting_breaches(const Trace& trace);
 
 }  // namespace berth

@@ -100,7 +100,7 @@ TEST_F(TraceAnnexes, ABadRecordIsRefusedByPlace) {
               refuses("placements.csv:2", "line 4"));
   dir.write("placements.csv", "vm,start,end,host\n");
   EXPECT_THAT(reading("host_states.csv", "host,start,end,state\na,1,2,up\n"),
-              refuses("host_states.csv:2: state", "on, off"));
+              refuses("host_states.csv:2: state", "write one of: on, off"));
 }
 
 TEST_F(TraceAnnexes, WhatIsProbablyNotMeantGetsAWarning) {

@@ -57,6 +57,39 @@ TEST(ActualRow, SaysWhatItsRecordDoesNotKnow) {
               AllOf(HasSubstr(R"("record_placed_share": 0.75)"), HasSubstr(R"("rejected": null)")));
 }
 
+Comparison with_breach_by(Comparison comparison, std::string_view policy) {
+  for (RunResult& run : comparison.runs) {
+    run.breaches_more = !run.record && (policy.empty() || run.policy == policy);
+    run.breach_vm_hours = run.breaches_more ? 12.5 : 2;
+  }
+  return comparison;
+}
+
+TEST(Breaches, BarARowFromTheHeadlineAndShowInEveryForm) {
+  const Comparison hosts =
+      with_breach_by(with_actual(example_comparison(), example_run("actual", 120)), "dvla");
+  EXPECT_THAT(conclusion(hosts),
+              AllOf(Not(HasSubstr("dvla")), HasSubstr("kept the rules as well as the fleet")));
+  const Comparison energy = with_breach_by(
+      with_actual(example_energy_comparison(), example_energy_run("actual", 125, 6, 0, 2)), "lr-mmt");
+  EXPECT_THAT(conclusion(energy),
+              AllOf(Not(HasSubstr("lr-mmt")), HasSubstr("for 2.0 VM-hours (actual: 2.0)")));
+  for (const std::string& form :
+       {comparison_text(hosts), comparison_html(hosts), comparison_text(energy), comparison_html(energy)})
+    EXPECT_THAT(form, AllOf(HasSubstr("breach"), HasSubstr("12.5"), HasSubstr("! Broke hard rules")));
+  EXPECT_THAT(comparison_text(energy), HasSubstr("lr-mmt !"));
+  EXPECT_THAT(comparison_json(hosts), AllOf(HasSubstr(R"("breach_vm_hours": 12.5)"),
+                                            HasSubstr(R"("breaches_more_than_actual": true)")));
+  EXPECT_THAT(conclusion(with_breach_by(energy, "")), HasSubstr("so none can be called the best"));
+}
+
+TEST(KeptOnHosts, AreWhyTheHeadlineHasNoSaving) {
+  Comparison comparison = example_energy_comparison();
+  EXPECT_THAT(conclusion(comparison), Not(HasSubstr("keep_on")));
+  comparison.trace.all_kept_on = true;
+  EXPECT_THAT(conclusion(comparison), HasSubstr("Every host is marked keep_on"));
+}
+
 TEST(EstimatedWatts, LabelEnergyAndSavingsInEveryForm) {
   Comparison comparison = example_energy_comparison();
   EXPECT_THAT(comparison_text(comparison), Not(HasSubstr("stimated")));

@@ -63,11 +63,44 @@ TEST(ActualRun, AgreesWithAPolicyWhosePlacementsItRecords) {
   EXPECT_THAT(run.energy_kwh, Optional(DoubleNear(policy.energy_kwh.value_or(0), 1e-9)));
 }
 
-TEST(ActualRun, IsHiddenFromPolicies) {
+TEST(ActualRun, CountsTheVmHoursInBreachOfHardRulesAndTags) {
+  Trace trace = recorded_trace();
+  EXPECT_EQ(actual_of(trace).breach_vm_hours, std::nullopt);
+  const std::vector both{VmId(0), VmId(1)};
+  const auto hours_with = [&trace](Rule rule) {
+    trace.rules = {std::move(rule)};
+    return actual_of(trace).breach_vm_hours.value_or(-1);
+  };
+  EXPECT_NEAR(hours_with({.vms = both}), 1, 1e-9);
+  EXPECT_NEAR(hours_with({.type = RuleType::kTogether, .vms = both}), 1, 1e-9);
+  EXPECT_NEAR(hours_with({.type = RuleType::kOnHosts, .vms = both, .hosts = {HostId(0)}}), 4, 1e-9);
+  trace.vms[0].spec.needs = std::make_shared<const VmNeeds>(VmNeeds{.tags = {"ssd"}});
+  EXPECT_NEAR(hours_with({.vms = both, .soft = true}), 2, 1e-9);
+}
+
+TEST(RecordedStart, AHostThatWasOffStaysOffUntilRoomRunsOutUnderEveryPolicy) {
+  Trace trace =
+      powered(trace_of(3, 4 * kHour, {vm("a", kOpen, kOpen, 12, HostId(0)), vm("b", kHour, kOpen, 12)}), 1);
+  for (const HostId host : trace.hosts.ids())
+    trace.host_periods.push_back({host, 0, kHour, RecordedState::kOff});
+  for (const PolicyInfo& policy : policies()) {
+    const Outcome outcome = replayed(trace, policy);
+    EXPECT_THAT(std::span(outcome.log).first(3),
+                testing::ElementsAre("0 place a h0", "0 off - h1", "0 off - h2"));
+    EXPECT_EQ(outcome.result.rejected, 0) << policy.name;
+  }
+  EXPECT_THAT(
+      replayed(trace, "best-fit").log,
+      testing::ElementsAre("0 place a h0", "0 off - h1", "0 off - h2", "3600 on - h1", "3900 place b h1"));
+  for (HostSpec& host : trace.hosts) host.watts.clear();
+  EXPECT_THAT(replayed(trace, "best-fit").log, testing::ElementsAre("0 place a h0", "3600 place b h1"));
+}
+
+TEST(ActualRun, IsHiddenFromPoliciesAfterTheStart) {
   const Trace trace = recorded_trace();
   Trace bare = trace;
   bare.placements.clear();
-  bare.host_periods.clear();
+  bare.host_periods = {{HostId(2), 0, 0, RecordedState::kOff}};
   for (const PolicyInfo& policy : policies())
     EXPECT_EQ(replayed(trace, policy).log, replayed(bare, policy).log) << policy.name;
 }

@@ -97,8 +97,8 @@ class Referee {
   std::size_t group_moves() const { return group_moves_; }
 
  private:
-  // The members of a group move one at a time, and wait their turn behind other moves.
-  static constexpr Millis kTimeToFollow = 2 * kHour;
+  // The members of a group move one at a time.
+  static constexpr Millis kTimeToFollow = kHour;
 
   struct Vm {
     HostId host;
@@ -226,6 +226,25 @@ TEST(RulesProperty, NoPolicyBreaksAHardRuleOrATag) {
     }
   }
   EXPECT_GT(group_moves, 100);
+}
+
+// In these, a newcomer goes where its group is headed while many other moves are planned.
+TEST(RulesProperty, AGroupDoesNotQueueBehindOtherMoves) {
+  for (const auto& [seed, policy] : {std::pair(88, "first-fit"), {173, "nilas"}, {436, "lr-mmt"}}) {
+    const Trace trace = random_trace(seed);
+    EXPECT_EQ(Referee(trace).breach_in(replayed(trace, policy, settings_for(seed))), "") << seed;
+  }
+}
+
+TEST(ReplayedRules, AGroupIsInNoBreachWhileItMoves) {
+  Trace trace = trace_of(2, 4 * kHour,
+                         {vm("a", kOpen, kOpen, 1, HostId(0)), vm("b", kOpen, kOpen, 1, HostId(0)),
+                          vm("tied", kOpen, kOpen, 8, HostId(1))});
+  trace.vms[2].spec.migratable = false;
+  trace.rules = {{.type = RuleType::kTogether, .vms = {VmId(0), VmId(1)}}};
+  const RunResult run = replayed(trace, "best-fit", settings_for(1)).result;
+  EXPECT_EQ(run.migrations, 2);
+  EXPECT_EQ(run.breach_vm_hours, 0);
 }
 
 TEST(RulesProperty, TheRefereeCatchesAReplayThatIgnoresAnyKindOfRule) {

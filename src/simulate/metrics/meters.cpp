@@ -25,7 +25,8 @@ Meters::Meters(const Schedule& schedule, const Fleet& fleet, const History& hist
       packing_(fleet),
       load_(schedule.trace(), fleet, demand, settings),
       wait_(fleet, history),
-      debt_(schedule, settings) {}
+      debt_(schedule, settings),
+      breach_(schedule, fleet) {}
 
 void Meters::advance(Millis time) {
   if (time > now_) load_.end_instant();
@@ -40,12 +41,14 @@ void Meters::advance(Millis time) {
 
 void Meters::elapse_to(Millis time) {
   packing_.elapse(time - now_);
+  breach_.elapse(time - now_);
   now_ = time;
 }
 
 void Meters::observe(const Event& event) {
   packing_.observe(event);
   wait_.observe(event);
+  breach_.observe(event);
   if (event.type == EventType::kPowerOn) ++power_ons_;
 }
 
@@ -57,6 +60,7 @@ void Meters::report(RunResult& result) const {
   load_.report(result);
   wait_.report(result);
   debt_.report(result);
+  breach_.report(result);
   if (result.money) result.money->penalties = penalties(result, wait_.batch_hours(), prices_);
 }
 

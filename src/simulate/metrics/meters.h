@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "simulate/metrics/breach_meter.h"
 #include "simulate/metrics/debt_meter.h"
 #include "simulate/metrics/load_meter.h"
 #include "simulate/metrics/packing_meter.h"
@@ -36,6 +37,7 @@ class Meters {
   LoadMeter load_;
   WaitMeter wait_;
   DebtMeter debt_;
+  BreachMeter breach_;
   std::size_t power_ons_ = 0;
   std::vector<TimelinePoint> timeline_;
 };

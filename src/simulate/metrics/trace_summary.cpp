@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "simulate/trace_rules.h"
+
 namespace berth {
 namespace {
 
@@ -58,7 +60,9 @@ TraceSummary summarise(const Schedule& schedule, const LifetimeClasses& classes)
           .lifetimes = lifetime_bands(schedule, classes),
           .survivors_only = trace.survivors_only,
           .watts_estimated = std::ranges::any_of(trace.hosts, &HostSpec::watts_estimated),
-          .caveats = trace.caveats};
+          .caveats = trace.caveats,
+          .all_kept_on = std::ranges::all_of(trace.hosts, &HostSpec::keep_on),
+          .starts_in_breach = !starting_breaches(trace).empty()};
 }
 
 }  // namespace berth
