@@ -94,7 +94,8 @@ Snapshot ConfiguredInventory::snapshot(Look look, std::vector<std::string>& warn
   limit_to_managed_power(cluster_.power.get(), snapshot, warnings);
   std::ranges::move(snapshot_oddities(snapshot), std::back_inserter(warnings));
   if (!records_.failure.empty())
-    warnings.push_back("Berth has no state file, which only 'apply' needs: " + records_.failure);
+    warnings.push_back("Berth has no state file, so 'apply' cannot run and 'export' has no history: " +
+                       records_.failure);
   return snapshot;
 }
 

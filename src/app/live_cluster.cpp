@@ -14,7 +14,10 @@ Records open_records(const std::filesystem::path& file, Access access) {
   } catch (const InputError& error) {
     // A file that is there may say that a host is closed, which no plan may overlook.
     std::error_code unseen;
-    if (access == Access::kReadWrite || std::filesystem::exists(file, unseen)) throw;
+    if (access == Access::kReadWrite || std::filesystem::exists(file, unseen)) {
+      throw InputError(std::string("cannot use the state file, where Berth keeps its history and journal: ") +
+                       error.what() + "; mend it, or set `state` in berth.toml to another file");
+    }
     return {.database = std::make_shared<Database>(":memory:"), .failure = error.what()};
   }
 }

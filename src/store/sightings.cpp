@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -19,6 +20,12 @@ using Row = Database::Row;
 
 constexpr std::string_view kOpenRows = "AND seen_until IS NULL";
 constexpr auto kPresenceWords = std::to_array<std::string_view>({"running", "reserved", "stopped"});
+
+// As the adapters word them. Proxmox names the task that holds a lock, whereas Nova's "is locked" is an
+// owner's lasting choice.
+constexpr auto kPassingObstacles = std::to_array<std::string_view>(
+    {"is locked (", "could not be read", "does not answer", "is in the HA state", "HA is disarmed",
+     "is busy with the task", "waits to be confirmed", "is in the state"});
 
 Database::Value or_null(std::optional<Millis> time) {
   return time ? Database::Value(*time) : Database::Value();
@@ -177,8 +184,11 @@ class Recorder {
   // The snapshot's VMs, and those that a failed or sleeping host cannot list.
   std::map<std::string, VmSighting> present_vms(const std::vector<VmSighting>& open) const {
     std::map<std::string, VmSighting> present;
+    std::set<std::string_view> obscured;
     for (const SnapshotVm& vm : snapshot_.vms) {
-      if (vm.spec.state != VmState::kTemplate) present[vm.spec.name] = sighting_of(vm, snapshot_);
+      if (vm.spec.state == VmState::kTemplate) continue;
+      present[vm.spec.name] = sighting_of(vm, snapshot_);
+      if (is_in_passing_state(vm, snapshot_)) obscured.insert(vm.spec.name);
     }
     std::map<std::string_view, HostState> silent;
     for (const SnapshotHost& host : snapshot_.hosts) {
@@ -187,6 +197,10 @@ class Recorder {
     for (const VmSighting& old : open) {
       const auto host = silent.find(old.host);
       const auto listed = present.find(old.vm);
+      if (obscured.contains(old.vm) && listed->second.created == old.created) {
+        listed->second.movable = old.movable;
+        listed->second.required_tags = old.required_tags;
+      }
       if (host == silent.end() || (listed != present.end() && listed->second.host != old.host)) continue;
       VmSighting& kept = present[old.vm] = old;
       if (host->second == HostState::kOff && old.presence == Presence::kRunning)
@@ -220,6 +234,13 @@ class Recorder {
 };
 
 }  // namespace
+
+bool is_in_passing_state(const SnapshotVm& vm, const Snapshot& snapshot) {
+  if (vm.moving || !is_up(snapshot.hosts[vm.host].state)) return true;
+  return vm.spec.needs && std::ranges::any_of(kPassingObstacles, [&vm](std::string_view words) {
+           return vm.spec.needs->obstacle.find(words) != std::string::npos;
+         });
+}
 
 void record_sighting(Database& records, const Snapshot& snapshot) {
   ensure(snapshot.created.has_value(), "a sighting has a time");

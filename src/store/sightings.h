@@ -45,7 +45,7 @@ struct VmSighting {
   std::string tenant;
   std::string host;
   std::optional<Millis> created;
-  // A change in these two starts no new row, since a backup's lock may come and go every night.
+  // These two are the latest that no passing state hid. A change in them starts no new row.
   bool movable = true;
   std::string required_tags;  // As `tag_list_text` writes them.
 };
@@ -72,6 +72,10 @@ struct Sightings {
   std::vector<HostSighting> hosts;
   std::vector<PastMove> moves;
 };
+
+// Whether something that will pass, such as a backup's lock or a silent host, hides what the VM needs and
+// whether it can move at other times.
+bool is_in_passing_state(const SnapshotVm& vm, const Snapshot& snapshot);
 
 // It goes by the snapshot's `cluster` and `created`, and ignores one that is no newer than the last.
 // A VM on a host that does not answer stays as it was last seen.

@@ -25,7 +25,14 @@ class FakePlatform : public Inventory, public LoadHistory, public Lifetimes {
  public:
   explicit FakePlatform(const Snapshot& present) : present_(present) {}
 
-  Snapshot snapshot(Look /*look*/, std::vector<std::string>& /*warnings*/) override { return present_; }
+  Snapshot snapshot(Look /*look*/, std::vector<std::string>& /*warnings*/) override {
+    Snapshot seen = present_;
+    if (!std::exchange(lists_nothing_once, false)) return seen;
+    seen.vms.clear();
+    seen.rules.clear();
+    seen.created = present_.created.value_or(0) - kSecond;
+    return seen;
+  }
   std::vector<Diagnosis> diagnose() override { return {}; }
   Deletions deletions(Millis /*since*/) override { return deleted; }
   std::map<std::string, std::vector<LoadSample>> load(const Snapshot& /*snapshot*/, Millis /*from*/,
@@ -33,6 +40,7 @@ class FakePlatform : public Inventory, public LoadHistory, public Lifetimes {
     return samples;
   }
 
+  bool lists_nothing_once = false;
   Deletions deleted{.complete_from = kNever};
   std::map<std::string, std::vector<LoadSample>> samples;
 
@@ -216,6 +224,131 @@ TEST_F(Export, AVmCountsWhileItHoldsRoomAtOneSize) {
   EXPECT_THAT(trace.rules[0].vms, ElementsAre(VmId(0), VmId(1), VmId(2), VmId(3)));
   EXPECT_EQ(trace.usage.percents[trace.vms.size() * 1 + 3], 50);
   EXPECT_EQ(trace.usage.percents[trace.vms.size() * 2 + 3], 0);
+}
+
+TEST_F(Export, AnUnmovableVmKeepsItsHostThroughRestartsAndResizes) {
+  add("free", 1);
+  add("tied", 1).spec.migratable = false;
+  add("user", 0);
+  look_at(0);
+  vm("tied").spec.state = VmState::kStopped;
+  remove("free");
+  look_at(10);
+  vm("tied").spec.state = VmState::kRunning;
+  look_at(20);
+  vm("tied").spec.size = vm("user").spec.size = size_of(2, 2);
+  add("young", 1).spec.migratable = false;
+  look_at(30);
+  const Trace trace = trace_at(40);
+  ASSERT_EQ(trace.rules.size(), 1);
+  EXPECT_THAT(trace.rules[0].vms, ElementsAre(VmId(2), VmId(3)));
+  EXPECT_THAT(trace.rules[0].hosts, ElementsAre(HostId(1)));
+  // It has h1 in use for 30 minutes, and h0 until `user` is resized and joins it.
+  const RunResult run = compare_policies(trace, {.policies = {&find_policy("first-fit")}}).runs.front();
+  EXPECT_NEAR(run.host_hours, 1, 1e-9);
+  EXPECT_EQ(run.breach_vm_hours, 0);
+}
+
+TEST_F(Export, APassingStateAtTheExportLeavesThePastAlone) {
+  const auto hold = [this](const std::string& id, const char* obstacle) {
+    vm(id).spec.migratable = false;
+    vm(id).spec.needs = std::make_shared<const VmNeeds>(VmNeeds{.obstacle = obstacle});
+  };
+  present.hosts.front().spec.tags = present.hosts.back().spec.tags = {"ssd"};
+  for (const auto& [id, host] : {std::pair("backed-up", 0), {"cut-off", 1}, {"tied", 0}})
+    add(id, host).spec.needs = std::make_shared<const VmNeeds>(VmNeeds{.tags = {"ssd"}});
+  look_at(0);
+  present.hosts.back().state = HostState::kFailed;
+  add("unseen", 0);
+  hold("backed-up", "is locked (backup)");
+  hold("cut-off", "");
+  hold("tied", "has a local disk");
+  hold("unseen", "is locked (backup)");
+  const Trace trace = trace_at(20);
+  ASSERT_EQ(trace.vms.size(), 4);
+  for (const TraceVm& row : std::span(trace.vms).first(2)) {
+    EXPECT_TRUE(row.spec.migratable);
+    EXPECT_TRUE(row.spec.needs && row.spec.needs->tags == std::vector<std::string>{"ssd"});
+  }
+  EXPECT_FALSE(trace.vms[2].spec.migratable || trace.vms[3].spec.migratable);
+  EXPECT_THAT(trace.caveats, Contains(HasSubstr("hides whether 1 VM can move")));
+}
+
+TEST_F(Export, AWronglyShortListOfVmsEndsNone) {
+  add("a", 0);
+  add("b", 1);
+  present.rules = {{.name = "apart", .vms = {VmId(0), VmId(1)}}};
+  const auto all = present.vms;
+  const auto list_only = [&](std::size_t count, std::initializer_list<Millis> times) {
+    present.vms.resize(count);
+    for (const Millis time : times) look_at(time);
+    present.vms = all;
+  };
+  list_only(2, {0});
+  list_only(0, {5, 10});
+  list_only(2, {15});
+  list_only(1, {20});
+  list_only(2, {25});
+  platform->lists_nothing_once = true;
+  const Trace trace = trace_at(30);
+  EXPECT_THAT(lives(trace), ElementsAre("a - -, h0 0 30", "b - -, h1 0 30"));
+  EXPECT_THAT(trace.rules.at(0).vms, ElementsAre(VmId(0), VmId(1)));
+  EXPECT_THAT(trace.caveats, Contains(HasSubstr("In 5 cases, a VM was briefly missing")));
+}
+
+TEST_F(Export, ALongerAbsenceEndsARowAndOnlyItsCreationShowsThatAVmIsTheSame) {
+  add("pool", 0);
+  add("shelved", 1).created = minute(-9);
+  present.rules = {{.name = "apart", .vms = {VmId(0), VmId(1)}}};
+  look_at(0);
+  const auto all = std::exchange(present.vms, {});
+  for (const Millis time : {10, 20}) look_at(time);
+  present.vms.push_back(all.front());
+  for (const Millis time : {30, 100}) look_at(time);
+  present.vms = all;
+  look_at(110);
+  const Trace trace = trace_at(120);
+  EXPECT_THAT(lives(trace), ElementsAre("pool - 10, h0 0 10", "pool#2 30 -, h0 30 120",
+                                        "shelved - 10, h1 0 10", "shelved#2 110 -, h1 110 120"));
+  EXPECT_THAT(trace.rules.at(0).vms, ElementsAre(VmId(1), VmId(2), VmId(3)));
+}
+
+TEST_F(Export, ASurvivorWithoutLoadCountsOnlyFromWhenItWasSeen) {
+  add("db", 0);
+  add("silent", 0);
+  sample("db", 30, 600, 30, 1);
+  look_at(540);
+  const Trace trace = trace_at(600, {.survivors = true});
+  EXPECT_THAT(lives(trace), ElementsAre("db - -, h0 540 600", "silent 540 -, h0 540 600"));
+  EXPECT_THAT(trace.caveats, Contains(HasSubstr("leaves out 1 VM until the first snapshot")));
+}
+
+TEST_F(Export, AHostThatWasFirstSeenOffStartsOffInEveryRow) {
+  for (SnapshotHost& host : present.hosts) host.spec.watts = {100, 100};
+  present.hosts.back().state = HostState::kOff;
+  add("db", 0);
+  sample("db", 30, 600, 30, 1);
+  const Trace trace = trace_at(600, {.survivors = true});
+  for (const RunResult& run : compare_policies(trace, {.policies = {&find_policy("best-fit")}}).runs)
+    EXPECT_NEAR(run.energy_kwh.value_or(0), 1, 1e-9) << run.policy;
+}
+
+TEST_F(Export, ABreachThatTheFleetMendedCountsAgainstAPolicyThatLeavesIt) {
+  add("a", 0);
+  add("b", 0);
+  present.rules = {{.name = "pair", .vms = {VmId(0), VmId(1)}}};
+  look_at(0);
+  vm("b").host = HostId(1);
+  look_at(30);
+  const Trace trace = trace_at(120);
+  const ComparisonRequest request{.policies = {&find_policy("best-fit")}};
+  EXPECT_THAT(comparison_warnings(trace, request), ElementsAre(HasSubstr("break the rule pair")));
+  const Comparison comparison = compare_policies(trace, request);
+  EXPECT_TRUE(comparison.trace.starts_in_breach);
+  EXPECT_NEAR(comparison.runs[0].breach_vm_hours.value_or(0), 2, 1e-9);
+  EXPECT_NEAR(comparison.runs[1].breach_vm_hours.value_or(0), 0.5, 1e-9);
+  EXPECT_TRUE(comparison.runs[0].breaches_more);
+  EXPECT_FALSE(comparison.runs[1].breaches_more);
 }
 
 TEST_F(Export, AnIdThatIsUsedAgainIsAnotherVm) {

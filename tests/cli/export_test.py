@@ -50,12 +50,28 @@ class Export(ProxmoxCase):
         self.assertEqual((actual["policy"], actual["record_placed_share"]), ("actual", 1))
         self.assertAlmostEqual(actual["mean_hosts"], 3)
         self.assertTrue(2 <= policy["mean_hosts"] < 3, policy)
+        self.assertEqual((policy["breach_vm_hours"], actual["breach_vm_hours"]), (0, 0))
         self.assertIn("Savings are against what the fleet really used", self.simulate())
+        self.assertIn("Every host is marked keep_on", self.simulate())
 
         self.berth("export", self.trace, status=2)
         self.assertIn("--force", self.warnings)
         self.assertIn("later than --from", " ".join(
             self.berth("export", self.trace, "--force", "--from", "7d", status=1).stdout.split()))
+
+    def test_a_backup_or_a_silent_node_leaves_the_past_alone(self) -> None:
+        def needs() -> list[tuple[str, str]]:
+            self.berth("export", self.trace, "--force")
+            with open(self.trace / "vms.csv", newline="") as file:
+                return [(row.get("migratable", "true"), row["requires"]) for row in csv.DictReader(file)]
+
+        self.snapshot_and_wait(20)
+        before = needs()
+        self.assertEqual({movable for movable, _ in before}, {"true"})
+        self.cluster.guests[100].lock = "backup"
+        self.cluster.nodes["pve3"].online = False
+        self.assertEqual(set(self.obstacles()), {100, 102})
+        self.assertEqual(needs(), before)
 
     def test_a_first_run_offers_survivors_and_labels_them(self) -> None:
         self.assertIn("--survivors", self.berth("export", self.trace, status=1).stdout)
@@ -69,6 +85,10 @@ class Export(ProxmoxCase):
         self.snapshot_and_wait(20)
         self.berth("export", self.trace, "--step", "0", status=2)
         self.berth("export", self.trace, "--from", "yesterday", status=2)
+        (self.folder / "berth.db").write_text("Not a database. " * 20)
+        self.berth("export", self.trace, status=2)
+        self.assertRegex(self.warnings, "cannot use the state file.*berth.db.*set `state` in berth.toml")
+        (self.folder / "berth.db").unlink()
         (self.folder / "token").write_text("wrong\n")
         self.berth("export", self.trace, status=3)
         self.assertFalse(self.trace.exists())

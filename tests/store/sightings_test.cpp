@@ -62,6 +62,22 @@ TEST_F(RecordedSightings, AVmOnAHostThatDoesNotAnswerIsNotDeleted) {
   EXPECT_EQ(vm_rows().back(), "unlisted h1 0 5 10");
 }
 
+TEST_F(RecordedSightings, APassingStateLeavesWhatWasKnown) {
+  const auto needs = [](VmNeeds given) { return std::make_shared<const VmNeeds>(std::move(given)); };
+  add("db", 0).spec.needs = needs({.tags = {"ssd"}});
+  look_at(0);
+  vm("db").spec.migratable = false;
+  vm("db").spec.needs = needs({.obstacle = "could not be read"});
+  look_at(5);
+  vm("db").host = HostId(1);
+  look_at(10);
+  ASSERT_EQ(read().vms.size(), 2);
+  for (const VmSighting& row : read().vms) EXPECT_TRUE(row.movable && row.required_tags == "ssd");
+  vm("db").spec.needs = needs({.obstacle = "has a local disk"});
+  look_at(15);
+  EXPECT_FALSE(read().vms.back().movable);
+}
+
 TEST_F(RecordedSightings, AVmOnAHostThatIsOffHasStopped) {
   add("db", 1);
   look_at(0);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <string_view>
 #include <utility>
 
 #include "app/export/parts.h"
@@ -53,6 +55,7 @@ class Exporter {
                  : fmt::format("that is {} ago; --from can reach further", duration_text(now_ - wanted_));
     }
     if (span_.length() < 2 * step_ms_) return nothing(too_short_text());
+    lapses_ = bridge_lapses(sightings_);
     stints_ = join_stints(snapshot_, sightings_, deletions_);
     start_no_earlier_than(first_known_vm(), "no VM is known before then");
     fetch_load();
@@ -137,6 +140,14 @@ class Exporter {
         count_text(stints_.size(), "VM"), duration_text(span_.length()), duration_text(step_ms_)));
   }
 
+  // It is no new VM, so a policy may not choose its host if it cannot move.
+  void start_when_first_seen(Stint& stint) {
+    if (stint.life.begin != -kNever) return;
+    stint.life.begin = sightings_.watches.front().first;
+    stint.whole_life = false;
+    ++undated_vms_;
+  }
+
   void fetch_load() {
     drop_stints_outside();
     if (cluster_.load_history && span_.length() >= 2 * step_ms_) {
@@ -152,13 +163,30 @@ class Exporter {
     Millis first_evidence = std::min(complete_from_, sightings_.watches.front().first);
     for (Stint& stint : stints_) {
       const auto samples = load_.find(stint.spec.name);
-      if (samples == load_.end()) continue;
+      if (samples == load_.end()) {
+        start_when_first_seen(stint);
+        continue;
+      }
       const Millis sampled_from = samples->second.front().time - step_ms_;
       first_evidence = std::min(first_evidence, sampled_from);
       if (stint.life.begin == -kNever)
         stint.life.begin = std::min(sampled_from, sightings_.watches.front().first);
     }
     start_no_earlier_than(first_evidence, "neither load nor snapshots reach further back");
+  }
+
+  void add_sighting_caveats(Trace& trace) const {
+    const auto in_span = [this](const Period& lapse) { return lapse.finish > span_.begin; };
+    if (const auto count = std::ranges::count_if(lapses_, in_span); count > 0) {
+      trace.caveats.push_back(
+          fmt::format("In {}, a VM was briefly missing from the snapshots. It is taken to have stayed.",
+                      count_text(count, "case")));
+    }
+    if (const Millis first = sightings_.watches.front().first; undated_vms_ > 0 && first > span_.begin) {
+      trace.caveats.push_back(fmt::format(
+          "The trace leaves out {} until the first snapshot, at {}, for want of load or a time of creation.",
+          count_text(undated_vms_, "VM"), moment_text(first)));
+    }
   }
 
   Trace make_trace() const {
@@ -175,6 +203,7 @@ class Exporter {
           fmt::format("Snapshots were up to {} apart. A VM that came and went between two is missing.",
                       duration_text(watch().longest_gap_ms)));
     }
+    add_sighting_caveats(trace);
     export_hosts(snapshot_, sightings_, trace);
     export_vms(snapshot_, stints_, trace);
     if (load_.empty()) {
@@ -201,16 +230,36 @@ class Exporter {
   Period span_;
   std::string why_;  // It completes "It starts at that time, since".
   std::vector<Stint> stints_;
+  std::vector<Period> lapses_;
+  std::size_t undated_vms_ = 0;
   LoadByVm load_;
 };
+
+bool lost_vms_just_now(const Sightings& sightings, const Snapshot& snapshot) {
+  std::set<std::string_view> lost;
+  for (const VmSighting& vm : sightings.vms) {
+    if (vm.seen.until == snapshot.created) lost.insert(vm.vm);
+    if (vm.seen.until == kNever) lost.erase(vm.vm);
+  }
+  return !lost.empty();
+}
 
 }  // namespace
 
 ExportedHistory export_history(const Cluster& cluster, Database& records, const ExportRequest& request,
                                std::vector<std::string>& warnings) {
-  Snapshot snapshot = cluster.inventory->snapshot(Inventory::Look::kThorough, warnings);
-  record_sighting(records, snapshot);
-  Sightings sightings = read_sightings(records, snapshot.cluster);
+  Snapshot snapshot;
+  Sightings sightings;
+  std::vector<std::string> noted;
+  // Rules come from this snapshot alone, and no later one can show that its list of VMs was short.
+  for (int look = 0; look < 2; ++look) {
+    noted.clear();
+    snapshot = cluster.inventory->snapshot(Inventory::Look::kThorough, noted);
+    record_sighting(records, snapshot);
+    sightings = read_sightings(records, snapshot.cluster);
+    if (!lost_vms_just_now(sightings, snapshot)) break;
+  }
+  warnings.insert(warnings.end(), noted.begin(), noted.end());
   return Exporter(cluster, request, std::move(snapshot), std::move(sightings)).run();
 }
 

@@ -47,6 +47,7 @@ class StateWriter {
 
   // Returns whether the host was out of the cluster for some of the time.
   bool write(const HostSightings& sightings) {
+    const std::ptrdiff_t first = std::ssize(trace_.host_periods);
     for (const HostSighting* sighting : sightings) {
       const Seen& seen = sighting->seen;
       if (seen.known_until() < trace_.begin || seen.first > trace_.finish) continue;
@@ -54,6 +55,7 @@ class StateWriter {
       add(seen.known_until(), recorded_state(sighting->state));
     }
     fill_to(trace_.finish);
+    settle_start(first);
     return was_absent_;
   }
 
@@ -66,6 +68,15 @@ class StateWriter {
     } else {
       periods.push_back({host_, start, written_to_, state});
     }
+  }
+
+  // The actual row takes a host to have begun as it was first seen. Policies may not look ahead for that.
+  void settle_start(std::ptrdiff_t first) {
+    std::vector<HostPeriod>& periods = trace_.host_periods;
+    const auto own = periods.begin() + first;
+    if (periods.end() - own < 2 || own->state != RecordedState::kUnknown) return;
+    if (const RecordedState state = (own + 1)->state; state != RecordedState::kOn)
+      periods.insert(own, {host_, trace_.begin, trace_.begin, state});
   }
 
   // A host that snapshots did not show was not in the cluster, and drew none of its power.

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "formats/tag_list.h"
 
@@ -19,11 +20,29 @@ struct Dossier {
   VmId present;
 };
 
+bool created_at_once(const VmSighting& earlier, const VmSighting& later) {
+  return earlier.created && earlier.created == later.created;
+}
+
 bool is_same_vm(const VmSighting& earlier, const VmSighting& later) {
   // Where both are known, a creation between the two sightings shows that the id was used again.
   const bool replaced =
       earlier.created && later.created > earlier.seen.last && later.created != earlier.created;
-  return earlier.seen.until == later.seen.first && !replaced;
+  return (earlier.seen.until == later.seen.first && !replaced) || created_at_once(earlier, later);
+}
+
+// From the first snapshot that lacked the VM to the next that had its id.
+std::pair<Millis, Millis> absence_between(const VmSighting& earlier, const VmSighting& later) {
+  return {earlier.seen.until, later.seen.first};
+}
+
+// The id may instead have gone to a like VM, as in a pool of build machines. That is the likelier when
+// one VM alone stays away for several snapshots.
+bool is_lapse(const VmSighting& earlier, const VmSighting& later, std::size_t absent_alike) {
+  const bool missed_once = later.previous_look == earlier.seen.until;
+  if (!missed_once && later.seen.first - earlier.seen.until > kLongestGap) return false;
+  if (earlier.created && later.created) return created_at_once(earlier, later);
+  return earlier.size == later.size && earlier.tenant == later.tenant && (missed_once || absent_alike > 1);
 }
 
 // For a VM that the snapshot before did not show.
@@ -53,6 +72,11 @@ void extend(Stint& stint, const VmSighting& sighting) {
   describe(stint, sighting);
 }
 
+bool continues_stint(const VmSighting& earlier, const VmSighting& later) {
+  return earlier.seen.until == later.seen.first && earlier.presence != Presence::kStopped &&
+         earlier.size == later.size;
+}
+
 std::vector<Stint> sighted_stints(const Dossier& dossier) {
   std::vector<Stint> stints;
   std::size_t first_of_latest_vm = 0;
@@ -61,11 +85,12 @@ std::vector<Stint> sighted_stints(const Dossier& dossier) {
     const bool same_vm = earlier != nullptr && is_same_vm(*earlier, *sighting);
     if (!same_vm) first_of_latest_vm = stints.size();
     if (sighting->presence != Presence::kStopped) {
-      if (!same_vm || earlier->presence == Presence::kStopped || earlier->size != sighting->size) {
+      if (!same_vm || !continues_stint(*earlier, *sighting)) {
         const Millis start = same_vm ? sighting->seen.first : arrival_of(*sighting);
         // A new VM may be older than the snapshot that showed its forerunner gone.
         if (!stints.empty()) stints.back().life.finish = std::min(stints.back().life.finish, start);
-        stints.push_back({.life = {.begin = start}});
+        if (stints.size() > first_of_latest_vm) stints.back().whole_life = false;
+        stints.push_back({.life = {.begin = start}, .whole_life = !same_vm});
       }
       extend(stints.back(), *sighting);
     }
@@ -105,6 +130,16 @@ void add_move(const PastMove& move, Stint& stint) {
   if (std::prev(later)->host != move.to) fixes.insert(later, {move.time, known_until, move.to});
 }
 
+void add_present(const SnapshotVm& vm, const Snapshot& snapshot, VmSpec& spec) {
+  const VmSpec& now = vm.spec;
+  if (!now.holds_room()) return;
+  spec.automation = now.automation;
+  if (spec.size == now.size) spec.given_profile = now.given_profile;
+  if (is_in_passing_state(vm, snapshot)) return;
+  spec.migratable = now.migratable;
+  spec.needs = now.needs;
+}
+
 std::vector<Stint> stints_of(const Dossier& dossier, const Snapshot& snapshot) {
   std::vector<Stint> stints = sighted_stints(dossier);
   for (const DeletedVm* deleted : dossier.deletions) add_deletion(*deleted, dossier, stints);
@@ -114,20 +149,31 @@ std::vector<Stint> stints_of(const Dossier& dossier, const Snapshot& snapshot) {
     for (const PastMove* move : dossier.moves) {
       if (move->time > stint.life.begin && move->time < stint.life.finish) add_move(*move, stint);
     }
-    if (!stint.present || !snapshot.vms[stint.present].spec.holds_room()) continue;
-    const VmSpec& now = snapshot.vms[stint.present].spec;
-    // A snapshot holds a VM in place while it migrates, which says nothing of its past.
-    if (!snapshot.vms[stint.present].moving) {
-      stint.spec.migratable = now.migratable;
-      stint.spec.automation = now.automation;
-    }
-    stint.spec.needs = now.needs;
-    if (stint.spec.size == now.size) stint.spec.given_profile = now.given_profile;
+    if (stint.present) add_present(snapshot.vms[stint.present], snapshot, stint.spec);
   }
   return stints;
 }
 
 }  // namespace
+
+std::vector<Period> bridge_lapses(Sightings& sightings) {
+  std::vector<VmSighting>& vms = sightings.vms;
+  std::vector<std::size_t> returns;
+  std::map<std::pair<Millis, Millis>, std::size_t> absent;
+  for (std::size_t index = 1; index < vms.size(); ++index) {
+    if (vms[index - 1].vm != vms[index].vm || vms[index - 1].seen.until == vms[index].seen.first) continue;
+    returns.push_back(index);
+    ++absent[absence_between(vms[index - 1], vms[index])];
+  }
+  std::vector<Period> lapses;
+  for (const std::size_t index : returns) {
+    const auto absence = absence_between(vms[index - 1], vms[index]);
+    if (!is_lapse(vms[index - 1], vms[index], absent[absence])) continue;
+    lapses.push_back({absence.first, absence.second});
+    vms[index - 1].seen.until = absence.second;
+  }
+  return lapses;
+}
 
 std::vector<Stint> join_stints(const Snapshot& snapshot, const Sightings& sightings,
                                const Deletions& deletions) {

@@ -24,7 +24,11 @@ struct Stint {
   std::vector<HostFix> fixes;  // In time order.
   std::vector<Period> rests;   // In which it was stopped, while its platform kept its room.
   VmId present;                // In the snapshot, unless it has been deleted.
+  bool whole_life = true;      // Or else the VM also existed at other times, stopped or at another size.
 };
+
+// Treats a VM that snapshots wrongly left out for a while as having stayed. Returns when each was missed.
+std::vector<Period> bridge_lapses(Sightings& sightings);
 
 // In order of id, then of time. The sightings include the snapshot.
 std::vector<Stint> join_stints(const Snapshot& snapshot, const Sightings& sightings,

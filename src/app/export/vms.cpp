@@ -68,7 +68,45 @@ void export_rules(const Snapshot& snapshot, std::span<const Stint> stints, Trace
     if (!rule.vms.empty()) trace.rules.push_back(std::move(rule));
   }
   if (!trace.rules.empty() && std::ranges::any_of(stints, [](const Stint& stint) { return !stint.present; }))
-    trace.caveats.emplace_back("The rules are today's, so deleted VMs belong to none.");
+    trace.caveats.emplace_back("The rules are today's, so VMs that are no longer listed belong to none.");
+}
+
+// A row that begins within the trace is a request, which a policy may put anywhere. An unmovable VM
+// would thus change hosts at each restart or resize. One that was moved by hand may use each host it had.
+void pin_unmovable_rows(std::span<const Stint> stints, Trace& trace) {
+  std::map<std::uint32_t, std::set<HostId>> hosts_of_row;
+  for (const Placement& placement : trace.placements) {
+    const TraceVm& vm = trace.vms[placement.vm];
+    const bool movable = vm.spec.migratable && vm.spec.automation == Automation::kAuto;
+    if (!movable && vm.start && !stints[placement.vm].whole_life)
+      hosts_of_row[placement.vm].insert(placement.host);
+  }
+  std::map<std::set<HostId>, std::vector<VmId>> rows_on;
+  for (const auto& [row, hosts] : hosts_of_row) rows_on[hosts].emplace_back(row);
+  std::set<std::string> taken;
+  for (const Rule& rule : trace.rules) taken.insert(rule.name);
+  for (auto& [hosts, rows] : rows_on) {
+    const std::string wanted = "unmovable-on-" + trace.hosts[*hosts.begin()].name;
+    std::string name = wanted;
+    for (int number = 2; !taken.insert(name).second; ++number) name = fmt::format("{}-{}", wanted, number);
+    trace.rules.push_back({.name = std::move(name),
+                           .type = RuleType::kOnHosts,
+                           .vms = std::move(rows),
+                           .hosts = {hosts.begin(), hosts.end()}});
+  }
+}
+
+void add_obscured_caveat(const Snapshot& snapshot, std::span<const Stint> stints, Trace& trace) {
+  const auto count = std::ranges::count_if(stints, [&snapshot](const Stint& stint) {
+    return stint.present && stint.life.finish == kNever && !stint.spec.migratable &&
+           stint.spec.automation == Automation::kAuto &&
+           is_in_passing_state(snapshot.vms[stint.present], snapshot);
+  });
+  if (count == 0) return;
+  trace.caveats.push_back(fmt::format(
+      "A lock, a task or a silent host hides whether {} can move, and no earlier snapshot says so. No policy "
+      "moves such a VM.",
+      count_text(count, "VM")));
 }
 
 bool needs_topology(const Stint& stint) {
@@ -102,6 +140,8 @@ void export_vms(const Snapshot& snapshot, std::span<const Stint> stints, Trace& 
   if (TraitColumn column = std::move(tenants).finish(); !column.values.empty())
     trace.traits.push_back(std::move(column));
   export_rules(snapshot, stints, trace);
+  pin_unmovable_rows(stints, trace);
+  add_obscured_caveat(snapshot, stints, trace);
   if (const auto count = std::ranges::count_if(stints, needs_topology); count > 0) {
     trace.caveats.push_back(
         fmt::format("Traces have no NUMA cells, hugepages, dedicated cpus or devices, so policies ignore "
