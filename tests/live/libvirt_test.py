@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 import tempfile
+import time
 import unittest
 from contextlib import closing
 from pathlib import Path
@@ -100,6 +101,18 @@ class InventoryTest(LibvirtCase):
         self.assertEqual((spare["state"], spare["migratable"]), ("stopped", False))
         self.assertIn("has a local disk (vdb", spare["obstacle"])
         self.assertRegex(self.berth("doctor").stdout, r"libvirt \d.* and QEMU \d.*with write access")
+
+    def test_snapshots_are_exported_and_replayed(self) -> None:
+        rig.boot("exported", self.first)
+        self.berth("snapshot")
+        seen = time.time()
+        wait_until(lambda: time.time() > seen + 2, "the record to span two steps")
+        self.berth("export", self.folder / "trace", "--step", "1s")
+        replay = run_berth("simulate", self.folder / "trace", "--policy", "best-fit", "--json")
+        self.assertEqual((replay.returncode, replay.stderr), (0, ""))
+        self.assertEqual([(row["policy"], row["peak_hosts"], row["breach_vm_hours"])
+                          for row in json.loads(replay.stdout)["runs"]],
+                         [("best-fit", 1, 0), ("actual", 1, 0)])
 
     def test_a_read_only_socket_is_enough_to_plan(self) -> None:
         guest = rig.boot("reader", self.first)

@@ -1,4 +1,5 @@
 """Berth against real Keystone, Nova and Placement."""
+import csv
 import json
 import os
 import subprocess
@@ -8,6 +9,7 @@ import unittest
 import uuid
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ sys.path.append(str(Path(__file__).parents[1] / "support"))
 from openstack_client import Adapter, Move, OpenStackCase  # noqa: E402
 from openstack_rig import IMAGE, KEYSTONE, PASSWORD, Cloud, wait_until  # noqa: E402
 from openstack_servers import BRIEF_PATH, BRIEF_SECONDS  # noqa: E402
-from stand_in import build_folder  # noqa: E402
+from stand_in import build_folder, run_berth  # noqa: E402
 
 AUTH = {"auth_url": KEYSTONE, "username": "admin", "password": PASSWORD, "project_name": "admin",
         "user_domain_name": "Default", "project_domain_id": "default"}
@@ -139,6 +141,38 @@ class RealCloud(OpenStackCase):
         self.assertAlmostEqual(history["vms"][deleted][1], time.time(), delta=600)
         self.assertNotIn(stopped, history["vms"])
         self.assertEqual(history["complete_from"], min(end for _, end in history["vms"].values()))
+
+    def test_an_export_has_the_lives_of_deleted_servers_and_replays(self) -> None:
+        def delete(vm: str) -> None:
+            self.nova("DELETE", f"/servers/{vm}")
+            wait_until(lambda: vm not in str(self.nova("GET", "/servers")), "the deletion")
+
+        # Nova's record counts as complete from its oldest deletion. Times are whole seconds.
+        delete(self.boot("node3"))
+        complete = time.time()
+        group = self.add_group("anti-affinity")
+        kept = [self.boot(host, group=group) for host in ("node1", "node2")]
+        wait_until(lambda: time.time() > complete + 2, "the record to span two steps")
+        gone = self.boot("node3")
+        created = self.server(gone)["created"]
+        delete(gone)
+        deleted = time.time()
+        self.berth("export", "trace", "--step", "1s")
+
+        with open(self.folder / "trace/vms.csv", newline="") as file:
+            rows = {row["id"]: row for row in csv.DictReader(file)}
+        self.assertEqual({vm for vm, row in rows.items() if not row["end"]}, set(kept))
+        self.assertEqual(datetime.fromisoformat(rows[gone]["start"]), datetime.fromisoformat(created))
+        self.assertAlmostEqual(datetime.fromisoformat(rows[gone]["end"]).timestamp(), deleted, delta=30)
+        rule, = json.loads((self.folder / "trace/rules.json").read_text())["rules"]
+        self.assertEqual((rule["type"], sorted(rule["vms"])), ("apart", sorted(kept)))
+
+        replay = run_berth("simulate", self.folder / "trace", "--policy", "best-fit", "--json")
+        self.assertEqual(replay.returncode, 0, replay.stderr)
+        policy, actual = json.loads(replay.stdout)["runs"]
+        self.assertEqual((policy["rejected"], policy["breach_vm_hours"]), (0, 0))
+        self.assertEqual((actual["breach_vm_hours"], actual["record_vms_left_out"]), (0, 0))
+        self.assertGreaterEqual(min(policy["peak_hosts"], actual["peak_hosts"]), 2)
 
     def test_a_drain_outlasts_its_tokens_and_the_host_reopens(self) -> None:
         group = self.add_group("anti-affinity")

@@ -1,4 +1,5 @@
 """Reads a real Prometheus, back-filled with series as the usual exporters write them."""
+import csv
 import json
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from typing import Any
 
 from adapter_probe import ProbeError, probe
 from proxmox_case import ProxmoxCase
+from stand_in import run_berth
 
 MINUTE = 60
 HOUR = 3600
@@ -162,6 +164,24 @@ class PrometheusTest(ProxmoxCase):
         vms = self.snapshot()["vms"]
         self.assertEqual([vms[vmid]["cpu_used"] for vmid in ("100", "101", "102")], [1, 2, 3])
         self.assertIn("102 (guest102)", self.warnings)
+
+    def test_its_load_is_exported_and_replayed(self) -> None:
+        self.use_prometheus()
+        trace = self.folder / "trace"
+        summary = json.loads(self.berth("export", trace, "--survivors", "--from", "12h", "--json").stdout)
+        self.assertEqual((summary["vms"], summary["step_s"]), (3, 300))
+        self.assertIn("Gaps in the load history", " ".join(summary["caveats"]))
+        with open(trace / "cpu.csv", newline="") as file:
+            rows = list(csv.DictReader(file))
+        self.assertGreater(len(rows), 140)
+        self.assertEqual({(row["100"], row["101"], row["102"]) for row in rows}, {("25", "50", "10")})
+
+        replay = run_berth("simulate", trace, "--policy", "best-fit", "--json")
+        self.assertEqual(replay.returncode, 0, replay.stderr)
+        policy, actual = json.loads(replay.stdout)["runs"]
+        cpus = sum(host["cpus"] for host in self.snapshot()["hosts"].values())
+        self.assertAlmostEqual(actual["mean_load"], (1 + 2 + 0.4) / cpus)
+        self.assertAlmostEqual(policy["mean_load"], actual["mean_load"])
 
     def test_gives_hosts_their_curves_and_faults(self) -> None:
         self.use_prometheus()
