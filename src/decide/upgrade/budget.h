@@ -12,6 +12,8 @@ namespace berth {
 // The sum's outcome in each of a fixed set of equally likely futures.
 class TimeBudget {
  public:
+  static constexpr std::size_t kFutures = 800;
+
   explicit TimeBudget(const UpgradeSettings& settings) : settings_(&settings) {}
 
   void add(Millis certain) { certain_ms_ += certain; }
@@ -23,10 +25,9 @@ class TimeBudget {
   Millis bound() const;
 
  private:
-  static constexpr std::size_t kFutures = 200;
-
   const UpgradeSettings* settings_;
   Millis certain_ms_ = 0;
+  Millis largest_bound_ms_ = 0;  // Of one uncertain part, which the sum cannot be under.
   std::size_t uncertain_parts_ = 0;
   std::array<float, kFutures> futures_s_{};
 };

@@ -1,15 +1,18 @@
 // What is to be upgraded, when that is allowed, and how far it has come.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/ids.h"
 #include "base/units.h"
+#include "decide/upgrade/stretch.h"
 #include "predict/duration/estimate.h"
 #include "predict/lifetime/survival_curve.h"
 #include "predict/migration.h"
@@ -51,16 +54,12 @@ struct CampaignHost {
 // What becomes of a VM that cannot migrate live, when its host is upgraded.
 enum class VmMaintenance : std::uint8_t { kBlock, kStopAndStart, kColdMigrate };
 
+// In the order of VmMaintenance.
+inline constexpr std::array<std::string_view, 3> kMaintenanceNames{"block", "stop-and-start", "cold-migrate"};
+
 struct CampaignVm {
   VmMaintenance maintenance = VmMaintenance::kBlock;
   SurvivalCurve survival;  // From the campaign's `now`.
-};
-
-struct Stretch {
-  Millis begin = 0;
-  Millis end = 0;
-
-  Millis length() const { return end - begin; }
 };
 
 // The cluster's CPU use to come, as multiples of the snapshot's. It is 1 outside the steps.

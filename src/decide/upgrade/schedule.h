@@ -1,6 +1,7 @@
 // Fits a campaign's upgrades into its windows.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ struct Visit {
   std::string reason;  // For its place in the order: "is empty".
 
   Millis end() const { return start + drain_ms + work_ms + finish_ms; }
+  std::size_t migrations() const {
+    return std::ranges::count_if(drain, [](const Change& change) { return static_cast<bool>(change.vm); });
+  }
 };
 
 struct UpgradeBlocker {
@@ -52,6 +56,7 @@ struct UpgradeSchedule {
   std::vector<UpgradeBlocker> blockers;
   std::vector<std::size_t> subsumed;  // Upgrades that another makes needless.
   std::vector<std::size_t> left;      // Those that are blocked, or for which the windows ran out.
+  std::size_t hosts_unreached = 0;    // Hosts that nothing blocks, for which the windows ran out.
   std::vector<std::string> notes;
 };
 

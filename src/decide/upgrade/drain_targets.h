@@ -1,0 +1,33 @@
+// Where a drained VM goes: to a host that will not be drained in turn, and if it is long-lived, to join
+// others that are. Otherwise as the planner would choose.
+#pragma once
+
+#include <cstdint>
+
+#include "decide/plan/targets.h"
+#include "decide/upgrade/vm_outlook.h"
+
+namespace berth {
+
+// When a host's own visit is due. The later, the better a target.
+enum class Turn : std::uint8_t { kNone, kLate, kSoon };
+
+class DrainTargets {
+ public:
+  DrainTargets(const Draft& draft, const VmOutlook& outlook, const UpgradeSettings& settings);
+
+  void set_turn(HostId host, Turn turn);
+  // After the host's VMs have changed.
+  void refresh(HostId host);
+
+  HostId choose(VmId vm, TargetStyle style, const HostFilter& allowed);
+
+ private:
+  const Fleet& fleet_;
+  const VmOutlook& outlook_;
+  IdVector<HostId, Turn> turns_;
+  Placer roomy_;
+  Placer tight_;
+};
+
+}  // namespace berth

@@ -1,0 +1,274 @@
+#include "decide/upgrade/drainer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "decide/explain/refusals.h"
+#include "decide/explain/wording.h"
+
+namespace berth {
+namespace {
+
+constexpr std::int64_t kSearchWork = 20'000;
+// How many VMs may be restarted on trial in one schedule, before sums have to do.
+constexpr std::size_t kFailoverWork = 300'000;
+constexpr std::size_t kAlwaysExactHosts = 32;
+
+// The draft's limit is that of the quietest time. `stays_cool` applies the one in force.
+PlanSettings draft_settings(const Campaign& campaign, const UpgradeSettings& settings) {
+  constexpr double kLeastLoad = 0.01;
+  double least = 1;
+  if (settings.use_troughs) {
+    for (const double factor : campaign.load.factors) least = std::min(least, std::max(factor, kLeastLoad));
+  }
+  return {.hot_cpu = settings.hot_cpu / least, .cooldown_ms = 0, .migration = settings.migration};
+}
+
+}  // namespace
+
+Drainer::Drainer(const Snapshot& snapshot, const Campaign& campaign, const UpgradeSettings& settings)
+    : settings_(settings),
+      fleet_(snapshot),
+      outlook_(fleet_, campaign, settings),
+      draft_(fleet_, draft_settings(campaign, settings)),
+      exits_(fleet_),
+      targets_(draft_, outlook_, settings) {
+  for (const HostId host : fleet_.hosts()) {
+    const Resources& capacity = fleet_.capacity(host);
+    largest_host_ = {std::max(largest_host_.cpus, capacity.cpus),
+                     std::max(largest_host_.memory, capacity.memory)};
+    if (is_up(fleet_.state(host))) room_ += fleet_.free(host) - capacity;
+    if (fleet_.state(host) == HostState::kOn) room_ += capacity;
+  }
+}
+
+Millis Drainer::move_ms(VmId vm, HostId from, HostId to) const {
+  return estimate_migration(fleet_.spec(vm), fleet_.spec(from), fleet_.spec(to), settings_.migration)
+      .total_ms;
+}
+
+DrainGuess Drainer::guess(HostId host, Millis time) const {
+  DrainGuess guess;
+  if (fleet_.state(host) == HostState::kOff) return {.time_ms = fleet_.spec(host).boot_ms};
+  for (const VmId vm : fleet_.vms_on(host)) {
+    if (!fleet_.spec(vm).active()) continue;
+    if (!moves_live(vm) && outlook_.maintenance(vm) == VmMaintenance::kBlock)
+      guess.blocked_until = std::max(guess.blocked_until, outlook_.likely_end(vm) - settings_.exit_wait_ms);
+    if (ends_in_time(vm, time)) continue;
+    ++guess.moves;
+    if (outlook_.likely_end(vm) < time + 7 * kDay) ++guess.avoidable_moves;
+    if (moves_live(vm)) guess.time_ms += move_ms(vm, host, host);
+  }
+  return guess;
+}
+
+std::vector<UpgradeBlocker> Drainer::unmovable_vms(HostId host, Millis time) const {
+  std::vector<UpgradeBlocker> blockers;
+  for (const VmId vm : fleet_.vms_on(host)) {
+    const VmSpec& spec = fleet_.spec(vm);
+    if (!spec.active() || outlook_.maintenance(vm) != VmMaintenance::kBlock || ends_in_time(vm, time))
+      continue;
+    if (const auto refusal = why_immovable(draft_, vm)) {
+      blockers.push_back({spec.name,
+                          fmt::format("{} on {} {}", spec.label(), name_of(fleet_, host), refusal->reason),
+                          "set its maintenance to stop-and-start or cold-migrate, or move it by hand"});
+    }
+  }
+  return blockers;
+}
+
+bool Drainer::stays_cool(HostId host, MilliCpus added) const {
+  const double limit = settings_.hot_cpu * static_cast<double>(fleet_.spec(host).size.cpus);
+  return load_ * static_cast<double>(fleet_.use().least_cpu(host) + added) <= limit;
+}
+
+// For a VM that cannot migrate live, or has nowhere to go.
+bool Drainer::take_down(VmId vm, TargetStyle style, Visit& visit) {
+  const VmMaintenance maintenance = outlook_.maintenance(vm);
+  if (maintenance == VmMaintenance::kBlock) return false;
+  HostId target;
+  if (maintenance == VmMaintenance::kColdMigrate) {
+    const MilliCpus use = fleet_.use().cpu(vm).value_or(0);
+    if (with_companions(fleet_, vm).size() > 1) return false;
+    target = targets_.choose(vm, style, [&](HostId host) { return stays_cool(host, use); });
+    if (!target) return false;
+    draft_.move(vm, target);
+  }
+  visit.outages.push_back({.vm = vm, .target = target});
+  return true;
+}
+
+// Returns the first VM that has to stay, or none.
+VmId Drainer::move_all(Visit& visit, TargetStyle style) {
+  std::vector<VmId> vms(fleet_.vms_on(visit.host).begin(), fleet_.vms_on(visit.host).end());
+  // Cold moves come last when the visit runs, so no live one may count on them.
+  std::ranges::stable_sort(vms, std::greater(), [this](VmId vm) {
+    return std::tuple(moves_live(vm), is_pinned(fleet_, vm), fleet_.spec(vm).size.memory,
+                      fleet_.spec(vm).size.cpus);
+  });
+  Mover mover(draft_, [&](VmId vm, const HostFilter& allowed) {
+    MilliCpus use = 0;
+    for (const VmId member : with_companions(fleet_, vm)) use += fleet_.use().cpu(member).value_or(0);
+    return targets_.choose(vm, style, [&](HostId host) {
+      return (use == 0 || stays_cool(host, use)) && (!allowed || allowed(host));
+    });
+  });
+  for (const VmId vm : vms) {
+    if (!fleet_.spec(vm).active() || fleet_.host_of(vm) != visit.host) continue;
+    const Draft::Mark before = draft_.mark();
+    const auto cool = [&] {
+      return std::ranges::all_of(draft_.changes(before), [this](const Change& change) {
+        return !change.vm || fleet_.use().cpu(change.vm).value_or(0) == 0 || stays_cool(change.to, 0);
+      });
+    };
+    const bool thorough = style == TargetStyle::kTight;
+    mover.set_effort({.evictions = thorough ? 2 : 0, .may_wake = thorough && settings_.can_wake});
+    mover.set_work_left(kSearchWork + 4 * static_cast<std::int64_t>(fleet_.host_count()));
+    if (mover.relocate(vm, {}, cool)) {
+      targets_.refresh(fleet_.host_of(vm));
+      continue;
+    }
+    // A VM that could migrate is stopped only once the thorough search has failed it too.
+    if ((moves_live(vm) && !thorough) || !take_down(vm, style, visit)) return vm;
+  }
+  return {};
+}
+
+UpgradeBlocker Drainer::no_room_for(VmId vm, const Visit& visit) const {
+  const Survey survey = survey_hosts(draft_, vm, Caution::kKnownUse);
+  Refusal refusal{.reason = "fits nowhere else: " + survey.text(), .remedy = survey.remedy};
+  const MilliCpus use = fleet_.use().cpu(vm).value_or(0);
+  if (std::ranges::any_of(survey.fitting, [&](HostId host) { return stays_cool(host, use); })) {
+    refusal = why_it_stays(draft_, vm, Caution::kKnownUse);
+  } else if (!survey.fitting.empty()) {
+    refusal = {.reason = "would make any other host hot at the load expected",
+               .remedy = "add a window at a quieter time, or raise hot_cpu"};
+  }
+  if (outlook_.maintenance(vm) != VmMaintenance::kStopAndStart)
+    refusal.remedy += "; or set its maintenance to stop-and-start";
+  return {fleet_.spec(vm).name,
+          fmt::format("{} on {} {}", name_of(fleet_, vm), name_of(fleet_, visit.host), refusal.reason),
+          refusal.remedy};
+}
+
+// Since the latest drain began.
+Resources Drainer::room_gained() const {
+  Resources gained;
+  for (const Change& change : draft_.changes(mark_)) {
+    if (change.vm) continue;
+    if (change.becomes == HostState::kOn) gained += fleet_.capacity(change.to);
+    if (change.was == HostState::kOn) gained -= fleet_.capacity(change.to);
+  }
+  for (const Change& exit : exits_.changes().subspan(exits_mark_)) gained += fleet_.spec(exit.vm).held();
+  return gained;
+}
+
+bool Drainer::has_failover_room() {
+  if (settings_.spare_hosts == 0) return true;
+  if (fleet_.host_count() > kAlwaysExactHosts && failover_work_ + fleet_.vm_count() > kFailoverWork) {
+    failover_exact_ = false;
+    const auto spares = static_cast<std::int64_t>(settings_.spare_hosts);
+    return (room_ + room_gained()).covers({spares * largest_host_.cpus, spares * largest_host_.memory});
+  }
+  const bool survives = !Failover(fleet_).judge(settings_.spare_hosts).fatal;
+  if (survives) failover_work_ += fleet_.vm_count() + fleet_.host_count();
+  if (!survives) work_wasted_ += fleet_.vm_count() / 100;
+  return survives;
+}
+
+bool Drainer::make_failover_room() {
+  if (has_failover_room()) return true;
+  if (!settings_.can_wake) return false;
+  std::size_t woken = 0;
+  for (const HostId host : fleet_.hosts()) {
+    if (!draft_.can_wake(host)) continue;
+    draft_.set_state(host, HostState::kOn);
+    if (has_failover_room()) return true;
+    if (++woken > settings_.spare_hosts + 1) break;
+  }
+  return false;
+}
+
+// Moves leave a host one at a time, while the VMs that are to end do so.
+void Drainer::time_drain(Visit& visit) const {
+  Millis boots_ms = 0;
+  Millis moves_ms = 0;
+  for (const Change& change : draft_.changes(mark_)) {
+    const auto outage = std::ranges::find(visit.outages, change.vm, &VmOutage::vm);
+    if (change.vm) moves_ms += move_ms(change.vm, change.from, change.to);
+    if (outage != visit.outages.end()) {
+      outage->downtime_ms = settings_.vm_restart_ms + move_ms(change.vm, change.from, change.to);
+    } else if (change.vm || change.becomes == HostState::kOn) {
+      visit.drain.push_back(change);
+      if (!change.vm) boots_ms = std::max(boots_ms, fleet_.spec(change.to).boot_ms);
+    }
+  }
+  visit.drain_ms = boots_ms + moves_ms;
+  for (const VmId vm : visit.awaited)
+    visit.drain_ms = std::max(visit.drain_ms, outlook_.likely_end(vm) - visit.start);
+  if (!visit.outages.empty()) visit.drain_ms += settings_.vm_restart_ms / 2;
+}
+
+bool Drainer::empty(Visit& visit, double load, UpgradeBlocker* why) {
+  load_ = load;
+  mark_ = draft_.mark();
+  exits_mark_ = exits_.changes().size();
+  visit.asleep = fleet_.state(visit.host) == HostState::kOff;
+  draft_.set_state(visit.host, HostState::kMaintenance);
+  if (visit.asleep) {
+    visit.drain_ms = fleet_.spec(visit.host).boot_ms;
+    return true;
+  }
+  for (const VmId vm : fleet_.vms_on(visit.host)) {
+    if (fleet_.spec(vm).active() && ends_in_time(vm, visit.start)) visit.awaited.push_back(vm);
+  }
+  for (const VmId vm : visit.awaited) exits_.move(vm, {});
+
+  const Draft::Mark closed = draft_.mark();
+  VmId stuck = move_all(visit, TargetStyle::kRoomy);
+  if (stuck) {
+    draft_.undo_to(closed);
+    visit.outages.clear();
+    stuck = move_all(visit, TargetStyle::kTight);
+  }
+  if (!stuck && make_failover_room()) {
+    time_drain(visit);
+    return true;
+  }
+  if (why != nullptr) *why = stuck ? no_room_for(stuck, visit) : no_failover_room(visit.host);
+  work_wasted_ += 1 + fleet_.host_count() / 1000;
+  undo();
+  return false;
+}
+
+UpgradeBlocker Drainer::no_failover_room(HostId host) const {
+  return {name_of(fleet_, host),
+          fmt::format("while {} is down, the other hosts would lack room for {} failing too",
+                      name_of(fleet_, host), count_text(settings_.spare_hosts, "host")),
+          fmt::format("add room, or accept that risk with spare_hosts = {}", settings_.spare_hosts - 1)};
+}
+
+void Drainer::undo() {
+  const std::vector<Change> undone(draft_.changes(mark_).begin(), draft_.changes(mark_).end());
+  draft_.undo_to(mark_);
+  exits_.undo_to(exits_mark_);
+  for (const Change& change : undone) targets_.refresh(change.to);
+}
+
+void Drainer::keep() { room_ += room_gained(); }
+
+void Drainer::adopt(HostId host) {
+  set_state(host, HostState::kMaintenance);
+  Visit visit{.host = host};
+  move_all(visit, TargetStyle::kRoomy);
+}
+
+void Drainer::set_state(HostId host, HostState state) {
+  mark_ = draft_.mark();
+  exits_mark_ = exits_.changes().size();
+  draft_.set_state(host, state);
+  keep();
+}
+
+}  // namespace berth

@@ -1,0 +1,76 @@
+// Plays a campaign's drains out on a fleet of its own: who moves where, who is waited for, and whether
+// the hosts left up have room for failures.
+#pragma once
+
+#include "decide/upgrade/drain_targets.h"
+#include "decide/upgrade/schedule.h"
+
+namespace berth {
+
+// What emptying a host would take, without searching for targets.
+struct DrainGuess {
+  std::size_t moves = 0;
+  std::size_t avoidable_moves = 0;  // Of VMs that should end within a week.
+  Millis time_ms = 0;
+  Millis blocked_until = -kNever;  // By VMs that can neither move nor stop.
+};
+
+class Drainer {
+ public:
+  Drainer(const Snapshot& snapshot, const Campaign& campaign, const UpgradeSettings& settings);
+
+  const Fleet& fleet() const { return fleet_; }
+  DrainTargets& targets() { return targets_; }
+  // Whether every visit's room for failures was found by placing the VMs, not only by adding them up.
+  bool failover_exact() const { return failover_exact_; }
+  // Counts failed searches, weighted by their cost.
+  std::size_t work_wasted() const { return work_wasted_; }
+
+  DrainGuess guess(HostId host, Millis time) const;
+  std::vector<UpgradeBlocker> unmovable_vms(HostId host, Millis time) const;
+
+  // Closes the visit's host and empties it, filling in the visit's drain, awaited VMs, outages and
+  // `drain_ms`. CPU use is taken at `load` times the snapshot's. If that fails nothing has changed, and
+  // `why`, unless it is null, gets the reason.
+  bool empty(Visit& visit, double load, UpgradeBlocker* why);
+  // Takes back the last `empty`.
+  void undo();
+  void keep();
+
+  // Takes a host that is being visited already out of service, and sets room aside for its VMs.
+  void adopt(HostId host);
+  void set_state(HostId host, HostState state);
+
+ private:
+  bool moves_live(VmId vm) const { return free_to_move(fleet_, vm); }
+  bool ends_in_time(VmId vm, Millis start) const {
+    return outlook_.likely_end(vm) <= start + settings_.exit_wait_ms;
+  }
+  Millis move_ms(VmId vm, HostId from, HostId to) const;
+  bool stays_cool(HostId host, MilliCpus added) const;
+  VmId move_all(Visit& visit, TargetStyle style);
+  bool take_down(VmId vm, TargetStyle style, Visit& visit);
+  UpgradeBlocker no_room_for(VmId vm, const Visit& visit) const;
+  UpgradeBlocker no_failover_room(HostId host) const;
+  Resources room_gained() const;
+  bool has_failover_room();
+  bool make_failover_room();
+  void time_drain(Visit& visit) const;
+
+  const UpgradeSettings& settings_;
+  Fleet fleet_;
+  VmOutlook outlook_;
+  Draft draft_;
+  Trial exits_;
+  DrainTargets targets_;
+  double load_ = 1;
+  Draft::Mark mark_ = 0;  // Where the latest drain began.
+  std::size_t exits_mark_ = 0;
+  Resources room_;  // Of the hosts that are on, less what their VMs hold, before the latest drain.
+  Resources largest_host_;
+  std::size_t failover_work_ = 0;
+  std::size_t work_wasted_ = 0;
+  bool failover_exact_ = true;
+};
+
+}  // namespace berth
