@@ -12,6 +12,7 @@ namespace berth::libvirt {
 std::shared_ptr<Inventory> make_inventory(std::shared_ptr<Links> links);
 std::shared_ptr<Migrations> make_migrations(std::shared_ptr<Links> links);
 std::shared_ptr<Recovery> make_recovery(std::shared_ptr<Links> links);
+std::shared_ptr<Guests> make_guests(std::shared_ptr<Links> links);
 
 std::vector<Diagnosis> diagnose(Links& links);
 

@@ -66,10 +66,14 @@ std::string device_tie(const pugi::xml_node& device) {
   return {};
 }
 
-std::string tie_at(const pugi::xml_node& root, const Cpu& cpu) {
-  for (const pugi::xml_node device : root.child("devices").children()) {
+std::string first_device_tie(const pugi::xml_node& devices) {
+  for (const pugi::xml_node device : devices.children()) {
     if (std::string tie = device_tie(device); !tie.empty()) return tie;
   }
+  return {};
+}
+
+std::string running_tie(const pugi::xml_node& root, const Cpu& cpu) {
   if (!root.child("launchSecurity").empty()) return "has encrypted memory";
   // libvirt would pin it to the same numbers on the target, whoever has them there.
   if (!root.child("cputune").child("vcpupin").empty()) return "is pinned to its host's cpus";
@@ -157,7 +161,8 @@ Domain read_domain(std::string_view xml) {
     const pugi::xml_node page = pages.child("page");
     domain.hugepage_kib = page.empty() ? 0 : kibibytes(page, attribute(page, "size"), "a page's size");
   }
-  domain.tie = tie_at(root, domain.cpu);
+  domain.device_tie = first_device_tie(devices);
+  domain.tie = domain.device_tie.empty() ? running_tie(root, domain.cpu) : domain.device_tie;
   return domain;
 }
 

@@ -8,7 +8,8 @@ Cluster connect_libvirt(const JsonValue& table, const ConfigPlace& /*place*/) {
   const auto links = std::make_shared<libvirt::Links>(libvirt::read_settings(table));
   return {.inventory = libvirt::make_inventory(links),
           .migrations = libvirt::make_migrations(links),
-          .recovery = libvirt::make_recovery(links)};
+          .recovery = libvirt::make_recovery(links),
+          .guests = libvirt::make_guests(links)};
 }
 
 }  // namespace

@@ -49,6 +49,7 @@ struct Domain {
   std::string nvram;                         // The file that holds its firmware's variables.
   bool has_emulated_tpm = false;
   std::string tie;  // What binds it to its host, apart from storage: "has a passed-through pci device".
+  std::string device_tie;  // The same, without those that end when it stops.
 };
 
 struct Capabilities {
