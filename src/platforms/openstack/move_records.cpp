@@ -15,6 +15,7 @@ void add_event(const JsonValue& event, Action& action) {
     action.scheduled = result == "Success";
     action.turned_down = result == "Error";
   }
+  action.failed |= result == "Error";
   const std::string details = text_or_empty(event, "details");
   if (result == "Error" && !details.empty() && action.errors.find(details) == std::string::npos)
     action.errors += (action.errors.empty() ? "" : "; ") + details;
@@ -89,8 +90,9 @@ bool MigrationRecord::over() const {
   return status == "completed" || status == "error" || status == "failed" || status == "cancelled";
 }
 
-std::optional<MigrationRecord> read_newest_migration(Session& session, const std::string& server) {
-  const HttpFields query{{"instance_uuid", server}, {"migration_type", "live-migration"}, {"limit", "1"}};
+std::optional<MigrationRecord> read_newest_migration(Session& session, const std::string& server,
+                                                     const std::string& type) {
+  const HttpFields query{{"instance_uuid", server}, {"migration_type", type}, {"limit", "1"}};
   return read_first_migration(session, {.path = "/os-migrations?" + form_encoded(query)});
 }
 

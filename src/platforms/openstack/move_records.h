@@ -1,4 +1,4 @@
-// The traces that a live migration leaves in Nova. Times are by Nova's clock.
+// The traces that a migration leaves in Nova. Times are by Nova's clock.
 #pragma once
 
 #include <optional>
@@ -15,6 +15,7 @@ struct Action {
   Millis started = 0;
   bool scheduled = false;    // The conductor has handed it to the hosts,
   bool turned_down = false;  // or has given it up.
+  bool failed = false;       // At any step.
   std::string errors;        // In Nova's words, where it shows them.
 };
 
@@ -35,7 +36,8 @@ struct MigrationRecord {
   bool over() const;
 };
 
-std::optional<MigrationRecord> read_newest_migration(Session& session, const std::string& server);
+std::optional<MigrationRecord> read_newest_migration(Session& session, const std::string& server,
+                                                     const std::string& type = "live-migration");
 
 // The one that the hosts are working on. Only this has `progress`.
 std::optional<MigrationRecord> read_running_migration(Session& session, const std::string& server);

@@ -9,7 +9,8 @@ Cluster connect_cloud(const JsonValue& table, const ConfigPlace& place) {
   return {.inventory = openstack::make_inventory(session),
           .migrations = openstack::make_migrations(session),
           .maintenance = openstack::make_maintenance(session),
-          .lifetimes = openstack::make_lifetimes(session)};
+          .lifetimes = openstack::make_lifetimes(session),
+          .guests = openstack::make_guests(session)};
 }
 
 std::string starter_table(std::span<const std::string> addresses) {
