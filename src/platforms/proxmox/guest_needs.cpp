@@ -82,6 +82,7 @@ class ConfigReader {
   void read_device(const JsonValue& setting) {
     auto device = properties(setting.text(), "host");
     if (is_any(device["host"], {"spice", "socket"})) return;
+    if (device.contains("mapping") && around_.consent.swap_mapped_devices && !guest_.active()) return;
     if (device.contains("mapping") || setting.key().starts_with("virtiofs")) {
       hinder(fmt::format("uses a mapped resource as {}", setting.key()));
     } else {
@@ -154,8 +155,11 @@ Precheck read_verdict(const JsonValue& reply, const Consent& consent) {
     const std::string volume = member(disk, "volid").name();
     if (!consent.copy_local_disks && !is_cloud_init(volume)) verdict.obstacle = local_disk_obstacle(volume);
   }
-  for (const JsonValue& resource : list("local_resources"))
-    verdict.obstacle = "uses the local resource " + resource.name();
+  for (const JsonValue& resource : list("local_resources")) {
+    if (!consent.swap_mapped_devices ||
+        std::ranges::count(list("mapped-resources"), resource.name(), &JsonValue::name) == 0)
+      verdict.obstacle = "uses the local resource " + resource.name();
+  }
   for (const std::string_view key : {"not_allowed_nodes", "not-allowed-nodes"}) {
     const auto nodes = reply.find(key);
     if (!nodes) continue;

@@ -32,7 +32,8 @@ Cluster connect(const JsonValue& table, const ConfigPlace& place) {
   const auto survey = std::make_shared<Survey>(api);
   return {.inventory = std::make_shared<SurveyInventory>(api, survey),
           .migrations = make_migrations(api, survey),
-          .load_history = make_load_history(api)};
+          .load_history = make_load_history(api),
+          .guests = make_guests(api->settings())};
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ struct Address {
 struct Consent {
   bool restart_containers = false;
   bool copy_local_disks = false;
+  bool swap_mapped_devices = false;  // A stopped VM gets the target's. Only a cold move has this.
 };
 
 struct Settings {
