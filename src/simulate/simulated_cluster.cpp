@@ -160,6 +160,7 @@ bool SimulatedCluster::move_stopped(const std::string& vm, const std::string& fr
   const VmId id = find(vms_, vm);
   const HostId target = find(hosts_, to);
   if (fleet_.spec(id).active()) refuse(vm + " is not stopped");
+  if (from == to) refuse(vm + " cannot move to its own host");
   if (fleet_.host_of(id) == target) return true;
   if (const auto move = cold_moves_.find(id); move != cold_moves_.end() && move->second.to == target)
     return false;

@@ -1,5 +1,6 @@
 // What the executor relies on, of every platform. It runs on the simulator, or on the cluster that
 // BERTH_CONFORMANCE_CONFIG names, which needs two open hosts and a running VM that can migrate.
+// That VM is also shut down and started again.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -89,6 +90,28 @@ class Conformance : public testing::Test {
     return {.vm = move.vm, .from = move.to, .to = move.from, .asked_at = now()};
   }
 
+  template <typename Condition>
+  bool comes_true(const Condition& holds) const {
+    for (const Millis deadline = now() + 3 * kMinute; now() < deadline; wait(kSecond / 5)) {
+      if (holds()) return true;
+    }
+    return false;
+  }
+
+  bool is_seen(const std::string& vm, const std::string& host, VmState state) const {
+    const Snapshot snapshot = look();
+    return std::ranges::any_of(snapshot.vms, [&](const SnapshotVm& each) {
+      return each.spec.name == vm && snapshot.hosts[each.host].spec.name == host &&
+             each.spec.state == state && !each.moving && each.spec.migratable;
+    });
+  }
+
+  template <typename Call>
+  static void expect_refusal(const Call& call) {
+    EXPECT_THAT(call, testing::Throws<RemoteError>(
+                          testing::Property(&RemoteError::kind, RemoteError::Kind::kRefused)));
+  }
+
   const char* config = secure_getenv("BERTH_CONFORMANCE_CONFIG");
   std::shared_ptr<SimulatedCluster> simulated;
   Cluster cluster;
@@ -162,6 +185,35 @@ TEST_F(Conformance, AMoveToAHostThatDoesNotExistIsRefusedAndChangesNothing) {
     EXPECT_TRUE(error.did_nothing()) << error.what();
   }
   EXPECT_THAT(hosts_of(move.vm), testing::ElementsAre(move.from));
+}
+
+TEST_F(Conformance, OnlyAStoppedVmMovesColdAndOnlyItsOwnHostStopsIt) {
+  const Move move = possible_move();
+  expect_refusal([&] { cluster.guests->move_stopped(move.vm, move.from, move.to); });
+  expect_refusal([&] { cluster.guests->stop(move.vm, move.to); });
+  cluster.guests->start(move.vm, move.from);
+  EXPECT_TRUE(is_seen(move.vm, move.from, VmState::kRunning));
+}
+
+TEST_F(Conformance, AVmIsStoppedMovedColdAndStartedByCallsThatAnyProcessMayRepeat) {
+  const Move move = possible_move();
+  for (int time = 0; time < 2; ++time) cluster.guests->stop(move.vm, move.from);
+  ASSERT_TRUE(comes_true([&] { return is_seen(move.vm, move.from, VmState::kStopped); }));
+  cluster.guests->stop(move.vm, move.from);
+  for (const std::string& nowhere : {std::string("no-such-host"), move.from})
+    expect_refusal(
+        [&] { comes_true([&] { return cluster.guests->move_stopped(move.vm, move.from, nowhere); }); });
+
+  ASSERT_TRUE(comes_true([&] { return connect().guests->move_stopped(move.vm, move.from, move.to); }));
+  EXPECT_TRUE(cluster.guests->move_stopped(move.vm, move.from, move.to)) << "the answer must not change";
+  EXPECT_TRUE(is_seen(move.vm, move.to, VmState::kStopped));
+  expect_refusal([&] { cluster.guests->start(move.vm, move.from); });
+
+  for (int time = 0; time < 2; ++time) cluster.guests->start(move.vm, move.to);
+  ASSERT_TRUE(comes_true([&] { return is_seen(move.vm, move.to, VmState::kRunning); }));
+  Move back = way_back(move);
+  back.handle = cluster.migrations->start(back);
+  expect_arrival(back);
 }
 
 TEST_F(Conformance, ClosingAndOpeningAHostMayBeRepeated) {

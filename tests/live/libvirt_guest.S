@@ -1,10 +1,16 @@
 # A boot sector that checks its own memory. On each timer tick it rewrites 16 MiB, after checking
 # that both ends of every page hold what the last sweep left there. It sleeps in between.
 # On the serial port it prints B when it boots, a dot after each sweep, and X for a wrong page.
+# It powers off when the power button is pressed.
         .code16
         .set FIRST_PAGE, 0x400000
         .set END, FIRST_PAGE + 0x1000000
         .set SERIAL, 0x3f8
+        .set PM_STATUS, 0x600           # ACPI's registers, where the BIOS puts them.
+        .set PM_ENABLE, 0x602
+        .set PM_CONTROL, 0x604
+        .set POWER_BUTTON, 0x100
+        .set POWER_OFF, 0x2000
         .globl _start
 _start:
         cli
@@ -26,6 +32,10 @@ _start:
         decl %eax
         movl %eax, %cr0
         sti
+
+        movw $PM_ENABLE, %dx
+        movw $POWER_BUTTON, %ax
+        outw %ax, %dx
 
         movb $'B', %al
         call print
@@ -52,6 +62,13 @@ stamp:
         movb $'.', %al
         call print
         hlt
+        movw $PM_STATUS, %dx
+        inw %dx, %ax
+        testw $POWER_BUTTON, %ax
+        jz sweep
+        movw $PM_CONTROL, %dx
+        movw $POWER_OFF, %ax
+        outw %ax, %dx
         jmp sweep
 
 corrupt:

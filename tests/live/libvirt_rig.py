@@ -145,6 +145,7 @@ class Guest:
             <domain type='qemu'>
               <name>{name}</name><memory unit='MiB'>32</memory><vcpu>1</vcpu>{extra_xml}
               <os><type arch='x86_64' machine='pc'>hvm</type></os>
+              <features><acpi/></features>
               <devices>
                 <disk type='file'>
                   <driver name='qemu' type='{disk_format}'/><source file='{self.disk}'/>

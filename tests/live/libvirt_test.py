@@ -6,11 +6,13 @@ import sqlite3
 import subprocess
 import tempfile
 import time
+import tomllib
 import unittest
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from adapter_probe import ProbeError, probe
 from libvirt_rig import PATIENCE_S, Guest, Host, Rig, run, wait_until
 from redfish_stand_in import RedfishStandIn
 from stand_in import berth_program, build_folder, run_berth
@@ -143,7 +145,8 @@ class InventoryTest(LibvirtCase):
                                 capture_output=True, text=True, timeout=4 * PATIENCE_S, check=False)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         self.assertRegex(result.stdout, r"OK \] Conformance.AMoveIsFollowed")
-        self.assert_only_on(guest, self.first)
+        self.assertRegex(result.stdout, r"OK \] Conformance.AVmIsStoppedMovedCold")
+        self.assert_only_on(guest, self.first, boots=2)
 
 
 class MigrationTest(LibvirtCase):
@@ -232,6 +235,84 @@ class MigrationTest(LibvirtCase):
         target = self.plan_drain("--move-stopped")
         self.apply()
         self.assertEqual((self.first.domains(), target.domains("--inactive")), ([], [guest.name]))
+
+
+class GuestsTest(LibvirtCase):
+    """Each call is a process of its own."""
+
+    def ask(self, verb: str, guest: Guest, *hosts: Host) -> Any:
+        table = tomllib.loads(self.config.read_text())["libvirt"]
+        return probe(table, verb, "libvirt", guest.name, *(host.name for host in hosts))
+
+    def define_with(self, name: str, old: str, new: str) -> Guest:
+        guest = Guest(rig, name, "qcow2", "")
+        guest.definition.write_text(guest.definition.read_text().replace(old, new))
+        self.first.virsh("define", guest.definition)
+        return guest
+
+    def copy_definition(self, guest: Guest, host: Host) -> None:
+        guest.definition.write_text(self.first.virsh("dumpxml", "--inactive", guest.name))
+        host.virsh("define", guest.definition)
+
+    def assert_stays(self, guest: Guest, cause: str) -> None:
+        with self.assertRaisesRegex(ProbeError, f"^refused: .*{cause}"):
+            self.ask("move", guest, self.first, self.second)
+        self.assertEqual([guest.name in host.domains() for host in rig.hosts], [True, False, False])
+
+    def test_a_vm_that_would_vanish_or_cannot_listen_is_not_stopped(self) -> None:
+        guest = rig.boot("fleeting", self.first)
+        self.first.virsh("suspend", guest.name)
+        self.assertRaisesRegex(ProbeError, "^refused: .*is paused", self.ask, "stop", guest, self.first)
+        self.first.virsh("resume", guest.name)
+        self.copy_definition(guest, self.second)
+        self.assertRaisesRegex(ProbeError, "already active on kvm1", self.ask, "start", guest, self.second)
+        self.first.virsh("undefine", guest.name)
+        self.assertRaisesRegex(ProbeError, "^refused: .*is transient", self.ask, "stop", guest, self.first)
+        self.assertEqual(guest.boots_when_intact(), 1)
+
+    def test_a_cold_move_is_resumed_and_keeps_variables_password_and_autostart(self) -> None:
+        variables = rig.shared / "uefi.vars"
+        variables.write_text("boot order")
+        guest = self.define_with(
+            "uefi", "</os>", f"<loader type='pflash' readonly='yes'>{rig.boot_disk}</loader>"
+            f"<nvram>{variables}</nvram></os><cputune><vcpupin vcpu='0' cpuset='0'/></cputune>"
+            "<devices><graphics type='vnc' passwd='sesame'/></devices>")
+        self.first.virsh("autostart", guest.name)
+        self.copy_definition(guest, self.second)  # As if Berth had died after defining it.
+        self.assertTrue(self.ask("move", guest, self.first, self.second))
+        self.assertEqual((self.first.domains(), self.second.domains("--autostart", "--all")), ([], ["uefi"]))
+
+        self.second.virsh("autostart", "--disable", guest.name)  # As if it had died after undefining it.
+        self.second.virsh("metadata", guest.name, "urn:berth:autostart", "--key", "a", "--set", "<owed/>")
+        self.assertRaisesRegex(ProbeError, "^refused: .*unfinished", self.ask, "start", guest, self.second)
+        self.assertTrue(self.ask("move", guest, self.first, self.second))
+        self.assertEqual(self.second.domains("--autostart", "--inactive"), [guest.name])
+        definition = self.second.virsh("dumpxml", "--security-info", guest.name)
+        self.assertIn("sesame", definition)
+        self.assertNotIn("urn:berth", definition)
+        self.assertEqual(variables.read_text(), "boot order")
+        self.second.virsh("undefine", "--keep-nvram", guest.name)
+
+    def test_nothing_is_left_behind(self) -> None:
+        disk = ("<disk type='file'><source file='{}'/><target dev='vdb' bus='virtio'/>{}</disk></devices>")
+        secret = "<encryption format='luks'><secret type='passphrase' uuid='{}'/></encryption>".format("5e" * 16)
+        for name, old, new, cause in [
+                ("local", "</devices>", disk.format(rig.boot_disk, ""), "has a local disk"),
+                ("sealed", "</devices>", disk.format(rig.shared / "sealed", secret), "lacks the secret"),
+                ("port", "</devices>", "<parallel type='dev'><source path='/dev/null'/></parallel></devices>",
+                 "its host's ports"),
+                ("efi", "</os>", f"<loader type='pflash' readonly='yes'>{rig.boot_disk}</loader></os>",
+                 "firmware's variables")]:
+            with self.subTest(name):
+                self.assert_stays(self.define_with(name, old, new), cause)
+                self.first.virsh("undefine", "--keep-nvram", name)
+        guest = rig.define("history", self.first)
+        self.first.virsh("snapshot-create-as", guest.name, "before")
+        self.assert_stays(guest, "has snapshots")
+
+    def test_a_second_name_for_the_source_is_no_target(self) -> None:
+        self.config.write_text(self.config.read_text().replace(self.second.uri, self.first.uri + "&no_tty=1"))
+        self.assert_stays(rig.define("twin", self.first), "is the host that twin is on")
 
 
 class GuardTest(LibvirtCase):

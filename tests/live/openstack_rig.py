@@ -23,6 +23,7 @@ URLS = {"identity": f"{KEYSTONE}/v3", "compute": f"http://127.0.0.1:{NOVA_PORT}/
 VERSIONS = {"identity": "3", "compute": "2.87", "placement": "1.28"}
 PASSWORD = "rig-pass-4471"
 IMAGE = "22222222-2222-4222-8222-222222222222"
+UEFI_IMAGE = "33333333-3333-4333-8333-333333333333"
 SERVERS = str(Path(__file__).with_name("openstack_servers.py"))
 PATIENCE = 300
 
@@ -38,13 +39,15 @@ def wait_until(holds: Callable[[], object], what: str) -> None:
 
 
 class ImagesAndNetworks(StandIn):
-    """Nova insists on asking Glance and Neutron: here is one image, and no port."""
+    """Nova insists on asking Glance and Neutron: here are two images, and no port."""
 
     def handle(self, request: Request) -> Reply:
         image = {"id": IMAGE, "name": "blank", "status": "active", "visibility": "public", "size": 1,
                  "min_ram": 0, "min_disk": 0, "disk_format": "raw", "container_format": "bare", "tags": []}
         if request.path == "/v2/schemas/image":
             return json_reply({"name": "image", "properties": {key: {} for key in image}})
+        if request.path == f"/v2/images/{UEFI_IMAGE}":
+            return json_reply({**image, "id": UEFI_IMAGE, "hw_firmware_type": "uefi"})
         if request.path.startswith("/v2/images/"):
             return json_reply(image)
         return json_reply({request.path.rsplit("/", 1)[1].replace("-", "_"): []})

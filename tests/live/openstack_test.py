@@ -15,8 +15,9 @@ from typing import Any
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 
+from adapter_probe import ProbeError, probe  # noqa: E402
 from openstack_client import Adapter, Move, OpenStackCase  # noqa: E402
-from openstack_rig import IMAGE, KEYSTONE, PASSWORD, Cloud, wait_until  # noqa: E402
+from openstack_rig import IMAGE, KEYSTONE, PASSWORD, UEFI_IMAGE, Cloud, wait_until  # noqa: E402
 from openstack_servers import BRIEF_PATH, BRIEF_SECONDS  # noqa: E402
 from stand_in import build_folder, run_berth  # noqa: E402
 
@@ -74,7 +75,8 @@ class RealCloud(OpenStackCase):
         return self.nova("GET", f"/os-services?binary=nova-compute&host={host}")["services"][0]
 
     def boot(self, host: str, flavor: str = "plain", group: str | None = None, **fields: object) -> str:
-        fields.update(name=f"on-{host}", flavorRef=flavor, imageRef=IMAGE, networks="none", host=host)
+        fields.update(name=f"on-{host}", flavorRef=flavor, networks="none", host=host)
+        fields.setdefault("imageRef", IMAGE)
         body = {"server": fields, "os:scheduler_hints": {"group": group} if group else {}}
         vm: str = self.nova("POST", "/servers", body)["server"]["id"]
         wait_until(lambda: self.server(vm)["status"] != "BUILD", "a server to boot")
@@ -222,6 +224,27 @@ class RealCloud(OpenStackCase):
         self.assertEqual((arrival["stage"], arrival["host"]), ("arrived", self.server(vm)[HOST]))
         self.assertEqual(adapter.ask("look"), {vm: arrival["host"]})
 
+    def test_a_cold_move_obeys_the_scheduler_and_locks_and_keeps_uefi_variables(self) -> None:
+        def ask(verb: str, vm: str, *hosts: str) -> Any:
+            return probe(self.table, verb, "openstack", vm, *hosts)
+
+        plain, uefi = self.boot("node1", availability_zone="east"), self.boot("node1", imageRef=UEFI_IMAGE)
+        self.nova("POST", f"/servers/{plain}/action", {"lock": None})
+        self.assertRaisesRegex(ProbeError, "^refused: .*is locked", ask, "stop", plain, "node1")
+        self.nova("POST", f"/servers/{plain}/action", {"unlock": None})
+        for vm in plain, uefi:
+            ask("stop", vm, "node1")
+            wait_until(lambda: self.server(vm)["status"] == "SHUTOFF", "a server to stop")
+        self.assertRaisesRegex(ProbeError, "^refused: .*has UEFI", ask, "move", uefi, "node1", "node2")
+        self.assertRaisesRegex(ProbeError, "^refused: .*No valid host", ask, "move", plain, "node1", "node4")
+        self.assertEqual([self.server(vm)[HOST] for vm in (plain, uefi)], ["node1", "node1"])
+
+        self.assertFalse(ask("move_step", plain, "node1", "node2"))
+        wait_until(lambda: self.server(plain)["status"] == "VERIFY_RESIZE", "the migration to finish")
+        self.assertRaisesRegex(ProbeError, "^broken: .*another resize", ask, "move", plain, "node3", "node2")
+        self.assertTrue(ask("move", plain, "node1", "node2"))
+        self.assertEqual((self.server(plain)[HOST], self.server(plain)["status"]), ("node2", "SHUTOFF"))
+
     def test_a_host_that_someone_else_disabled_stays_theirs(self) -> None:
         theirs = {"status": "disabled", "disabled_reason": "bad fan"}
         self.nova("PUT", f"/os-services/{self.service('node2')['id']}", theirs)
@@ -253,7 +276,7 @@ class RealCloud(OpenStackCase):
                                 env={**os.environ, "BERTH_CONFORMANCE_CONFIG": str(self.config)},
                                 capture_output=True, text=True, timeout=900, check=False)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertIn("[       OK ]", result.stdout)
+        self.assertIn("OK ] Conformance.AVmIsStoppedMovedCold", result.stdout)
 
 
 if __name__ == "__main__":

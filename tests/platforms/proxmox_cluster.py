@@ -112,6 +112,27 @@ class Cluster:
             self._moves.append(self._manage(vmid, target))
         return task
 
+    def switch(self, vmid: int, verb: str) -> Task:
+        """A shutdown or a start. A guest whose fate is "stalls" does not react."""
+        guest = self.guests[vmid]
+        kind = ("qm" if guest.kind == "qemu" else "vz") + verb
+        state = "started" if verb == "start" else "stopped"
+        task = self._begin("ha" + verb.replace("shutdown", "stop") if guest.ha else kind, vmid, TOKEN_ID)
+        if guest.ha:
+            task.outcome, guest.ha["request_state"] = "OK", state
+
+        def unfold() -> Iterator[None]:
+            if guest.ha and state == "stopped":
+                guest.ha["crm_state"] = "request_stop"
+            yield
+            while guest.fate == "stalls":
+                yield
+            guest.status, task.outcome = state.replace("started", "running"), "OK"
+            if guest.ha:
+                guest.ha["crm_state"] = state
+        self._moves.append(unfold())
+        return task
+
     def _begin(self, kind: str, vmid: int, user: str) -> Task:
         node, now = self.guests[vmid].node, self.now()
         upid = f"UPID:{node}:{len(self.tasks) + 1:08X}:00000001:{now:08X}:{kind}:{vmid}:{user}:"
@@ -155,8 +176,9 @@ class Cluster:
             members = {int(sid[3:]) for sid in rule["resources"].split(",")}
             if rule.get("affinity") == "positive" and vmid in members:
                 party |= members
+        moved_states = ["started"] if self.guests[vmid].status == "running" else ["started", "stopped"]
         services = {member: service for member in sorted(party, key=lambda other: other != vmid)
-                    if (service := self.guests[member].ha) and service["crm_state"] == "started"
+                    if (service := self.guests[member].ha) and service["crm_state"] in moved_states
                     and service["node"] != target}
         for service in services.values():
             service["crm_state"] = "migrate"
@@ -165,4 +187,4 @@ class Cluster:
             yield from self._transfer(self._begin("qmigrate", member, "root@pam"), target)
             if guest.fate == "fails back":
                 guest.node = service["node"]
-            service.update(crm_state="started", node=guest.node)
+            service.update(crm_state=service["request_state"], node=guest.node)

@@ -57,6 +57,7 @@ class Proxmox(StandIn):
             f"GET {guest}/rrddata": self.guest_history,
             f"GET {guest}/migrate": self.precheck,
             f"POST {guest}/migrate": self.migrate,
+            f"POST {guest}/status/(shutdown|start)": self.switch,
         }
 
     def calls(self, method: str, ending: str = "") -> list[Request]:
@@ -245,6 +246,10 @@ class Proxmox(StandIn):
         if guest.status == "running" and self.given.get("online" if kind == "qemu" else "restart") != "1":
             raise Refusal("can't migrate running guest without --online")
         return self.cluster.migrate(int(vmid), self.given["target"]).upid
+
+    def switch(self, name: str, kind: str, vmid: str, verb: str) -> str:
+        self.guest_at(name, kind, vmid)
+        return self.cluster.switch(int(vmid), verb).upid
 
     def task(self, upid: str) -> Task:
         return next(task for task in self.cluster.tasks if task.upid == upid)

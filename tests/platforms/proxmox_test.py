@@ -579,7 +579,7 @@ class Moving(ProxmoxCase):
 
     def test_an_ha_guest_conforms_too(self) -> None:
         self.cluster.add(100, ha=True)
-        self.assert_conforms("Conformance.AMoveIsFollowed*:Conformance.AnAborted*")
+        self.assert_conforms("Conformance.AMoveIsFollowed*:Conformance.AnAborted*:*Cold*")
 
     def assert_conforms(self, tests: str) -> None:
         result = subprocess.run([build_folder() / "tests/app_tests", f"--gtest_filter={tests}"],

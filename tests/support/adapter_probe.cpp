@@ -7,15 +7,22 @@
 //   adapter_probe instant QUERY SECONDS
 //   adapter_probe range QUERY FROM TO STEP
 //   adapter_probe load SNAPSHOT FROM TO STEP
+//
+// These take a platform's table. `move_step` makes one call, and `move` goes on until the VM has arrived.
+//   adapter_probe stop|start PLATFORM VM HOST
+//   adapter_probe move|move_step PLATFORM VM FROM TO
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <iostream>
 #include <iterator>
 
 #include "formats/snapshot_reader.h"
+#include "io/clock.h"
 #include "platforms/bmc/power.h"
 #include "platforms/prometheus/prometheus.h"
+#include "platforms/registry.h"
 
 namespace berth {
 namespace {
@@ -110,10 +117,27 @@ std::string call_history(const JsonValue& table, const Words& words) {
          '}';
 }
 
+std::string call_guests(const JsonValue& table, const Words& words) {
+  const auto platform = std::ranges::find(platforms(), words.at(1), &PlatformInfo::name);
+  ensure(platform != platforms().end(), "the platform is known");
+  const std::shared_ptr<Guests> guests = platform->connect(table, {}).guests;
+  const std::string& verb = words.at(0);
+  if (verb == "stop") guests->stop(words.at(2), words.at(3));
+  if (verb == "start") guests->start(words.at(2), words.at(3));
+  if (!verb.starts_with("move")) return "null";
+  while (!guests->move_stopped(words.at(2), words.at(3), words.at(4))) {
+    if (verb == "move_step") return "false";
+    sleep_for(kSecond / 10);
+  }
+  return "true";
+}
+
 std::string call(const Words& words) {
   const std::string text(std::istreambuf_iterator<char>(std::cin), {});
   const JsonDocument document = parse_json(text, "table", "a table");
   const JsonValue table(document);
+  if (words.at(0) == "stop" || words.at(0) == "start" || words.at(0).starts_with("move"))
+    return call_guests(table, words);
   if (words.at(0) == "instant" || words.at(0) == "range") return call_client(table, words);
   return words.at(0) == "load" ? call_history(table, words) : call_power(table, words);
 }
