@@ -6,6 +6,7 @@ namespace berth {
 
 Command upgrade_command() {
   std::vector<Command> subcommands;
+  subcommands.push_back(upgrade_plan_command());
   subcommands.push_back(upgrade_predict_command());
   return {.name = "upgrade",
           .summary = "Fit host upgrades into maintenance windows, and run them",

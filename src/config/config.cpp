@@ -36,8 +36,9 @@ Config read_config(JsonDocument document, const std::filesystem::path& folder,
                    std::span<const PlatformInfo> known) {
   Config config{.document = std::make_shared<const JsonDocument>(std::move(document)), .place = {folder}};
   refuse_newer_version(config.root(), kVersion);
-  std::vector<std::string_view> keys{"version", "cluster", "state",    "use_tags", "prometheus", "power",
-                                     "plan",    "apply",   "defaults", "hosts",    "vms",        "rules"};
+  std::vector<std::string_view> keys{"version", "cluster", "state",  "use_tags", "prometheus",
+                                     "power",   "plan",    "apply",  "defaults", "hosts",
+                                     "vms",     "rules",   "upgrade"};
   for (const PlatformInfo& platform : known) keys.push_back(platform.name);
   const JsonObject top(config.root(), keys);
 

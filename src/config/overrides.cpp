@@ -16,8 +16,8 @@ constexpr auto kHostKeys = std::to_array<std::string_view>(
     {"reserved_memory_gib", "cpu_overcommit", "memory_overcommit", "rack", "tags", "keep_on", "watts",
      "link_gbps", "uplink_gbps", "boot_s", "shutdown_s", "create_s", "migration_overhead_s", "availability",
      "mtbf_s", "cost_per_hour"});
-constexpr auto kVmKeys =
-    std::to_array<std::string_view>({"automation", "migratable", "requires", "tenant", "dirty_mib_per_s"});
+constexpr auto kVmKeys = std::to_array<std::string_view>(
+    {"automation", "migratable", "requires", "tenant", "dirty_mib_per_s", "maintenance"});
 
 std::vector<JsonValue> tables_in(const JsonValue& root, std::string_view key) {
   const auto tables = root.find(key);

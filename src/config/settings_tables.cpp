@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "config/time_windows.h"
 #include "formats/snapshot/parts.h"
 
 namespace berth {
@@ -26,18 +25,11 @@ Millis positive_duration(const JsonValue& value) {
   return duration;
 }
 
-std::function<std::optional<std::string>(Millis)> read_blackouts(const JsonObject& table) {
-  std::optional<TimeZone> zone;
-  if (const auto name = table.find("time_zone"))
-    zone = name->in_place([text = name->name()] { return TimeZone(text); });
-  const auto list = table.find("blackouts");
-  if (!list) return {};
-  std::vector<TimeWindow> windows;
-  for (const JsonValue& item : list->items(kMostCount))
-    windows.push_back(item.in_place([text = item.text()] { return TimeWindow(text); }));
-  if (windows.empty()) return {};
-  if (!zone) zone = list->in_place([] { return TimeZone(""); });
-  return [windows, zone = *zone](Millis time) -> std::optional<std::string> {
+std::function<std::optional<std::string>(Millis)> read_blackouts(const JsonValue& table) {
+  const Timetable blackouts = read_timetable(table, "blackouts");
+  if (blackouts.windows.empty()) return {};
+  return [windows = blackouts.windows,
+          zone = TimeZone(blackouts.zone)](Millis time) -> std::optional<std::string> {
     for (const TimeWindow& window : windows) {
       if (window.covers(time, zone)) return fmt::format("{} ({})", window.text(), zone.name());
     }
@@ -46,6 +38,18 @@ std::function<std::optional<std::string>(Millis)> read_blackouts(const JsonObjec
 }
 
 }  // namespace
+
+Timetable read_timetable(const JsonValue& table, std::string_view key) {
+  Timetable timetable;
+  if (const auto name = table.find("time_zone"))
+    timetable.zone = name->in_place([text = name->name()] { return TimeZone(text); }).name();
+  const auto list = table.find(key);
+  if (!list) return timetable;
+  for (const JsonValue& item : list->items(kMostCount))
+    timetable.windows.push_back(item.in_place([text = item.text()] { return TimeWindow(text); }));
+  if (!timetable.windows.empty()) list->in_place([&timetable] { return TimeZone(timetable.zone); });
+  return timetable;
+}
 
 void read_plan_table(const JsonValue& value, Config& config) {
   const JsonObject table(value, kPlanKeys);
@@ -72,7 +76,7 @@ void read_plan_table(const JsonValue& value, Config& config) {
 
 ApplySettings read_apply_table(const JsonValue& value) {
   const JsonObject table(value, kApplyKeys);
-  ApplySettings apply{.blackout_at = read_blackouts(table)};
+  ApplySettings apply{.blackout_at = read_blackouts(value)};
   if (const auto count = table.find("moves_per_host"))
     apply.limits.moves_per_host = count->whole_number(1, kMostCount);
   if (const auto count = table.find("parallel_moves"))

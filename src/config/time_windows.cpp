@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <optional>
 #include <sstream>
 
@@ -85,6 +86,14 @@ Millis TimeZone::clock_at(Millis time) const {
   return date::locate_zone(name_)->to_local(moment).time_since_epoch().count();
 }
 
+Stretch TimeZone::between(Millis first_clock, Millis last_clock) const {
+  const auto time_of = [zone = date::locate_zone(name_)](Millis clock, date::choose which) {
+    const date::local_time<std::chrono::milliseconds> reading{std::chrono::milliseconds(clock)};
+    return zone->to_sys(reading, which).time_since_epoch().count();
+  };
+  return {time_of(first_clock, date::choose::latest), time_of(last_clock, date::choose::earliest)};
+}
+
 TimeWindow::TimeWindow(std::string_view text) : text_(trimmed(text)) {
   if (text_.empty()) throw InputError("is empty; write a window such as \"Mon-Fri 08:00-18:00\"");
   if (has_shape(text_.substr(0, 4), "0000")) {
@@ -134,6 +143,51 @@ bool TimeWindow::covers(Millis time, const TimeZone& zone) const {
     return weekdays_[date::weekday(date::sys_days(day)).iso_encoding() - 1] && begin_ <= since_midnight &&
            since_midnight < end_;
   });
+}
+
+std::vector<Stretch> TimeWindow::stretches(const Stretch& span, const TimeZone& zone) const {
+  std::vector<Stretch> found;
+  const auto add = [&](Millis midnight) {
+    const Stretch stretch = zone.between(midnight + begin_, midnight + end_);
+    if (stretch.length() > 0 && stretch.end > span.begin && stretch.begin < span.end)
+      found.push_back(stretch);
+  };
+  if (weekdays_.none()) {
+    add(0);
+    return found;
+  }
+  for (int day = static_cast<int>(span.begin / kDay) - 3; day * kDay < span.end + kDay; ++day) {
+    if (weekdays_[date::weekday(date::sys_days(date::days(day))).iso_encoding() - 1]) add(day * kDay);
+  }
+  return found;
+}
+
+std::vector<Stretch> Timetable::stretches(const Stretch& span) const {
+  if (windows.empty()) return {};
+  const TimeZone clocks(zone);
+  std::vector<Stretch> all;
+  for (const TimeWindow& window : windows)
+    std::ranges::copy(window.stretches(span, clocks), std::back_inserter(all));
+  std::ranges::sort(all, {}, &Stretch::begin);
+  std::vector<Stretch> joined;
+  for (const Stretch& next : all) {
+    if (joined.empty() || next.begin > joined.back().end) joined.push_back(next);
+    joined.back().end = std::max(joined.back().end, next.end);
+  }
+  return joined;
+}
+
+std::vector<Stretch> without(const std::vector<Stretch>& stretches, const std::vector<Stretch>& cuts) {
+  std::vector<Stretch> left;
+  for (Stretch rest : stretches) {
+    auto cut = std::ranges::upper_bound(cuts, rest.begin, {}, &Stretch::end);
+    for (; cut != cuts.end() && cut->begin < rest.end; ++cut) {
+      if (cut->begin > rest.begin) left.push_back({rest.begin, cut->begin});
+      rest.begin = cut->end;
+    }
+    if (rest.length() > 0) left.push_back(rest);
+  }
+  return left;
 }
 
 }  // namespace berth

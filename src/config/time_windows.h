@@ -5,8 +5,10 @@
 #include <bitset>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/units.h"
+#include "decide/upgrade/stretch.h"
 
 namespace berth {
 
@@ -18,6 +20,9 @@ class TimeZone {
   const std::string& name() const { return name_; }
   // What the zone's clocks show at `time`, counted from when they showed 1970.
   Millis clock_at(Millis time) const;
+  // The time between two readings of those clocks. One that they skip stands for the moment of the
+  // change, and one that they show twice for whichever makes the stretch shorter.
+  Stretch between(Millis first_clock, Millis last_clock) const;
 
  private:
   std::string name_;
@@ -32,6 +37,8 @@ class TimeWindow {
 
   const std::string& text() const { return text_; }
   bool covers(Millis time, const TimeZone& zone) const;
+  // Each time that it comes round and overlaps `span`, whole.
+  std::vector<Stretch> stretches(const Stretch& span, const TimeZone& zone) const;
 
  private:
   void read_dates(const std::string& words);
@@ -43,5 +50,17 @@ class TimeWindow {
   Millis begin_ = 0;
   Millis end_ = kDay;
 };
+
+// Windows by the clocks of one zone.
+struct Timetable {
+  std::vector<TimeWindow> windows;
+  std::string zone;  // Empty for this machine's.
+
+  // In order, with those that touch joined into one.
+  std::vector<Stretch> stretches(const Stretch& span) const;
+};
+
+// What is left of `stretches` outside `cuts`. Both are in order.
+std::vector<Stretch> without(const std::vector<Stretch>& stretches, const std::vector<Stretch>& cuts);
 
 }  // namespace berth

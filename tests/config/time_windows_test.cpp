@@ -66,5 +66,35 @@ TEST(TimeWindow, RefusesWhatItCannotRead) {
   EXPECT_THAT([] { return TimeZone("Europe/Atlantis"); }, refuses("is not a time zone"));
 }
 
+std::vector<std::string> stretches_of(const std::vector<const char*>& texts, const char* from, Millis days,
+                                      const char* blackout = "2000-01-01") {
+  const Stretch span{parse_time(from), parse_time(from) + days * kDay};
+  const Timetable open{{texts.begin(), texts.end()}, "Europe/Berlin"};
+  const Timetable closed{{TimeWindow(blackout)}, "UTC"};
+  std::vector<std::string> lines;
+  for (const Stretch& stretch : without(open.stretches(span), closed.stretches(span)))
+    lines.push_back(iso_time_text(stretch.begin) + ' ' + duration_text(stretch.length()));
+  return lines;
+}
+
+TEST(Timetable, KeepsItsHoursWhenTheClocksChange) {
+  using testing::ElementsAre;
+  EXPECT_THAT(stretches_of({"22:00-06:00"}, "2026-03-28T12:00Z", 2),
+              ElementsAre("2026-03-28T21:00:00Z 7h", "2026-03-29T20:00:00Z 8h"));
+  EXPECT_THAT(stretches_of({"22:00-06:00"}, "2026-10-24T12:00Z", 1), ElementsAre("2026-10-24T20:00:00Z 9h"));
+  // 02:30 is skipped in March, and comes twice in October.
+  EXPECT_THAT(stretches_of({"02:30-04:00"}, "2026-03-28T12:00Z", 1), ElementsAre("2026-03-29T01:00:00Z 1h"));
+  EXPECT_THAT(stretches_of({"02:00-02:45"}, "2026-03-28T12:00Z", 1), testing::IsEmpty());
+  EXPECT_THAT(stretches_of({"02:30-04:30"}, "2026-10-24T12:00Z", 1), ElementsAre("2026-10-25T01:30:00Z 2h"));
+}
+
+TEST(Timetable, JoinsWindowsThatTouchAndLeavesOutBlackouts) {
+  using testing::ElementsAre;
+  EXPECT_THAT(stretches_of({"Sat,Sun", "Fri 12:00-24:00"}, "2026-03-02T00:00Z", 7),
+              ElementsAre("2026-03-06T11:00:00Z 2.5d"));
+  EXPECT_THAT(stretches_of({"Mon 01:00-07:00"}, "2026-03-02T03:00Z", 1, "04:00-05:00"),
+              ElementsAre("2026-03-02T00:00:00Z 4h", "2026-03-02T05:00:00Z 1h"));
+}
+
 }  // namespace
 }  // namespace berth

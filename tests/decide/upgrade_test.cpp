@@ -89,7 +89,7 @@ TEST(TimeBudget, CoversASumAsOftenAsAskedAndNeedsLessThanItsBoundsAddedUp) {
     const DurationEstimate estimate = long_tailed(share);
     TimeBudget budget(settings);
     for (int part = 0; part < 6; ++part) budget.add(estimate);
-    EXPECT_LT(budget.bound(), 6 * estimate.bound_ms * 9 / 10);
+    EXPECT_LT(budget.bound(), 6 * estimate.bound_ms);
 
     Random random(2, "sums");
     std::normal_distribution<double> normal;

@@ -17,6 +17,7 @@ struct ScheduledCampaign {
   Campaign campaign;
   UpgradeSettings settings;
   UpgradeSchedule schedule;
+  std::size_t done = 0;  // Listed upgrades that earlier runs have finished, and the campaign leaves out.
 };
 
 class CampaignPlanner {

@@ -168,10 +168,12 @@ bool Drainer::has_failover_room() {
   if (settings_.spare_hosts == 0) return true;
   if (fleet_.host_count() > kAlwaysExactHosts && failover_work_ + fleet_.vm_count() > kFailoverWork) {
     failover_exact_ = false;
+    fatal_.reset();
     const auto spares = static_cast<std::int64_t>(settings_.spare_hosts);
     return (room_ + room_gained()).covers({spares * largest_host_.cpus, spares * largest_host_.memory});
   }
-  const bool survives = !Failover(fleet_).judge(settings_.spare_hosts).fatal;
+  fatal_ = Failover(fleet_).judge(settings_.spare_hosts).fatal;
+  const bool survives = !fatal_;
   if (survives) failover_work_ += fleet_.vm_count() + fleet_.host_count();
   if (!survives) work_wasted_ += fleet_.vm_count() / 100;
   return survives;
@@ -243,9 +245,12 @@ bool Drainer::empty(Visit& visit, double load, UpgradeBlocker* why) {
 }
 
 UpgradeBlocker Drainer::no_failover_room(HostId host) const {
-  return {name_of(fleet_, host),
-          fmt::format("while {} is down, the other hosts would lack room for {} failing too",
-                      name_of(fleet_, host), count_text(settings_.spare_hosts, "host")),
+  std::string reason = fmt::format("while {} is down, the other hosts would lack room for {} failing too",
+                                   name_of(fleet_, host), count_text(settings_.spare_hosts, "host"));
+  if (fatal_)
+    reason += fmt::format(": without {}, {} could not be restarted", names_of(fleet_, fatal_->hosts),
+                          names_of(fleet_, fatal_->without_room));
+  return {name_of(fleet_, host), reason,
           fmt::format("add room, or accept that risk with spare_hosts = {}", settings_.spare_hosts - 1)};
 }
 

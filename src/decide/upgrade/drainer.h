@@ -2,6 +2,8 @@
 // the hosts left up have room for failures.
 #pragma once
 
+#include <optional>
+
 #include "decide/upgrade/drain_targets.h"
 #include "decide/upgrade/schedule.h"
 
@@ -71,6 +73,7 @@ class Drainer {
   std::size_t failover_work_ = 0;
   std::size_t work_wasted_ = 0;
   bool failover_exact_ = true;
+  std::optional<FailureOutcome> fatal_;  // Found by the latest check.
 };
 
 }  // namespace berth

@@ -1,0 +1,195 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "app/snapshot_lookup.h"
+#include "app/upgrade/campaign_planner.h"
+#include "cli/inquiry_options.h"
+#include "cli/upgrade_command.h"
+#include "config/config.h"
+#include "formats/limits.h"
+#include "formats/output_file.h"
+#include "formats/series_reader.h"
+#include "formats/snapshot_reader.h"
+#include "formats/text.h"
+#include "formats/values.h"
+#include "io/clock.h"
+#include "report/upgrade/schedule_report.h"
+#include "store/upgrade_journal.h"
+
+namespace berth {
+namespace {
+
+Millis parse_span(const std::string& text) {
+  const Millis duration = parse_duration(text);
+  if (duration > limits::kSpan) throw InputError("must be at most " + duration_text(limits::kSpan));
+  return duration;
+}
+
+std::pair<std::string, VmMaintenance> parse_maintenance(const Snapshot& snapshot, const std::string& text) {
+  const std::size_t equals = text.rfind('=');
+  const auto* const word = std::ranges::find(kMaintenanceNames, lower_case(text.substr(equals + 1)));
+  if (equals == std::string::npos || word == kMaintenanceNames.end())
+    throw InputError(in_quotes(text) + " is not VM=stop-and-start, VM=cold-migrate or VM=block");
+  return {snapshot.vms[find_vm(snapshot, text.substr(0, equals))].spec.name,
+          static_cast<VmMaintenance>(word - kMaintenanceNames.begin())};
+}
+
+void read_flags(const Arguments& args, UpgradeConfig& config, std::vector<std::string>& warnings) {
+  const auto window_of = [](const std::string& text) {
+    try {
+      return TimeWindow(text);
+    } catch (const InputError& error) {
+      throw InputError(in_quotes(text), error.what());
+    }
+  };
+  if (args.has("--window")) config.windows.windows = args.all_parsed("--window", window_of);
+  if (const auto zone = args.parsed("--time-zone", [](const std::string& name) { return TimeZone(name); }))
+    config.windows.zone = zone->name();
+  if (const auto path = args.text("--pending")) config.pending = *path;
+  if (const auto path = args.text("--history")) config.history = *path;
+  if (const auto path = args.text("--load")) config.load = read_series(*path, warnings).series;
+  config.worst_case_ms = args.parsed("--worst-case", parse_span).value_or(config.worst_case_ms);
+  if (config.worst_case_ms < kSecond) throw InputError("--worst-case", "must be at least 1s");
+
+  UpgradeSettings& settings = config.settings;
+  settings.slo = args.parsed("--slo", [](const std::string& text) { return checked_slo(parse_share(text)); })
+                     .value_or(settings.slo);
+  settings.max_down = args.whole_number("--max-down", 1).value_or(settings.max_down);
+  settings.group_share = args.parsed("--group-share", parse_fraction).value_or(settings.group_share);
+  settings.spare_hosts =
+      args.whole_number("--spare-hosts", 0, limits::kSnapshotHosts).value_or(settings.spare_hosts);
+  settings.soak_ms = args.parsed("--soak", parse_span).value_or(settings.soak_ms);
+  settings.hot_cpu = args.parsed("--hot-cpu", parse_fraction).value_or(settings.hot_cpu);
+  if (config.pending.empty())
+    throw InputError("list the upgrades with --pending, or with pending in [upgrade]");
+  if (config.windows.windows.empty())
+    throw InputError("give a --window, such as \"Mon-Fri 22:00-06:00\", or windows in [upgrade]");
+}
+
+std::optional<OutputFile> open_report(const Arguments& args, const UpgradeConfig& config) {
+  const auto path = args.text("--report");
+  if (!path) return std::nullopt;
+  for (const std::filesystem::path& input :
+       {config.pending, config.history, std::filesystem::path(args.text("SNAPSHOT").value_or(""))}) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(*path, input, absent))
+      throw InputError("--report", in_quotes(*path) + " would replace an input");
+  }
+  return std::optional<OutputFile>(std::in_place, *path);
+}
+
+ExitStatus plan(const Arguments& args, Console& console) {
+  const std::optional<std::string> file = args.text("SNAPSHOT");
+  std::vector<std::string> warnings;
+  UpgradeConfig config;
+  std::optional<LiveCluster> live;
+  if (!file || args.has("--config")) {
+    const Config whole = load_config(config_path(args));
+    config = read_upgrade_config(whole);
+    if (!file) live = open_configured(whole, Access::kReadOnly);
+  }
+  read_flags(args, config, warnings);
+  const TimeZone zone(config.windows.zone);
+  const Millis now = args.parsed("--from", parse_time).value_or(wall_clock() / kSecond * kSecond);
+  std::optional<OutputFile> report = open_report(args, config);
+
+  const Snapshot snapshot = live ? live->cluster.inventory->snapshot(Inventory::Look::kThorough, warnings)
+                                 : read_snapshot(file.value_or(""), warnings);
+  const auto maintenance_of = [&snapshot](const std::string& text) {
+    return parse_maintenance(snapshot, text);
+  };
+  for (const auto& [vm, maintenance] : args.all_parsed("--maintenance", maintenance_of))
+    config.maintenance[vm] = maintenance;
+  const CampaignPlanner planner(std::move(config), live ? &*live : nullptr, snapshot, now, warnings);
+  const ScheduledCampaign scheduled =
+      planner.plan(snapshot, live ? read_progress(*live->records, live->name) : CampaignProgress(), now,
+                   std::numeric_limits<std::size_t>::max());
+
+  const ScheduleView view{.snapshot = snapshot,
+                          .campaign = scheduled.campaign,
+                          .schedule = scheduled.schedule,
+                          .slo = scheduled.settings.slo,
+                          .done = scheduled.done,
+                          .zone = zone.name(),
+                          .clock_at = [&zone](Millis time) { return zone.clock_at(time); },
+                          .list_all = args.has("--all")};
+  if (report) {
+    report->write(schedule_html(view));
+    report->commit();
+  }
+  console.out << (args.has("--json") ? schedule_json(view) : schedule_text(view)) << std::flush;
+  for (const std::string& warning : warnings) console.warn(warning);
+  const bool whole = scheduled.schedule.blockers.empty() && scheduled.schedule.left.empty();
+  return whole ? ExitStatus::kDone : ExitStatus::kBlocked;
+}
+
+}  // namespace
+
+Command upgrade_plan_command() {
+  const UpgradeSettings usual;
+  return {
+      .name = "plan",
+      .summary = "Schedule pending upgrades into windows, and say what blocks them",
+      .footer =
+          "Nothing is changed. Flags override [upgrade] in berth.toml. The exit status is 1 if an upgrade "
+          "is\n"
+          "blocked, or may miss its deadline.\n\n"
+          "Examples:\n"
+          "  berth upgrade plan\n"
+          "  berth upgrade plan cluster.json --pending pending.csv --window \"Mon-Fri 22:00-02:00\" \\\n"
+          "      --time-zone Europe/Berlin --report upgrades.html",
+      .positionals = {snapshot_positional()},
+      .options = {{.name = "--pending",
+                   .value = "FILE",
+                   .help = "The upgrades, as a table of host, type and version"},
+                  {.name = "--window",
+                   .value = "WHEN",
+                   .help = "When hosts may be down, as in \"Sat,Sun 01:00-05:00\"",
+                   .repeatable = true},
+                  {.name = "--time-zone",
+                   .value = "NAME",
+                   .help = "Whose clocks the windows follow (default: this machine's)"},
+                  {.name = "--from", .value = "TIME", .help = "Start no earlier than this (default: now)"},
+                  {.name = "--history",
+                   .value = "FILE",
+                   .help = "Past upgrades' durations, as 'upgrade predict' reads them"},
+                  {.name = "--worst-case",
+                   .value = "DURATION",
+                   .help = fmt::format("The time allowed for a type without history (default: {})",
+                                       duration_text(UpgradeConfig().worst_case_ms))},
+                  {.name = "--slo",
+                   .value = "SHARE",
+                   .help = fmt::format("The chance that a visit ends inside its window (default: {})",
+                                       percent_text(usual.slo, 0))},
+                  {.name = "--max-down",
+                   .value = "N",
+                   .help = fmt::format("Hosts down at once (default: {})", usual.max_down)},
+                  {.name = "--group-share",
+                   .value = "SHARE",
+                   .help = fmt::format("The most of a rack or group that is down at once (default: {})",
+                                       percent_text(usual.group_share, 0))},
+                  spare_hosts_option(),
+                  hot_cpu_option(),
+                  {.name = "--soak",
+                   .value = "DURATION",
+                   .help = fmt::format("The wait after each version's first host (default: {})",
+                                       duration_text(usual.soak_ms))},
+                  {.name = "--maintenance",
+                   .value = "VM=HOW",
+                   .help = "For a VM that cannot move: block, stop-and-start or cold-migrate",
+                   .repeatable = true},
+                  {.name = "--load",
+                   .value = "SERIES.csv",
+                   .help = "The cluster's past load, from which to forecast troughs"},
+                  {.name = "--report",
+                   .value = "FILE.html",
+                   .help = "Write a self-contained page with a Gantt chart"},
+                  all_option(),
+                  json_option(),
+                  config_option()},
+      .run = plan};
+}
+
+}  // namespace berth

@@ -1,0 +1,138 @@
+#include "formats/pending_upgrades.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/error.h"
+#include "formats/limits.h"
+#include "formats/trace_tables.h"
+
+namespace berth {
+namespace {
+
+constexpr auto kKnownColumns =
+    std::to_array<std::string_view>({"host", "type", "version", "model", "priority", "prerequisites",
+                                     "subsumes", "deadline", "last_run", "reboot"});
+
+// Between spaces, commas, semicolons or bars.
+std::vector<std::string> type_names(const TableReader& table, std::size_t column) {
+  constexpr std::string_view kSeparators = " ,;|";
+  const std::string_view text = table.text(column);
+  std::vector<std::string> names;
+  for (std::size_t at = text.find_first_not_of(kSeparators); at != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(kSeparators, at);
+    names.emplace_back(text.substr(at, end - at));
+    if (names.size() > kMostUpgradesPerHost)
+      table.fail(column, fmt::format("names more than {} types", kMostUpgradesPerHost));
+    at = text.find_first_not_of(kSeparators, end);
+  }
+  return names;
+}
+
+class PendingReader {
+ public:
+  PendingReader(const std::filesystem::path& path, const Snapshot& snapshot,
+                std::vector<std::string>& warnings)
+      : table_(path, {.columns = {"host", "type", "version"}}),
+        snapshot_(snapshot),
+        rows_of_(snapshot.hosts.size()) {
+    for (const SnapshotHost& host : snapshot.hosts) hosts_.add(host.spec.name);
+    for (std::size_t known = 0; known < kKnownColumns.size(); ++known)
+      columns_.emplace(kKnownColumns.at(known), table_.find(kKnownColumns.at(known)));
+    for (std::size_t column = 0; column < table_.headings().size(); ++column) {
+      const std::string& heading = table_.headings()[column];
+      const std::string key = column_key(heading);
+      if (key.empty() || columns_.contains(key)) continue;
+      if (features_.size() == limits::kFeatures)
+        throw InputError(table_.place(), fmt::format("has more than {} feature columns", limits::kFeatures));
+      features_.emplace_back(key, column);
+      if (const std::string hint = spelling_hint(table_, heading, kKnownColumns); !hint.empty())
+        warnings.push_back(
+            fmt::format("{}: {} is taken as a feature{}", table_.place(), in_quotes(heading), hint));
+    }
+  }
+
+  std::vector<PendingUpgrade> read() && {
+    const std::size_t host_column = table_.column("host");
+    while (table_.next()) {
+      const PendingUpgrade row = read_row();
+      if (table_.name(host_column) != "*") {
+        add(row, read_host(host_column));
+        continue;
+      }
+      for (const HostId host : snapshot_.hosts.ids()) add(row, host);
+    }
+    return std::move(rows_);
+  }
+
+ private:
+  std::optional<std::size_t> filled(std::string_view name) const { return table_.filled(columns_.at(name)); }
+
+  HostId read_host(std::size_t column) const {
+    const auto host = hosts_.find(table_.text(column));
+    if (!host) table_.fail(column, in_quotes(table_.text(column)) + " is not a host of the cluster");
+    return HostId(*host);
+  }
+
+  PendingUpgrade read_row() {
+    PendingUpgrade row{.type = std::string(table_.name(table_.column("type"))),
+                       .version = std::string(table_.name(table_.column("version"))),
+                       .line = table_.line()};
+    if (const auto column = filled("model")) row.model = table_.text(*column);
+    if (const auto column = filled("priority")) {
+      const double priority = table_.number(*column, -kMostPriority, kMostPriority);
+      if (priority != std::floor(priority)) table_.fail(*column, "must be a whole number");
+      row.priority = static_cast<int>(priority);
+    }
+    if (const auto column = filled("prerequisites")) row.prerequisites = type_names(table_, *column);
+    if (const auto column = filled("subsumes")) row.subsumes = type_names(table_, *column);
+    if (const auto column = filled("deadline")) row.deadline = table_.time(*column);
+    if (const auto column = filled("last_run")) row.last_run = table_.time(*column);
+    if (const auto column = filled("reboot")) row.reboot = table_.boolean(*column);
+    for (const auto& [name, column] : features_) {
+      if (table_.has_value(column)) row.features.emplace_back(name, table_.text(column));
+    }
+    return row;
+  }
+
+  void add(PendingUpgrade row, HostId host) {
+    row.host = snapshot_.hosts[host].spec.name;
+    for (const std::size_t index : rows_of_[host]) {
+      const PendingUpgrade& earlier = rows_[index];
+      if (earlier.type == row.type && earlier.version == row.version) {
+        throw InputError(table_.place(), fmt::format("{} {} is already listed for {}, on line {}", row.type,
+                                                     row.version, in_quotes(row.host), earlier.line));
+      }
+      if (!earlier.model.empty() && !row.model.empty() && earlier.model != row.model) {
+        throw InputError(table_.place(), fmt::format("{} has the model {} on line {}", in_quotes(row.host),
+                                                     in_quotes(earlier.model), earlier.line));
+      }
+    }
+    if (rows_of_[host].size() == kMostUpgradesPerHost) {
+      throw InputError(table_.place(), fmt::format("{} has more than {} upgrades", in_quotes(row.host),
+                                                   kMostUpgradesPerHost));
+    }
+    rows_of_[host].push_back(rows_.size());
+    rows_.push_back(std::move(row));
+  }
+
+  TableReader table_;
+  const Snapshot& snapshot_;
+  NameIndex hosts_;
+  std::map<std::string_view, std::optional<std::size_t>> columns_;
+  std::vector<std::pair<std::string, std::size_t>> features_;
+  IdVector<HostId, std::vector<std::size_t>> rows_of_;
+  std::vector<PendingUpgrade> rows_;
+};
+
+}  // namespace
+
+std::vector<PendingUpgrade> read_pending_upgrades(const std::filesystem::path& path, const Snapshot& snapshot,
+                                                  std::vector<std::string>& warnings) {
+  return PendingReader(path, snapshot, warnings).read();
+}
+
+}  // namespace berth

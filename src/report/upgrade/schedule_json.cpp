@@ -1,0 +1,97 @@
+#include "formats/values.h"
+#include "report/json.h"
+#include "report/upgrade/schedule_report.h"
+
+namespace berth {
+namespace {
+
+namespace wording = schedule_wording;
+
+Json upgrade_json(const ScheduleView& view, std::size_t index) {
+  const Upgrade& upgrade = view.campaign.upgrades[index];
+  Json json = object_with_room(5);
+  json["host"] = view.snapshot.hosts[upgrade.host].spec.name;
+  json["type"] = upgrade.type;
+  json["version"] = upgrade.version;
+  json["predicted_s"] = to_seconds(upgrade.duration.bound_ms);
+  if (!upgrade.duration.caveat.empty()) json["caveat"] = upgrade.duration.caveat;
+  return json;
+}
+
+Json upgrades_json(const ScheduleView& view, const std::vector<std::size_t>& indexes) {
+  return array_json(indexes, [&view](std::size_t index) { return upgrade_json(view, index); });
+}
+
+Json visit_json(const ScheduleView& view, const Visit& visit) {
+  const auto host = [&view](HostId id) { return Json(view.snapshot.hosts[id].spec.name); };
+  const auto vm = [&view](VmId id) { return Json(view.snapshot.vms[id].spec.name); };
+  Json json = object_with_room(16);
+  json["host"] = host(visit.host);
+  json["start"] = iso_time_text(visit.start / kSecond * kSecond);
+  json["end"] = iso_time_text(visit.end() / kSecond * kSecond);
+  json["latest_end"] = iso_time_text(visit.latest_end / kSecond * kSecond);
+  json["drain_s"] = to_seconds(visit.drain_ms);
+  json["work_s"] = to_seconds(visit.work_ms);
+  json["finish_s"] = to_seconds(visit.finish_ms);
+  json["reboots"] = visit.reboots;
+  json["canary"] = visit.canary;
+  json["asleep"] = visit.asleep;
+  json["reason"] = visit.reason;
+  json["upgrades"] = upgrades_json(view, visit.upgrades);
+  Json& moves = json["migrations"] = Json::array();
+  Json& woken = json["woken_hosts"] = Json::array();
+  for (const Change& change : visit.drain) {
+    if (!change.vm) {
+      woken.push_back(host(change.to));
+      continue;
+    }
+    Json& move = moves.emplace_back(object_with_room(3));
+    move["vm"] = vm(change.vm);
+    move["from"] = host(change.from);
+    move["to"] = host(change.to);
+  }
+  json["awaited_vms"] = array_json(visit.awaited, vm);
+  json["outages"] = array_json(visit.outages, [&](const VmOutage& outage) {
+    return Json{{"vm", vm(outage.vm)},
+                {"maintenance",
+                 kMaintenanceNames.at(static_cast<std::size_t>(view.campaign.vms[outage.vm].maintenance))},
+                {"to", outage.target ? host(outage.target) : Json()},
+                {"downtime_s", to_seconds(outage.downtime_ms)}};
+  });
+  return json;
+}
+
+}  // namespace
+
+std::string schedule_json(const ScheduleView& view) {
+  const UpgradeSchedule& schedule = view.schedule;
+  const wording::Totals totals = wording::totals_of(schedule.visits);
+  Json json = object_with_room(16);
+  json["version"] = 1;
+  json["cluster"] = view.snapshot.cluster;
+  json["created"] = iso_time_text(view.campaign.now);
+  json["time_zone"] = view.zone;
+  json["summary"] = wording::summary(view);
+  json["blockers"] = array_json(wording::blockers_table(view).rows, [](const Row& row) {
+    return Json{{"subject", row.cells[0]}, {"reason", row.cells[1]}, {"remedy", row.cells[2]}};
+  });
+  json["totals"] = {{"windows", wording::by_window(schedule).size()},
+                    {"hosts", totals.hosts},
+                    {"upgrades", totals.upgrades},
+                    {"migrations", totals.migrations},
+                    {"done", view.done}};
+  json["windows"] = array_json(wording::by_window(schedule), [&view](std::span<const Visit> visits) {
+    const Stretch& stretch = view.campaign.windows[visits.front().window];
+    Json window = object_with_room(3);
+    window["begin"] = iso_time_text(stretch.begin);
+    window["end"] = iso_time_text(stretch.end);
+    window["visits"] = array_json(visits, [&view](const Visit& visit) { return visit_json(view, visit); });
+    return window;
+  });
+  json["subsumed"] = upgrades_json(view, schedule.subsumed);
+  json["left"] = upgrades_json(view, schedule.left);
+  json["notes"] = wording::notes(view);
+  return dump(json, 2) + '\n';
+}
+
+}  // namespace berth
