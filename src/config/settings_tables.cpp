@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "formats/plan_reader.h"
 #include "formats/snapshot/parts.h"
 
 namespace berth {
@@ -15,8 +16,6 @@ constexpr auto kPlanKeys =
 constexpr auto kApplyKeys =
     std::to_array<std::string_view>({"moves_per_host", "parallel_moves", "max_failures", "migration_timeout",
                                      "max_plan_age", "time_zone", "blackouts"});
-constexpr auto kCopyModeWords = std::to_array<std::string_view>({"pre", "post", "hybrid"});
-constexpr std::array kCopyModes{CopyMode::kPreCopy, CopyMode::kPostCopy, CopyMode::kHybrid};
 constexpr std::int64_t kMostCount = 1000;  // Of moves at once, failures and blackouts.
 
 Millis positive_duration(const JsonValue& value) {
@@ -63,7 +62,7 @@ void read_plan_table(const JsonValue& value, Config& config) {
   if (const auto cooldown = table.find("cooldown")) plan.cooldown_ms = cooldown->duration();
   if (const auto cap = table.find("max_moves")) plan.max_moves = cap->whole_number(0, limits::kSnapshotVms);
   if (const auto mode = table.find("copy_mode"))
-    plan.migration.mode = kCopyModes.at(mode->word(kCopyModeWords));
+    plan.migration.mode = static_cast<CopyMode>(mode->word(kCopyModeNames));
   if (const auto limit = table.find("downtime_limit"))
     plan.migration.downtime_limit_ms = positive_duration(*limit);
   if (const auto margin = table.find("memory_margin")) config.memory_margin = read_memory_margin(*margin);

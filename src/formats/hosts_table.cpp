@@ -1,10 +1,10 @@
 // Reads hosts.csv.
 #include <fmt/core.h>
 
-#include <array>
 #include <optional>
 
 #include "base/error.h"
+#include "formats/host_keys.h"
 #include "formats/limits.h"
 #include "formats/rack_uplinks.h"
 #include "formats/text.h"
@@ -12,27 +12,6 @@
 
 namespace berth {
 namespace {
-
-constexpr auto kKnownColumns = std::to_array<std::string_view>({"id",
-                                                                "cpus",
-                                                                "memory_gib",
-                                                                "rack",
-                                                                "cpu_overcommit",
-                                                                "memory_overcommit",
-                                                                "reserved_memory_gib",
-                                                                "link_gbps",
-                                                                "watts",
-                                                                "boot_s",
-                                                                "shutdown_s",
-                                                                "create_s",
-                                                                "migration_overhead_s",
-                                                                "uplink_gbps",
-                                                                "availability",
-                                                                "mtbf_s",
-                                                                "cost_per_hour",
-                                                                "tags",
-                                                                "keep_on",
-                                                                "watts_estimated"});
 
 struct HostColumns {
   explicit HostColumns(const TableReader& table)
@@ -137,7 +116,7 @@ HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_v
 void read_hosts_table(const std::filesystem::path& path, TraceDraft& draft) {
   TableReader table(path, {.columns = {"id", "cpus", "memory_gib"}});
   const HostColumns columns(table);
-  warn_of_unknown_columns(table, kKnownColumns, draft.warnings);
+  warn_of_unknown_columns(table, kHostKeys, draft.warnings);
   auto& hosts = draft.trace.hosts;
   RackUplinks uplinks;
   while (table.next()) {

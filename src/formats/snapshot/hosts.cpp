@@ -1,7 +1,7 @@
 // Reads a snapshot's hosts.
-#include <array>
 #include <sstream>
 
+#include "formats/host_keys.h"
 #include "formats/limits.h"
 #include "formats/numbers.h"
 #include "formats/rack_uplinks.h"
@@ -13,33 +13,8 @@
 namespace berth {
 namespace {
 
-constexpr auto kKeys = std::to_array<std::string_view>({"id",
-                                                        "cpus",
-                                                        "memory_gib",
-                                                        "reserved_memory_gib",
-                                                        "cpu_overcommit",
-                                                        "memory_overcommit",
-                                                        "memory_used_gib",
-                                                        "state",
-                                                        "rack",
-                                                        "tags",
-                                                        "keep_on",
-                                                        "boot_s",
-                                                        "link_gbps",
-                                                        "watts",
-                                                        "numa_cells",
-                                                        "hugepages_gib",
-                                                        "dedicated_cpus",
-                                                        "devices",
-                                                        "shutdown_s",
-                                                        "create_s",
-                                                        "migration_overhead_s",
-                                                        "uplink_gbps",
-                                                        "availability",
-                                                        "mtbf_s",
-                                                        "cost_per_hour",
-                                                        "watts_estimated",
-                                                        "degraded"});
+constexpr auto kKeys = host_keys_and("memory_used_gib", "state", "numa_cells", "hugepages_gib",
+                                     "dedicated_cpus", "devices", "degraded");
 
 std::vector<double> read_watts(const JsonValue& curve) {
   std::vector<double> watts;

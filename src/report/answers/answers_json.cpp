@@ -1,5 +1,4 @@
-#include <array>
-
+#include "fleet/named_action.h"
 #include "formats/values.h"
 #include "report/answers/answers.h"
 #include "report/answers/power_saving.h"
@@ -51,11 +50,10 @@ void add_goal(Json& json, const Inquiry& inquiry) {
 
 // `id` is absent outside a whole plan, where the order would refer to nothing.
 Json action_json(const Snapshot& snapshot, const Action& action, std::optional<std::size_t> id) {
-  constexpr std::array kTypes{"migrate", "power_on", "power_off", "close"};
   constexpr std::size_t kActionKeys = 11;
   Json json = object_with_room(kActionKeys);
   if (id) json["id"] = *id;
-  json["type"] = kTypes.at(static_cast<std::size_t>(action.type));
+  json["type"] = action_name(action.type);
   if (action.type == ActionType::kMigrate) {
     json["vm"] = id_of(snapshot, action.vm);
     json["from"] = id_of(snapshot, action.from);

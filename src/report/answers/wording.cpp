@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/plan_reader.h"
 #include "report/figures.h"
 #include "report/text.h"
 
@@ -39,10 +40,7 @@ std::string_view goal_name(Goal goal) {
   return kNames.at(static_cast<std::size_t>(goal));
 }
 
-std::string_view copy_mode_name(CopyMode mode) {
-  constexpr std::array kNames{"pre", "post", "hybrid"};
-  return kNames.at(static_cast<std::size_t>(mode));
-}
+std::string_view copy_mode_name(CopyMode mode) { return kCopyModeNames.at(static_cast<std::size_t>(mode)); }
 
 std::string_view state_name(HostState state) {
   constexpr std::array kNames{"on", "off", "booting", "maintenance", "failed", "shutting down"};
