@@ -11,7 +11,7 @@ from typing import Any
 
 from proxmox_cluster import SECRET, TOKEN_ID, Cluster
 from proxmox_stand_in import Proxmox
-from stand_in import Fault, Reply, Request, berth_program, run_berth
+from stand_in import Fault, Reply, Request, berth_program, run_berth, run_overlapping
 
 Result = subprocess.CompletedProcess[str]
 
@@ -192,4 +192,4 @@ class DoctorTest(Trial):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_overlapping()

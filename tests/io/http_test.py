@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from stand_in import Fault, Reply, Request, StandIn, build_folder, json_reply
+from stand_in import Fault, Reply, Request, StandIn, build_folder, json_reply, run_overlapping
 
 HELLO = 'ok application/json "hello"'
 
@@ -114,4 +114,4 @@ class CallTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_overlapping()

@@ -1,12 +1,11 @@
 """What BMCs and Prometheus add to a cluster's snapshots, plans and diagnoses."""
 import json
-import unittest
 from typing import Any
 
 from proxmox_case import ProxmoxCase
 from proxmox_cluster import Node
 from redfish_stand_in import RedfishStandIn
-from stand_in import Fault, StandIn
+from stand_in import Fault, StandIn, run_overlapping
 
 
 class HostSensorsTest(ProxmoxCase):
@@ -100,4 +99,4 @@ class HostSensorsTest(ProxmoxCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_overlapping()

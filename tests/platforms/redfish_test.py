@@ -5,7 +5,7 @@ from typing import Any
 
 from adapter_probe import PASSWORD, ProbeError, probe
 from redfish_stand_in import RedfishStandIn, error_reply, link
-from stand_in import Fault, json_reply
+from stand_in import Fault, json_reply, run_overlapping
 
 
 class RedfishTest(unittest.TestCase):
@@ -131,4 +131,4 @@ class RedfishTest(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_overlapping()

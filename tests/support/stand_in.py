@@ -19,7 +19,9 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Mapping
+import unittest
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -225,6 +227,27 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """Keeps quiet, since `requests` is the log."""
+
+
+class Overlapping(unittest.TestSuite):
+    """Runs several tests at once, for those that share nothing and mostly wait for a program."""
+
+    def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(lambda case: case.run(result), cases_of(self)))
+        return result
+
+
+def cases_of(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        yield from cases_of(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+def run_overlapping() -> None:
+    """In place of `unittest.main`. Fixtures of a class or a module are not set up."""
+    loader = unittest.TestLoader()
+    loader.suiteClass = lambda tests: Overlapping(tests)
+    unittest.main(testLoader=loader)
 
 
 def build_folder() -> Path:
