@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "app/few_of.h"
-#include "decide/explain/questions.h"
-
 #include "app/drain_check.h"
+#include "decide/explain/questions.h"
+#include "formats/few_of.h"
 
 namespace berth {
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/phrases.h"
 #include "base/random.h"
+#include "store/recollection.h"
 
 namespace berth {
 namespace {
@@ -23,14 +24,39 @@ std::string digest_of(const NamedPlan& plan) {
 
 bool is_in_doubt(const ActionRecord& record) { return under_way(record.state); }
 
+bool is_as_far(const RunRecord& one, const RunRecord& other) {
+  const auto progress = [](const ActionRecord& record) { return std::pair(record.state, record.attempts); };
+  return std::ranges::equal(one.actions, other.actions, {}, progress, progress);
+}
+
+bool try_to_take(Lease& lease, const RunOptions& options, bool& told) {
+  try {
+    lease.take();
+    return true;
+  } catch (const Blocked&) {
+    if (options.on_warning && !std::exchange(told, true))
+      options.on_warning("the blackout is over, but another process is acting on the cluster, so it waits");
+    return false;
+  }
+}
+
 }  // namespace
 
 Applier::Applier(LiveCluster& live, RunOptions options, Pause pause)
     : live_(live),
       options_(std::move(options)),
       pause_(std::move(pause)),
-      lease_(*live.records, live.name),
-      log_(lease_) {}
+      own_lease_(std::in_place, *live.records, live.name),
+      log_(*own_lease_) {}
+
+Applier::Applier(LiveCluster& live, Lease& lease, RunOptions options, Pause pause)
+    : live_(live), options_(std::move(options)), pause_(std::move(pause)), log_(lease) {}
+
+void Applier::stand_aside(const std::function<void()>& wait) {
+  if (own_lease_) own_lease_->release();
+  wait();
+  if (own_lease_) own_lease_->take();
+}
 
 void Applier::refuse_other_cluster(const NamedPlan& plan) const {
   if (plan.cluster == live_.name) return;
@@ -117,6 +143,27 @@ std::vector<std::string> Applier::drop_unmanaged_shutdowns(std::vector<NamedActi
   return {"Berth may not switch the power of " + list_text(hosts) + ", which will be left on"};
 }
 
+std::optional<std::string> Applier::refusal_fault(const Snapshot& snapshot,
+                                                  std::span<const NamedAction> actions) const {
+  for (const auto& [vm_id, host_id] : refused_moves(*live_.records, snapshot)) {
+    const std::string& vm = snapshot.vms[vm_id].spec.name;
+    const std::string& host = snapshot.hosts[host_id].spec.name;
+    if (std::ranges::any_of(actions,
+                            [&](const NamedAction& each) { return each.vm == vm && each.host == host; }))
+      return fmt::format("{} lately refused {}, which holds for a day or until --forget-refusals", host, vm);
+  }
+  return std::nullopt;
+}
+
+void Applier::refuse_unknown_load(const FreshView& view, const ReadyPlan& ready) const {
+  LoadCheck load(live_.cluster, ready.measured_hosts, ready.run.actions);
+  load.consult_history(view, ready.run.actions, options_.clock());
+  for (const ActionRecord& record : ready.run.actions) {
+    if (const auto fault = load.fault(view, record.action))
+      throw Blocked(fmt::format("the plan is stale, and nothing was done: {}. Plan again", *fault));
+  }
+}
+
 ReadyPlan Applier::prepare(NamedPlan plan) {
   refuse_other_cluster(plan);
   const Millis now = options_.clock();
@@ -130,10 +177,15 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
   refuse_wrong_age(plan.created);
   ready.created = plan.created;
   FreshView view(live_.cluster.inventory->snapshot(Inventory::Look::kQuick, ready.warnings));
+  ready.snapshot = view.snapshot();
+  ready.measured_hosts = view.measured_hosts();
+  ready.measured_hosts.merge(plan.measured_hosts);
   if (begun && begun->digest == ready.run.digest) {
     ready.run = std::move(*begun);
   } else {
-    if (const auto fault = view.check_plan(plan.actions, plan.copying)) {
+    std::optional<std::string> fault = view.check_plan(plan.actions, plan.copying);
+    if (!fault) fault = refusal_fault(ready.snapshot, plan.actions);
+    if (fault) {
       const std::vector<RunRecord> last = past_runs(*live_.records, live_.name, {.most = 1});
       const bool applied = !last.empty() && last.front().digest == ready.run.digest;
       throw Blocked(fmt::format(
@@ -148,7 +200,9 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
     ready.notes = drop_unmanaged_shutdowns(plan.actions);
     for (NamedAction& action : plan.actions)
       ready.run.actions.push_back({.action = std::move(action), .changed = now});
+    refuse_unknown_load(view, ready);
   }
+  ActionDriver(live_.cluster, log_, ready.run.copying, {}).require_rights(ready.run.actions);
   for (const ActionRecord& record : ready.run.actions) {
     if (!is_final(record.state) && view.needs_approval(record.action))
       ready.advised_vms.insert(record.action.vm);
@@ -168,14 +222,33 @@ ApplyOutcome Applier::carry_out(ReadyPlan plan, std::set<std::string> approved_v
   }
   RunOptions options = options_;
   options.approved_vms = std::move(approved_vms);
+  options.measured_hosts = std::move(plan.measured_hosts);
   PlanRun run(live_.cluster, log_, live_.apply, std::move(plan.run), std::move(options));
   run.know_of(plan.warnings);
   return drive(run);
 }
 
 ApplyOutcome Applier::drive(PlanRun& run) {
-  for (Millis wait = 0; !run.ended(); wait = run.tick()) pause_(run, wait);
+  for (Millis wait = 0; !run.ended(); wait = run.tick()) {
+    pause_(run, wait);
+    if (!own_lease_ || !run.sits_out_blackout()) continue;
+    sit_out_blackout(run, *own_lease_);
+    RunRecord journalled = log_.run(run.record().number);
+    if (!is_as_far(journalled, run.record()))
+      return {std::move(journalled),
+              Halt{Halt::Cause::kAsked, "another process took the plan over, or gave it up"}};
+    if (run.halted()) break;
+  }
   return {run.record(), run.halted()};
+}
+
+// It returns with the lease, unless the run was halted.
+void Applier::sit_out_blackout(PlanRun& run, Lease& lease) {
+  lease.release();
+  for (bool told = false; !run.halted();) {
+    pause_(run, kSecond);
+    if (!run.sits_out_blackout() && !run.halted() && try_to_take(lease, options_, told)) return;
+  }
 }
 
 }  // namespace berth

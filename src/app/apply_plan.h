@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct ReadyPlan {
   std::vector<std::string> warnings;  // About the cluster as it is now.
   std::vector<std::string> notes;
   std::set<std::string> advised_vms;  // Those that move only with approval.
+  std::set<std::string> measured_hosts;
+  Snapshot snapshot;  // Against which it was checked.
 };
 
 class Applier {
@@ -34,8 +37,14 @@ class Applier {
   // Called between rounds, with how long to wait. It may halt the run.
   using Pause = std::function<void(PlanRun&, Millis)>;
 
+  // Takes the lease, and lends it to others only in `stand_aside` and while it waits out a blackout.
   // Throws Blocked if another process is acting on the cluster.
   Applier(LiveCluster& live, RunOptions options, Pause pause);
+  // Under the caller's lease, which it never lets go.
+  Applier(LiveCluster& live, Lease& lease, RunOptions options, Pause pause);
+
+  // Lets others act during `wait`, so settle and prepare again afterwards. Throws Blocked if one still is.
+  void stand_aside(const std::function<void()>& wait);
 
   // Follows what an earlier process left under way to its end, unless its plan is `next`. Returns that
   // plan if anything was. Throws a RemoteError if something stays in doubt.
@@ -46,7 +55,8 @@ class Applier {
   // Lets plans try the moves that the platform refused. Returns how many there were.
   std::int64_t forget_refusals();
 
-  // Throws an InputError for another cluster's plan, and Blocked for one that has gone stale.
+  // Throws an InputError for another cluster's plan, Blocked for one that has gone stale, and a
+  // RemoteError if the credential could not carry it out. It journals nothing.
   ReadyPlan prepare(NamedPlan plan);
   // It gives up what is left of any other plan.
   ApplyOutcome carry_out(ReadyPlan plan, std::set<std::string> approved_vms);
@@ -56,12 +66,16 @@ class Applier {
   void refuse_wrong_age(Millis created) const;
   void refuse_other_cluster(const NamedPlan& plan) const;
   std::vector<std::string> drop_unmanaged_shutdowns(std::vector<NamedAction>& actions) const;
+  std::optional<std::string> refusal_fault(const Snapshot& snapshot,
+                                           std::span<const NamedAction> actions) const;
+  void refuse_unknown_load(const FreshView& view, const ReadyPlan& ready) const;
   ApplyOutcome drive(PlanRun& run);
+  void sit_out_blackout(PlanRun& run, Lease& lease);
 
   LiveCluster& live_;
   RunOptions options_;
   Pause pause_;
-  Lease lease_;
+  std::optional<Lease> own_lease_;
   ActionLog log_;
 };
 

@@ -6,11 +6,11 @@
 #include <iterator>
 #include <set>
 
-#include "app/few_of.h"
 #include "app/recent_load.h"
 #include "config/overrides.h"
 #include "config/tag_rules.h"
 #include "config/written_rules.h"
+#include "formats/few_of.h"
 #include "formats/snapshot/parts.h"
 #include "formats/snapshot/restraints.h"
 #include "io/clock.h"

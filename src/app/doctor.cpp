@@ -9,6 +9,7 @@
 
 #include "app/live_cluster.h"
 #include "app/readiness.h"
+#include "store/recollection.h"
 
 namespace berth {
 namespace {
@@ -112,6 +113,7 @@ Checkup examine(Config config) {
     if (!is_reported(warning, findings)) findings.push_back({Verdict::kWarning, "inventory", warning});
   }
   config.plan.now = snapshot.created.value_or(0);
+  config.plan.refused = refused_moves(*live.records, snapshot);
   diagnose_readiness(snapshot, config.plan, findings);
   return checkup;
 }

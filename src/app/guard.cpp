@@ -12,6 +12,7 @@
 #include "formats/json/document.h"
 #include "formats/snapshot_reader.h"
 #include "formats/snapshot_writer.h"
+#include "store/action_log.h"
 
 namespace berth {
 namespace {
@@ -21,23 +22,35 @@ bool is_out_of_sight(GuardRound& round, const GuardedVm& vm) {
   return round.census.silent.contains(vm.host) && round.census.vms[vm.kept.identity].active.empty();
 }
 
+// A VM may move to a host that goes silent before the next round. Only Berth's journal can show that:
+// after anyone else's doing, it may as well have been deleted, or be running outside the cluster.
+void follow_journal(GuardRound& round, GuardedVm& vm) {
+  const Census::Copies& copies = round.census.vms[vm.kept.identity];
+  if (!copies.active.empty() || !copies.stopped.empty()) return;
+  const auto host = moved_to(*round.live.records, round.live.name, vm.id, vm.watched);
+  if (host && round.census.silent.contains(*host)) vm.host = *host;
+}
+
 void watch(GuardRound& round, const std::string& id) {
   const auto known = round.vms.find(id);
   const bool is_known = known != round.vms.end();
   if (is_known && !known->second.starting_on.empty()) return;
   GuardedVm vm = is_known ? known->second : GuardedVm{.id = id};
   const SnapshotVm* seen = round.find(id);
+  if (is_known) follow_journal(round, vm);
   if (is_known && is_out_of_sight(round, vm)) {
     if (round.clock() > vm.watched + kGuardMemory) return;
   } else if (is_known && round.census.vms[vm.kept.identity].stopped.contains(vm.host) &&
              round.census.vms[vm.kept.identity].active.empty()) {
     vm.running = false;
   } else if (seen == nullptr) {
-    round.report.problems.push_back(fmt::format("{} is to be guarded, but no host that answers has it", id));
-    if (!is_known) return;
-    // It may have moved to a host that has gone silent since the last round.
     const auto is_silent = [](const SnapshotHost& host) { return host.state == HostState::kFailed; };
-    if (std::ranges::any_of(round.snapshot.hosts, is_silent)) return;
+    const bool may_be_hidden = is_known && std::ranges::any_of(round.snapshot.hosts, is_silent);
+    round.report.problems.push_back(fmt::format(
+        "{} is to be guarded, but no host that answers has it{}", id,
+        may_be_hidden && vm.running ? "; nothing shows that it went to a silent one, so it is not restarted"
+                                    : ""));
+    if (!is_known || may_be_hidden) return;
     vm.running = false;
   } else {
     const SnapshotHost& host = round.snapshot.hosts[seen->host];
@@ -64,9 +77,9 @@ void look(GuardRound& round) {
   for (const std::string& id : ids) round.attempt(id + " could not be read", [&] { watch(round, id); });
 
   round.vms = round.records.vms();
-  std::set<std::string> running;
+  std::map<std::string, std::string> running;
   for (const auto& [id, vm] : round.vms) {
-    if (vm.running) running.insert(id);
+    if (vm.running) running[id] = vm.host;
   }
   if (const auto view = round.records.view()) {
     const JsonDocument document = parse_json(*view, round.live.records->path(), "a snapshot");

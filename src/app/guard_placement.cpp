@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "base/phrases.h"
@@ -63,16 +64,17 @@ void recall_rule(const Rule& rule, const Snapshot& earlier, Snapshot& now) {
 
 }  // namespace
 
-void recall_vms(const Snapshot& earlier, const std::set<std::string>& vms, Snapshot& now) {
+void recall_vms(const Snapshot& earlier, const std::map<std::string, std::string>& vms, Snapshot& now) {
   const auto hosts = ids_by_name(now.hosts);
   const auto present = ids_by_name(now.vms);
   std::set<VmId> recalled;
   std::set<std::string> tags;
   for (const VmId id : earlier.vms.ids()) {
     const SnapshotVm& vm = earlier.vms[id];
-    const auto host = hosts.find(earlier.hosts[vm.host].spec.name);
+    if (!vms.contains(vm.spec.name)) continue;
+    const auto host = hosts.find(vms.at(vm.spec.name));
     const auto copy = present.find(vm.spec.name);
-    if (!vms.contains(vm.spec.name) || host == hosts.end()) continue;
+    if (host == hosts.end()) continue;
     if (copy != present.end() && now.vms[copy->second].spec.active()) continue;
     SnapshotVm& entry = now.vms[copy == present.end() ? now.vms.add({}) : copy->second];
     entry = {.spec = vm.spec, .host = host->second};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -13,8 +12,8 @@
 namespace berth {
 
 // A dead host cannot say what its VMs need, or which rules they are in. This copies that from an
-// earlier snapshot for each of `vms` that is not active in `now`.
-void recall_vms(const Snapshot& earlier, const std::set<std::string>& vms, Snapshot& now);
+// earlier snapshot for each of `vms` that is not active in `now`, and puts it on the host given.
+void recall_vms(const Snapshot& earlier, const std::map<std::string, std::string>& vms, Snapshot& now);
 
 class RestartPlacement {
  public:

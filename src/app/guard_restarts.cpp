@@ -7,6 +7,7 @@
 #include "app/guard_placement.h"
 #include "app/guard_round.h"
 #include "formats/values.h"
+#include "store/action_log.h"
 
 namespace berth {
 namespace {
@@ -130,7 +131,17 @@ class Restart {
     round_.recovery.finish_start(vm_.kept, vm_.starting_on);
     const std::string failed = std::exchange(vm_.host, std::exchange(vm_.starting_on, ""));
     vm_.watched = round_.clock();
-    record([&] { round_.records.add_left_copy(vm_.kept, failed); });
+    record([&] {
+      round_.records.add_left_copy(vm_.kept, failed);
+      ActionLog(*round_.lease)
+          .add(LoneAction{.type = LoneAction::Type::kRestart,
+                          .vm = vm_.id,
+                          .from = failed,
+                          .host = vm_.host,
+                          .reason = fmt::format("{} was off, so berth guard started it{}", failed, manner),
+                          .done = vm_.watched,
+                          .done_by = operator_name()});
+    });
     round_.report.done.push_back(
         fmt::format("restarted {} on {}{}, as {} was off", vm_.id, vm_.host, manner, failed));
   }

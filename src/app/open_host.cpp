@@ -2,19 +2,25 @@
 
 #include "app/snapshot_lookup.h"
 #include "base/blocked.h"
+#include "io/clock.h"
+#include "store/action_log.h"
 #include "store/host_marks.h"
-#include "store/lease.h"
 
 namespace berth {
 
 bool open_host(LiveCluster& live, const std::string& host) {
-  const Lease lease(*live.records, live.name);
+  Lease lease(*live.records, live.name);
+  return open_host(live, lease, host, "berth host open");
+}
+
+bool open_host(LiveCluster& live, Lease& lease, const std::string& host, const std::string& reason) {
   const auto is_closed = [&] {
     std::vector<std::string> warnings;
     const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
     return snapshot.hosts[find_host(snapshot, host)].state == HostState::kMaintenance;
   };
   const bool was_closed = is_closed();
+  lease.renew();
   // A host that is off or has failed may be closed too.
   if (live.cluster.maintenance) {
     try {
@@ -27,7 +33,10 @@ bool open_host(LiveCluster& live, const std::string& host) {
   const bool was_marked = HostMarks(*live.records, live.name).clear(host, HostMark::kClosed);
   if (was_closed && is_closed())
     throw Blocked(host + " is in maintenance by someone else's doing, so Berth leaves it closed");
-  return was_closed || was_marked;
+  if (!was_closed && !was_marked) return false;
+  ActionLog(lease).add(
+      LoneAction{.host = host, .reason = reason, .done = wall_clock(), .done_by = operator_name()});
+  return true;
 }
 
 }  // namespace berth

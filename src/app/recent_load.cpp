@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "app/few_of.h"
+#include "formats/few_of.h"
 
 namespace berth {
 namespace {

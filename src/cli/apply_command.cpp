@@ -8,6 +8,7 @@
 #include "app/advised_plan.h"
 #include "app/apply_plan.h"
 #include "app/drain_check.h"
+#include "app/snapshot_lookup.h"
 #include "base/blocked.h"
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
@@ -51,7 +52,10 @@ class ApplySession {
     settle(nullptr);
     for (std::size_t failures = 0;;) {
       const std::size_t earlier = runs_.size();
-      const ExitStatus status = carry_out(make_plan());
+      NamedPlan plan;
+      applier_.stand_aside([&] { plan = make_plan(); });
+      settle(&plan);
+      const ExitStatus status = carry_out(plan);
       const bool refused =
           runs_.size() > earlier && std::ranges::any_of(runs_.back().actions, &ActionRecord::refused);
       if (refused) failures += runs_.back().count(ActionState::kFailed);
@@ -92,7 +96,7 @@ class ApplySession {
     if (run)
       shown_ << paragraph(
           fmt::format("Plan {} had actions under way, which have ended: {}.", run->number, tally_text(*run)));
-    settled_badly_ = run && run->count(ActionState::kFailed) > 0;
+    if (run && run->count(ActionState::kFailed) > 0) settled_badly_ = true;
     if (interrupted_) throw Blocked("interrupted");
   }
 
@@ -121,18 +125,26 @@ class ApplySession {
     return answer == "y" || answer == "yes";
   }
 
-  // A person who agrees to a plan has approved its moves. --yes has seen none of them.
-  std::set<std::string> ask(const ReadyPlan& ready) {
-    const std::vector<std::string> named = args_.listed("--approve");
-    for (const std::string& vm : named) {
-      if (!ready.advised_vms.contains(vm))
-        console_.warn("--approve: the plan moves no VM with the id " + vm + " that needs approval");
+  std::set<std::string> named_approvals(const ReadyPlan& ready) {
+    std::set<std::string> approved;
+    for (const std::string& name : args_.listed("--approve")) {
+      try {
+        const VmSpec& vm = ready.snapshot.vms[find_vm(ready.snapshot, name)].spec;
+        approved.insert(vm.name);
+        if (!ready.advised_vms.contains(vm.name))
+          warn_once("--approve: the plan has no move of " + vm.label() + " that needs approval");
+      } catch (const InputError& error) {
+        warn_once(std::string("--approve: ") + error.what());
+      }
     }
-    if (args_.has("--yes")) return {named.begin(), named.end()};
+    return approved;
+  }
+
+  // A person who agrees to a plan has approved its moves. --yes has seen none of them.
+  void ask(const ReadyPlan& ready) {
     const std::vector<std::string> advised(ready.advised_vms.begin(), ready.advised_vms.end());
     if (!advised.empty()) shown_ << paragraph("Agreeing also approves moving " + list_text(advised) + '.');
     if (!agrees(fmt::format("Carry this out on {}?", live_.name))) throw Blocked("nothing was done");
-    return ready.advised_vms;
   }
 
   ExitStatus carry_out(const NamedPlan& plan) {
@@ -144,7 +156,13 @@ class ApplySession {
     for (const std::string& blocker : plan.blockers) console_.warn("blocked: " + blocker);
     if (ready.run.actions.empty()) return verdict(plan);
 
-    std::set<std::string> approved = ask(ready);
+    std::set<std::string> approved = named_approvals(ready);
+    if (!args_.has("--yes")) {
+      applier_.stand_aside([&] { ask(ready); });
+      approved = std::move(ready.advised_vms);
+      settle(&plan);
+      ready = applier_.prepare(plan);
+    }
     const Interrupts interrupts;
     ApplyOutcome outcome = applier_.carry_out(std::move(ready), std::move(approved));
     const bool whole = outcome.run.count(ActionState::kSucceeded) == outcome.run.actions.size();
@@ -220,7 +238,7 @@ Command apply_command() {
       {.name = "--yes", .help = "Go ahead without asking"},
       {.name = "--approve",
        .value = "VM",
-       .help = "With --yes, let this VM move although it needs approval",
+       .help = "With --yes, let the VM with this id or name move although it needs approval",
        .repeatable = true},
       {.name = "--wait", .help = "Wait for a blackout window to end, rather than stop"},
       {.name = "--abandon", .help = "Give up an unfinished plan whose outcome Berth cannot find out"},

@@ -15,7 +15,8 @@ ExitStatus history(const Arguments& args, Console& console) {
   query.most = args.whole_number("--last", 1).value_or(query.most);
   const LiveCluster live = open_cluster(config_path(args), Access::kReadOnly);
   const std::vector<RunRecord> runs = past_runs(*live.records, live.name, query);
-  console.out << (args.has("--json") ? runs_json(runs, live.name) : history_text(runs, live.name));
+  const std::vector<LoneAction> others = past_lone_actions(*live.records, live.name, query);
+  console.out << (args.has("--json") ? history_json : history_text)(runs, others, live.name);
   return ExitStatus::kDone;
 }
 
@@ -28,12 +29,12 @@ Command history_command() {
       .footer =
           "It reads only Berth's own records.\n\nExamples:\n  berth history --since 7d\n  berth history pve2 "
           "--json",
-      .positionals = {{.name = "SUBJECT", .help = "Only the plans that concern the VM or host with this id"}},
+      .positionals = {{.name = "SUBJECT", .help = "Only what concerns the VM or host with this id"}},
       .options = {config_option(),
-                  {.name = "--since",
-                   .value = "DURATION",
-                   .help = "Only plans that were active this recently"},
-                  {.name = "--last", .value = "N", .help = "At most this many plans (default: 20)"},
+                  {.name = "--since", .value = "DURATION", .help = "Only what was done this recently"},
+                  {.name = "--last",
+                   .value = "N",
+                   .help = "At most this many plans, and as many other actions (default: 20)"},
                   json_option()},
       .run = history};
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <iterator>
 
 #include "app/snapshot_lookup.h"
@@ -13,8 +12,10 @@
 #include "formats/snapshot_reader.h"
 #include "formats/text.h"
 #include "formats/values.h"
+#include "io/clock.h"
 #include "report/answers/wording.h"
 #include "report/figures.h"
+#include "store/recollection.h"
 
 namespace berth {
 namespace {
@@ -33,11 +34,6 @@ Goal read_goal(const Arguments& args) {
   for (const Goal goal : {Goal::kRelieve, Goal::kEven, Goal::kPack}) names.emplace_back(goal_name(goal));
   const std::string name = args.choice("--goal", names).value_or(names.front());
   return static_cast<Goal>(std::ranges::find(names, name) - names.begin());
-}
-
-Millis clock_time() {
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  return now.time_since_epoch().count() * kSecond;
 }
 
 Inquiry begin_inquiry(const PlanSettings& defaults, const Arguments& args) {
@@ -129,14 +125,15 @@ std::optional<LiveCluster> open_cluster_unless(const std::optional<std::string>&
 Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args) {
   Inquiry inquiry = begin_inquiry(live.plan, args);
   inquiry.snapshot = live.cluster.inventory->snapshot(Inventory::Look::kThorough, inquiry.warnings);
-  inquiry.settings.now = inquiry.snapshot.created.value_or(clock_time());
+  inquiry.settings.now = inquiry.snapshot.created.value_or(wall_clock());
+  inquiry.settings.refused = refused_moves(*live.records, inquiry.snapshot);
   return inquiry;
 }
 
 Inquiry open_file_inquiry(const std::string& path, const Arguments& args) {
   Inquiry inquiry = begin_inquiry({}, args);
   inquiry.snapshot = read_snapshot(path, inquiry.warnings);
-  inquiry.settings.now = inquiry.snapshot.created.value_or(clock_time());
+  inquiry.settings.now = inquiry.snapshot.created.value_or(wall_clock() / kSecond * kSecond);
   return inquiry;
 }
 

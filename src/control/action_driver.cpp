@@ -10,6 +10,18 @@ std::optional<std::string> ActionDriver::lack(const NamedAction& action) const {
   return "Berth may not switch the power of " + action.host;
 }
 
+void ActionDriver::require_rights(std::span<const ActionRecord> records) const {
+  std::vector<Move> moves;
+  bool closes = false;
+  for (const ActionRecord& record : records) {
+    if (record.state != ActionState::kWaiting) continue;
+    if (record.action.type == ActionType::kMigrate) moves.push_back(move_of(record));
+    closes = closes || record.action.type == ActionType::kClose;
+  }
+  if (closes && cluster_.maintenance) cluster_.maintenance->require_rights();
+  if (!moves.empty()) cluster_.migrations->require_rights(moves);
+}
+
 Move ActionDriver::move_of(const ActionRecord& record) const {
   return {.vm = record.action.vm,
           .from = record.action.from,

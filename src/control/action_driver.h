@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -30,6 +31,9 @@ class ActionDriver {
 
   // Why the cluster has no means for it.
   std::optional<std::string> lack(const NamedAction& action) const;
+
+  // Throws a denial if the credential could not start those that are waiting.
+  void require_rights(std::span<const ActionRecord> records) const;
 
   // Returns the handle.
   std::string start(const ActionRecord& record);

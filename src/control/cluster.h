@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -60,7 +61,7 @@ struct MoveStatus {
     kArrived,       // Confirmed: the VM is on `host`, and not on the source.
     kFailed,        // Confirmed: the move is over, and the VM did not arrive.
     kRefused,       // The same, because the platform will not put this VM on that host.
-    kNeverStarted,  // Confirmed: the platform has no trace of it, and will not begin it later.
+    kNeverStarted,  // The platform has no trace of it. The executor allows for a request still on its way.
   };
 
   Stage stage = Stage::kUnderWay;
@@ -73,6 +74,9 @@ class Migrations {
  public:
   virtual ~Migrations() = default;
 
+  // Throws a denial if the credential could not make these moves. It changes nothing.
+  virtual void require_rights(std::span<const Move> /*moves*/) {}
+
   // Returns once the move is requested. It must not depend on this process for its safety.
   virtual std::string start(const Move& move) = 0;
   // Asked about every second. It may also steer the move, as by switching it to post-copy.
@@ -82,10 +86,13 @@ class Migrations {
   virtual bool abort(const Move& move) = 0;
 };
 
-// The platform's own way of keeping new VMs off a host. Both calls may be repeated.
+// The platform's own way of keeping new VMs off a host. Every call may be repeated.
 class Maintenance {
  public:
   virtual ~Maintenance() = default;
+
+  // Throws a denial if the credential could not close a host. It changes nothing.
+  virtual void require_rights() {}
 
   virtual void close(const std::string& host) = 0;
   // Throws a refusal for a host that someone else closed.

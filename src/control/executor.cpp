@@ -166,6 +166,10 @@ void Executor::try_start(ActionId id, Task& task, Millis now, Step& step) {
     finish(id, ActionState::kSkipped, now, "an action that it needs did not succeed");
     return;
   }
+  if (ground_.is_done(task.action)) {
+    finish(id, ActionState::kSucceeded, now, "it was already there");
+    return;
+  }
   if (const auto fault = ground_.fault(task.action)) {
     finish(id, ActionState::kSkipped, now, *fault);
     return;

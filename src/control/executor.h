@@ -52,6 +52,8 @@ class Ground {
  public:
   virtual ~Ground() = default;
 
+  // Whether what the action is for has come about without it.
+  virtual bool is_done(const Action& /*action*/) { return false; }
   virtual std::optional<std::string> fault(const Action& action) = 0;
   // The action is about to start, or waits for nothing but its turn or a boot. It may be told twice.
   virtual void expect(const Action& action, Millis now) = 0;

@@ -50,6 +50,30 @@ bool FreshView::has_arrived(const NamedAction& action) const {
          fleet_.spec(fleet_.host_of(vm->second)).name == action.host;
 }
 
+std::set<std::string> FreshView::measured_hosts() const {
+  std::set<std::string> measured;
+  for (const auto& [name, host] : hosts_) {
+    if (fleet_.use().knows_cpu(host)) measured.insert(name);
+  }
+  return measured;
+}
+
+bool FreshView::is_blind(const NamedAction& action, const std::set<std::string>& excused) const {
+  Action move;
+  if (action.type != ActionType::kMigrate || resolve(action, move)) return false;
+  const UseBook& use = fleet_.use();
+  bool any_known = false;
+  MilliCpus unknown = 0;
+  for (const VmId vm : fleet_.vms_on(move.host)) {
+    const VmSpec& spec = fleet_.spec(vm);
+    if (spec.state != VmState::kRunning || excused.contains(spec.name)) continue;
+    any_known = any_known || use.cpu(vm);
+    if (!use.cpu(vm)) unknown += spec.size.cpus;
+  }
+  const MilliCpus most = use.least_cpu(move.host) + unknown + use.cpu(move.vm).value_or(0);
+  return unknown > 0 && (!any_known || most > fleet_.spec(move.host).size.cpus);
+}
+
 std::optional<std::string> FreshView::resolve(const NamedAction& named, Action& action) const {
   action = {.type = named.type,
             .reason = named.reason,
@@ -127,6 +151,34 @@ std::optional<std::string> FreshView::check_plan(std::span<NamedAction> actions,
     if (actions[index].estimate_ms == 0) actions[index].estimate_ms = sequenced.actions[index].estimate_ms;
   }
   return plan_fault(fleet_, plan);
+}
+
+LoadCheck::LoadCheck(Cluster cluster, std::set<std::string> measured_hosts,
+                     std::span<const ActionRecord> actions)
+    : cluster_(std::move(cluster)), measured_hosts_(std::move(measured_hosts)) {
+  for (const ActionRecord& record : actions) moved_vms_.insert(record.action.vm);
+}
+
+bool LoadCheck::is_in_doubt(const FreshView& view, const NamedAction& action) const {
+  return measured_hosts_.contains(action.host) && view.is_blind(action, moved_vms_);
+}
+
+bool LoadCheck::consult_history(const FreshView& quick, std::span<const ActionRecord> actions, Millis now) {
+  if (!cluster_.load_history || now < consult_again_) return false;
+  thorough_.reset();
+  const auto needs_it = [&](const ActionRecord& record) {
+    return record.state == ActionState::kWaiting && is_in_doubt(quick, record.action);
+  };
+  if (std::ranges::none_of(actions, needs_it)) return false;
+  std::vector<std::string> warnings;
+  thorough_.emplace(cluster_.inventory->snapshot(Inventory::Look::kThorough, warnings));
+  consult_again_ = now + kMinute;
+  return true;
+}
+
+std::optional<std::string> LoadCheck::fault(const FreshView& quick, const NamedAction& action) const {
+  if (!is_in_doubt(quick, action) || (thorough_ && !is_in_doubt(*thorough_, action))) return std::nullopt;
+  return fmt::format("the CPU use of {} is no longer known", action.host);
 }
 
 }  // namespace berth

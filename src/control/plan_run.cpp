@@ -15,6 +15,7 @@ constexpr Millis kRound = kSecond;
 // Following a host that is switching takes a whole snapshot.
 constexpr Millis kPowerLookEvery = 3 * kSecond;
 constexpr int kMaxFailedLooks = 3;
+// A Proxmox node gives up passing a request on to another after 30 seconds.
 constexpr Millis kLostRequestLife = 40 * kSecond;
 // By then an earlier process has surely sent what it journalled, or died.
 constexpr Millis kLongestSending = 10 * kMinute;
@@ -39,6 +40,7 @@ PlanRun::PlanRun(const Cluster& cluster, RunJournal& journal, ApplySettings sett
       options_(std::move(options)),
       driver_(cluster, journal, record_.copying,
               [this](const std::string& host) { return view().state_of(host); }),
+      load_(cluster, options_.measured_hosts, record_.actions),
       executor_(*this, *this, settings_.limits) {
   std::vector<Progress> progress;
   for (const ActionRecord& action : record_.actions) {
@@ -85,13 +87,15 @@ FreshView& PlanRun::view() {
   return view;
 }
 
+bool PlanRun::is_done(const Action& action) { return view().has_arrived(named(action)); }
+
 std::optional<std::string> PlanRun::fault(const Action& action) {
   const NamedAction subject = named(action);
-  if (view().has_arrived(subject)) return std::nullopt;
   if (auto lacking = driver_.lack(subject)) return lacking;
   if (view().needs_approval(subject) && !options_.approved_vms.contains(subject.vm))
     return subject.vm + " moves only with a person's approval";
-  return view().fault(subject, record_.spare_hosts);
+  if (auto fault = view().fault(subject, record_.spare_hosts)) return fault;
+  return load_.fault(view(), subject);
 }
 
 void PlanRun::expect(const Action& action, Millis /*now*/) { view().expect(named(action)); }
@@ -141,6 +145,12 @@ Millis PlanRun::tick() {
 bool PlanRun::ended() const {
   const auto followed = [](const auto& entry) { return !entry.second.given_up; };
   return executor_.idle() || (halt_ && reports_.empty() && std::ranges::none_of(watches_, followed));
+}
+
+bool PlanRun::sits_out_blackout() {
+  if (!options_.waits_out_blackouts || !watches_.empty()) return false;
+  const std::optional<Millis> longest = executor_.startable();
+  return longest && is_held_back(*longest) && !halt_;
 }
 
 // A failure of the platform outranks any other cause, since it leaves the outcome in doubt.
@@ -253,6 +263,7 @@ bool PlanRun::may_start() {
   if (!longest || is_held_back(*longest) || std::ranges::any_of(watches_, in_doubt)) return false;
   try {
     view_.reset();
+    if (load_.consult_history(view(), record_.actions, options_.clock())) view_.reset();
     view();
     failed_looks_ = 0;
   } catch (const RemoteError& error) {
@@ -266,10 +277,6 @@ bool PlanRun::may_start() {
 
 void PlanRun::start(std::size_t index) {
   ActionRecord& record = record_.actions[index];
-  if (view().has_arrived(record.action)) {
-    reports_.push_back({ActionId(index), Finding::kSucceeded, "it was already there"});
-    return;
-  }
   // So can the earlier starts of this round, and they may have shown that the credential is no good.
   if (is_held_back(record.action.estimate_ms)) {
     reports_.push_back({ActionId(index), Finding::kNeverStarted});

@@ -25,7 +25,8 @@ struct Halt {
 
 struct RunOptions {
   std::function<Millis()> clock;
-  std::set<std::string> approved_vms;  // Those with `advise` automation that may move.
+  std::set<std::string> approved_vms;    // Those with `advise` automation that may move.
+  std::set<std::string> measured_hosts;  // Those whose CPU use the plan counts on.
   bool waits_out_blackouts = false;
   std::function<bool()> is_interrupted;  // Asked before each start.
   // For each change of an action's state, and each sight of a migration's progress.
@@ -42,6 +43,8 @@ class PlanRun : private Ground, private Journal {
   Millis tick();
   // Nothing is under way that can still be followed, and nothing more will start.
   bool ended() const;
+  // Nothing is under way, and only a blackout keeps the next action back.
+  bool sits_out_blackout();
 
   // What has not started stays in the journal, and can be resumed.
   void halt(Halt why);
@@ -66,6 +69,7 @@ class PlanRun : private Ground, private Journal {
     bool given_up = false;
   };
 
+  bool is_done(const Action& action) override;
   std::optional<std::string> fault(const Action& action) override;
   void expect(const Action& action, Millis now) override;
   void record(Millis time, ActionId id, const Action& action, ActionState state,
@@ -91,6 +95,7 @@ class PlanRun : private Ground, private Journal {
   RunRecord record_;
   RunOptions options_;
   ActionDriver driver_;
+  LoadCheck load_;
   Executor executor_;
   IdVector<HostId, std::string> host_names_;
   IdVector<VmId, std::string> vm_names_;

@@ -44,6 +44,22 @@ struct RunRecord {
   }
 };
 
+// Something that Berth did outside any plan.
+struct LoneAction {
+  enum class Type : std::uint8_t { kOpen, kRestart };
+  static constexpr std::array<std::string_view, 2> kTypeNames{"open", "restart"};
+
+  Type type = Type::kOpen;
+  std::string vm;    // Restarts only.
+  std::string from;  // Restarts only.
+  std::string host;
+  std::string reason;
+  Millis done = 0;
+  std::string done_by;
+
+  std::string_view type_name() const { return kTypeNames.at(static_cast<std::size_t>(type)); }
+};
+
 // Each call returns once what it was told will outlast a crash. If it throws, nothing is acted on.
 class RunJournal {
  public:

@@ -85,6 +85,15 @@ void read_settings(const JsonValue& settings, NamedPlan& plan) {
     plan.spare_hosts = spares->whole_number(0, std::numeric_limits<std::int64_t>::max());
 }
 
+std::set<std::string> read_measured_hosts(const JsonValue& hosts) {
+  std::set<std::string> measured;
+  for (const JsonValue& host : hosts.items()) {
+    const auto before = host.find("before");
+    if (before && before->find("cpu_used_share")) measured.insert(required(host, "id").name());
+  }
+  return measured;
+}
+
 }  // namespace
 
 NamedPlan read_plan(const JsonDocument& document) {
@@ -94,6 +103,7 @@ NamedPlan read_plan(const JsonDocument& document) {
   NamedPlan plan{.cluster = required(root, "cluster").label(), .created = required(root, "created").time()};
   if (const auto summary = root.find("summary")) plan.summary = summary->text();
   if (const auto settings = root.find("settings")) read_settings(*settings, plan);
+  if (const auto hosts = root.find("hosts")) plan.measured_hosts = read_measured_hosts(*hosts);
   ActionReader reader;
   for (const JsonValue& action : actions) plan.actions.push_back(reader.read(action));
   if (const auto blockers = root.find("blockers")) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct NamedPlan {
   MigrationSettings copying;
   std::size_t spare_hosts = 1;
   std::vector<std::string> drained;
+  std::set<std::string> measured_hosts;  // Those whose CPU use the planner knew.
   std::vector<NamedAction> actions;
   std::vector<std::string> blockers;  // Each names its subject.
 };

@@ -243,6 +243,7 @@ RemoteError http_error(const HttpRequest& request, const HttpReply& reply, std::
   if (!detail.empty() && detail != reply.reason)
     cause +=
         fmt::format(": {}{}", detail.substr(0, kLongestDetail), detail.size() > kLongestDetail ? "..." : "");
+  if (reply.status == 401) cause += "; check the credential's name and secret, and that it has not expired";
   if (hundreds == 3) cause += "; Berth follows no redirect, so give it the final address";
   return {kind, place_of(request), cause};
 }

@@ -34,7 +34,7 @@ std::string read_url(const JsonValue& url);
 template <typename Read>
 auto read_reply(std::string_view body, const std::string& source, const Read& read) {
   try {
-    const JsonDocument document = parse_json(body, "its reply", "JSON");
+    const JsonDocument document = parse_json(body, "its reply", "an object");
     return read(JsonValue(document));
   } catch (const InputError& error) {
     throw RemoteError(RemoteError::Kind::kBroken, source, error.what());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 
 #include "formats/values.h"
 #include "report/answers/wording.h"
@@ -40,6 +41,39 @@ Json action_json(const ActionRecord& record, std::size_t id) {
   return json;
 }
 
+Json plans_json(std::span<const RunRecord> runs, const std::string& cluster) {
+  const auto run_json = [](const RunRecord& run) {
+    std::size_t id = 0;
+    return Json{{"plan", run.number},
+                {"applied", iso_time_text(run.applied)},
+                {"applied_by", run.applied_by},
+                {"summary", run.summary},
+                {"actions", array_json(run.actions, [&id](const ActionRecord& record) {
+                   return action_json(record, ++id);
+                 })}};
+  };
+  return {{"version", 1}, {"cluster", cluster}, {"plans", array_json(runs, run_json)}};
+}
+
+std::string lone_action_text(const LoneAction& action) {
+  const std::string deed = action.type == LoneAction::Type::kOpen
+                               ? "Opened " + action.host
+                               : fmt::format("Restarted {} on {}", action.vm, action.host);
+  return paragraph(fmt::format("{}, {} UTC by {}.", deed, date_text(action.done), action.done_by)) +
+         paragraph(action.reason, "     Why: ");
+}
+
+Json lone_action_json(const LoneAction& action) {
+  Json json{{"type", action.type_name()}};
+  if (action.type == LoneAction::Type::kRestart) {
+    json.update({{"vm", action.vm}, {"from", action.from}, {"to", action.host}});
+  } else {
+    json["host"] = action.host;
+  }
+  json.update({{"reason", action.reason}, {"ended", iso_time_text(action.done)}, {"by", action.done_by}});
+  return json;
+}
+
 }  // namespace
 
 std::string run_text(const RunRecord& run) {
@@ -58,16 +92,27 @@ std::string run_text(const RunRecord& run) {
   return text;
 }
 
-std::string history_text(std::span<const RunRecord> runs, const std::string& cluster) {
-  if (runs.empty()) return paragraph("Berth has no record of such actions on " + cluster + ".");
-  std::string text;
+std::string history_text(std::span<const RunRecord> runs, std::span<const LoneAction> others,
+                         const std::string& cluster) {
+  std::multimap<Millis, std::string> entries;
   for (const RunRecord& run : runs) {
-    if (!text.empty()) text += '\n';
-    text += paragraph(fmt::format("Plan {}, applied {} UTC by {}: {}.", run.number, date_text(run.applied),
-                                  run.applied_by, tally_text(run)));
-    text += run_text(run);
+    entries.emplace(run.applied,
+                    paragraph(fmt::format("Plan {}, applied {} UTC by {}: {}.", run.number,
+                                          date_text(run.applied), run.applied_by, tally_text(run))) +
+                        run_text(run));
   }
+  for (const LoneAction& action : others) entries.emplace(action.done, lone_action_text(action));
+  if (entries.empty()) return paragraph("Berth has no record of such actions on " + cluster + ".");
+  std::string text;
+  for (const auto& [time, entry] : entries) text += (text.empty() ? "" : "\n") + entry;
   return text;
+}
+
+std::string history_json(std::span<const RunRecord> runs, std::span<const LoneAction> others,
+                         const std::string& cluster) {
+  Json json = plans_json(runs, cluster);
+  json["other_actions"] = array_json(others, lone_action_json);
+  return dump(json, 2) + '\n';
 }
 
 std::string news_text(std::size_t action, const ActionRecord& record, std::optional<double> progress) {
@@ -90,17 +135,7 @@ std::string tally_text(const RunRecord& run) {
 
 std::string runs_json(std::span<const RunRecord> runs, const std::string& cluster,
                       const std::string& stopped) {
-  const auto run_json = [](const RunRecord& run) {
-    std::size_t id = 0;
-    return Json{{"plan", run.number},
-                {"applied", iso_time_text(run.applied)},
-                {"applied_by", run.applied_by},
-                {"summary", run.summary},
-                {"actions", array_json(run.actions, [&id](const ActionRecord& record) {
-                   return action_json(record, ++id);
-                 })}};
-  };
-  Json json{{"version", 1}, {"cluster", cluster}, {"plans", array_json(runs, run_json)}};
+  Json json = plans_json(runs, cluster);
   if (!stopped.empty()) json["stopped"] = stopped;
   return dump(json, 2) + '\n';
 }

@@ -11,7 +11,11 @@ namespace berth {
 
 // The actions with their reasons, and how far each has got unless none has begun.
 std::string run_text(const RunRecord& run);
-std::string history_text(std::span<const RunRecord> runs, const std::string& cluster);
+// Both kinds in one order of time.
+std::string history_text(std::span<const RunRecord> runs, std::span<const LoneAction> others,
+                         const std::string& cluster);
+std::string history_json(std::span<const RunRecord> runs, std::span<const LoneAction> others,
+                         const std::string& cluster);
 
 // One line: "2. Migrate db from a to c: done in 41s".
 std::string news_text(std::size_t action, const ActionRecord& record, std::optional<double> progress);

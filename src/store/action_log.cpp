@@ -83,11 +83,44 @@ std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, 
   return runs;
 }
 
+std::vector<LoneAction> past_lone_actions(Database& records, const std::string& cluster,
+                                          const HistoryQuery& query) {
+  std::vector<LoneAction> actions;
+  records.run(
+      "SELECT type, vm, source, host, reason, done, operator FROM lone_actions WHERE cluster = ?1 AND "
+      "done >= ?2 AND (?3 = '' OR ?3 IN (vm, source, host)) ORDER BY number DESC LIMIT ?4",
+      {cluster, query.since, query.subject, query.most}, [&](const Database::Row& row) {
+        actions.push_back({.type = named<LoneAction::Type>(LoneAction::kTypeNames, row.text(0), records),
+                           .vm = row.text(1),
+                           .from = row.text(2),
+                           .host = row.text(3),
+                           .reason = row.text(4),
+                           .done = row.integer(5),
+                           .done_by = row.text(6)});
+      });
+  std::ranges::reverse(actions);
+  return actions;
+}
+
+std::optional<std::string> moved_to(Database& records, const std::string& cluster, const std::string& vm,
+                                    Millis since) {
+  std::optional<std::string> host;
+  records.run(
+      "SELECT host FROM actions WHERE cluster = ? AND vm = ? AND state = 'succeeded' AND changed >= ? "
+      "ORDER BY plan DESC, action DESC LIMIT 1",
+      {cluster, vm, since}, [&host](const Database::Row& row) { host = row.text(0); });
+  return host;
+}
+
+RunRecord ActionLog::run(std::int64_t number) const {
+  return read_run(lease_.records(), lease_.cluster(), number);
+}
+
 std::optional<RunRecord> ActionLog::unfinished() const {
   const auto number = lease_.records().integer(
       "SELECT min(plan) FROM actions WHERE cluster = ? AND state IN ('waiting', 'running', 'unknown')",
       {lease_.cluster()});
-  return number ? std::optional(read_run(lease_.records(), lease_.cluster(), *number)) : std::nullopt;
+  return number ? std::optional(run(*number)) : std::nullopt;
 }
 
 void ActionLog::write(const std::function<void(Database&)>& change) {
@@ -115,6 +148,16 @@ void ActionLog::add(RunRecord& run) {
            action.reason, action.estimate_ms, fmt::format("{}", fmt::join(action.after, " ")),
            std::int64_t{action.platform_chooses ? 1 : 0}, name_of(record.state), record.changed});
     }
+  });
+}
+
+void ActionLog::add(const LoneAction& action) {
+  write([&](Database& records) {
+    records.run(
+        "INSERT INTO lone_actions SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 "
+        "FROM lone_actions WHERE cluster = ?1",
+        {lease_.cluster(), action.type_name(), action.vm, action.from, action.host, action.reason,
+         action.done, action.done_by});
   });
 }
 

@@ -12,12 +12,18 @@ namespace berth {
 
 struct HistoryQuery {
   Millis since = -kNever;
-  std::string subject;  // Only plans with an action on this VM or host. Empty for all.
+  std::string subject;  // Only what concerns this VM or host. Empty for all.
   std::int64_t most = 20;
 };
 
 // The latest that match, oldest first.
 std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, const HistoryQuery& query);
+std::vector<LoneAction> past_lone_actions(Database& records, const std::string& cluster,
+                                          const HistoryQuery& query);
+
+// Where the latest migration of the VM took it, if one has ended well since then.
+std::optional<std::string> moved_to(Database& records, const std::string& cluster, const std::string& vm,
+                                    Millis since);
 
 // Every write checks the lease in its own transaction.
 class ActionLog : public RunJournal {
@@ -26,8 +32,10 @@ class ActionLog : public RunJournal {
 
   // The plan that has actions waiting or under way. There is never more than one.
   std::optional<RunRecord> unfinished() const;
+  RunRecord run(std::int64_t number) const;
   // Gives it its number.
   void add(RunRecord& run);
+  void add(const LoneAction& action);
 
   void save(const RunRecord& run, std::size_t action) override;
   void mark_closed(const std::string& host) override;

@@ -46,6 +46,11 @@ Lease::Lease(Database& records, std::string cluster) : records_(records), cluste
 
 Lease::~Lease() { close(lock_); }
 
+void Lease::release() {
+  token_ = 0;
+  flock(lock_, LOCK_UN);
+}
+
 void Lease::take() {
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
     std::string holder = "another process";

@@ -21,12 +21,15 @@ class Lease {
   // Throws Blocked if it has been lost. Call it in the transaction of each write that leads to an action.
   void renew();
 
+  // For a holder that only waits. Others may act until it has taken the lease again.
+  void release();
+  // Throws Blocked if another process has it.
+  void take();
+
   Database& records() { return records_; }
   const std::string& cluster() const { return cluster_; }
 
  private:
-  void take();
-
   Database& records_;
   std::string cluster_;
   int lock_ = -1;

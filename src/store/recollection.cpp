@@ -36,24 +36,27 @@ void recollect(Database& records, Snapshot& snapshot) {
       "SELECT vm, max(changed) FROM actions WHERE cluster = ? AND type = 'migrate' AND state = 'succeeded' "
       "GROUP BY vm",
       {snapshot.cluster}, [&](const Database::Row& row) { moved[row.text(0)] = row.integer(1); });
-  std::map<std::string, std::set<std::string>> refused;
-  records.run("SELECT vm, host FROM actions WHERE cluster = ? AND refused = 1 AND changed > ?",
-              {snapshot.cluster, snapshot.created.value_or(0) - kRefusalMemory},
-              [&](const Database::Row& row) { refused[row.text(0)].insert(row.text(1)); });
-
-  for (const VmId id : snapshot.vms.ids()) {
-    SnapshotVm& vm = snapshot.vms[id];
+  for (SnapshotVm& vm : snapshot.vms) {
     if (const auto time = moved.find(vm.spec.name); time != moved.end())
       vm.spec.last_moved = std::max(vm.spec.last_moved, time->second);
-    const auto hosts = refused.find(vm.spec.name);
-    if (hosts == refused.end()) continue;
-    Rule rule{.name = "lately-refused-" + vm.spec.name, .type = RuleType::kOnHosts, .vms = {id}};
-    for (const HostId host : snapshot.hosts.ids()) {
-      if (host == vm.host || !hosts->second.contains(snapshot.hosts[host].spec.name))
-        rule.hosts.push_back(host);
-    }
-    snapshot.rules.push_back(std::move(rule));
   }
+}
+
+RefusedMoves refused_moves(Database& records, const Snapshot& snapshot) {
+  std::map<std::string, std::set<std::string>> hosts_by_vm;
+  records.run("SELECT vm, host FROM actions WHERE cluster = ? AND refused = 1 AND changed > ?",
+              {snapshot.cluster, snapshot.created.value_or(0) - kRefusalMemory},
+              [&](const Database::Row& row) { hosts_by_vm[row.text(0)].insert(row.text(1)); });
+  RefusedMoves refused;
+  for (const VmId vm : snapshot.vms.ids()) {
+    const auto hosts = hosts_by_vm.find(snapshot.vms[vm].spec.name);
+    if (hosts == hosts_by_vm.end()) continue;
+    for (const HostId host : snapshot.hosts.ids()) {
+      if (host != snapshot.vms[vm].host && hosts->second.contains(snapshot.hosts[host].spec.name))
+        refused.emplace(vm, host);
+    }
+  }
+  return refused;
 }
 
 }  // namespace berth

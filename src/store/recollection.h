@@ -1,16 +1,18 @@
 // What Berth remembers of a cluster that its platform does not.
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "decide/plan/settings.h"
 #include "fleet/snapshot.h"
 #include "store/database.h"
 
 namespace berth {
 
-// Marks the hosts that Berth closed or switched off, sets when each VM last moved, and keeps VMs off
-// hosts that lately refused them. It goes by the snapshot's `cluster` and `created`.
+// Both go by the snapshot's `cluster` and `created`.
+
+// Marks the hosts that Berth closed or switched off, and sets when each VM last moved.
 void recollect(Database& records, Snapshot& snapshot);
+
+// For the settings of each plan that is made for the cluster.
+RefusedMoves refused_moves(Database& records, const Snapshot& snapshot);
 
 }  // namespace berth

@@ -87,10 +87,18 @@ CREATE TABLE upgrade_holds (
 CREATE TABLE upgrade_campaigns (cluster TEXT PRIMARY KEY, halted TEXT NOT NULL, failures BIGINT NOT NULL);
 )";
 
+constexpr const char* kLoneActions = R"(
+CREATE TABLE lone_actions (
+  cluster TEXT NOT NULL, number BIGINT NOT NULL, type TEXT NOT NULL, vm TEXT NOT NULL, source TEXT NOT NULL,
+  host TEXT NOT NULL, reason TEXT NOT NULL, done BIGINT NOT NULL, operator TEXT NOT NULL,
+  PRIMARY KEY (cluster, number));
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal, kPowerReadings, kGuard, kKnownHosts, kSightings, kUpgrades};
+  static constexpr std::array kSteps{kJournal,   kPowerReadings, kGuard,      kKnownHosts,
+                                     kSightings, kUpgrades,      kLoneActions};
   return kSteps;
 }
 

@@ -5,6 +5,8 @@
 #include "app/open_host.h"
 #include "base/blocked.h"
 #include "base/error.h"
+#include "decide/explain/questions.h"
+#include "report/runs.h"
 #include "simulate/simulated_cluster.h"
 #include "store/recollection.h"
 #include "support/small_fleet.h"
@@ -35,8 +37,9 @@ std::vector<ActionState> states_of(const RunRecord& run) {
   return states;
 }
 
-// Four hosts, with v0 and v1 on h0 and v2 on h1. It stands in for the platform's migrations.
-class Apply : public testing::Test, public Migrations {
+// Four hosts, with v0 and v1 on h0 and v2 on h1. It stands in for the platform's inventory
+// and migrations.
+class Apply : public testing::Test, public Inventory, public Migrations {
  protected:
   Apply() {
     for (const HostSpec& host : like_hosts(4)) start_state.hosts.add({.spec = host});
@@ -50,9 +53,24 @@ class Apply : public testing::Test, public Migrations {
   void connect() {
     simulated = std::make_shared<SimulatedCluster>(start_state);
     live.cluster = simulated->parts();
+    live.cluster.inventory = {simulated, this};
     live.cluster.migrations = {simulated, this};
   }
 
+  Snapshot snapshot(Look look, std::vector<std::string>& warnings) override {
+    Snapshot seen = simulated->snapshot(look, warnings);
+    for (SnapshotVm& vm : seen.vms) {
+      const bool is_read =
+          measured.contains(vm.spec.name) && (look == Look::kThorough || !live.cluster.load_history);
+      vm.cpu_used = is_read ? std::optional(kCpu) : std::nullopt;
+    }
+    return seen;
+  }
+  std::vector<Diagnosis> diagnose() override { return {}; }
+
+  void require_rights(std::span<const Move> /*moves*/) override {
+    if (read_only) throw RemoteError(RemoteError::Kind::kDenied, "platform", "read-only");
+  }
   std::string start(const Move& move) override {
     ++starts;
     if (start_error) throw RemoteError(*start_error, "platform", "no");
@@ -74,7 +92,8 @@ class Apply : public testing::Test, public Migrations {
 
   ApplyOutcome apply(std::vector<NamedAction> actions, std::set<std::string> approved = {},
                      const RunOptions& options = {}) {
-    const NamedPlan plan{.cluster = "lab", .created = kDay, .actions = std::move(actions)};
+    const NamedPlan plan{
+        .cluster = "lab", .created = kDay, .measured_hosts = measured_hosts, .actions = std::move(actions)};
     Applier process = applier(options);
     process.settle(&plan);
     return process.carry_out(process.prepare(plan), std::move(approved));
@@ -95,12 +114,32 @@ class Apply : public testing::Test, public Migrations {
     return snapshot;
   }
 
+  RefusedMoves refusals() const { return refused_moves(*live.records, recollected()); }
+
+  bool lease_is_free() const {
+    try {
+      const Lease lease(*live.records, live.name);
+      return true;
+    } catch (const Blocked&) {
+      return false;
+    }
+  }
+
+  void black_out_a_minute() {
+    live.apply.blackout_at = [](Millis time) {
+      return time < kDay + kMinute ? std::optional<std::string>("backups") : std::nullopt;
+    };
+  }
+
   TempDir dir;
   Snapshot start_state{.cluster = "lab", .created = kDay};
   std::shared_ptr<SimulatedCluster> simulated;
   LiveCluster live{.name = "lab", .records = std::make_shared<Database>(dir.path() / "state" / "berth.db")};
   std::function<void(PlanRun&)> meanwhile;
   std::optional<RemoteError::Kind> start_error;
+  std::set<std::string> measured;        // The VMs that have a CPU reading.
+  std::set<std::string> measured_hosts;  // As the plan has it.
+  bool read_only = false;
   bool polls_fail = false;
   bool refuses = false;
   int starts = 0;
@@ -119,6 +158,10 @@ TEST_F(Apply, DrainsAHostAndRemembersWhatItDid) {
   EXPECT_TRUE(past_runs(*live.records, "other", {}).empty());
   EXPECT_TRUE(open_host(live, "h0"));
   EXPECT_FALSE(open_host(live, "h0"));
+  EXPECT_THAT(history_text(runs, past_lone_actions(*live.records, "lab", {.subject = "h0"}), "lab"),
+              testing::ContainsRegex("Plan 1.*Opened h0.*berth host open"));
+  EXPECT_EQ(past_lone_actions(*live.records, "lab", {}).size(), 1);
+  EXPECT_TRUE(past_lone_actions(*live.records, "lab", {.subject = "h1"}).empty());
 }
 
 TEST_F(Apply, RefusesAPlanThatIsStaleTooOldOrAnotherClusters) {
@@ -213,21 +256,42 @@ TEST_F(Apply, ItStopsAfterRepeatedFailuresAndAvoidsRefusedPairs) {
   refuses = true;
   live.apply.max_failures = 1;
   EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kFailed, kSkipped));
-  ASSERT_EQ(recollected().rules.size(), 1);
-  EXPECT_THAT(recollected().rules[0].hosts, ElementsAre(HostId(0), HostId(1), HostId(3)));
-  simulated->advance(2 * kDay);
+  EXPECT_THAT(refusals(), ElementsAre(std::pair(VmId(0), HostId(2))));
   EXPECT_TRUE(recollected().rules.empty());
+  EXPECT_THAT([&] { apply({move("v0", "h0", "h2")}); },
+              ThrowsMessage<Blocked>(HasSubstr("h2 lately refused v0")));
+  simulated->advance(2 * kDay);
+  EXPECT_TRUE(refusals().empty());
+}
+
+TEST_F(Apply, ARefusalRestrictsMovesButNotTheRoomForAFailure) {
+  for (const Goal goal : {Goal::kRelieve, Goal::kEven, Goal::kPack}) {
+    const ExplainedPlan around =
+        plan_cluster(start_state, {.goal = goal, .drain = {HostId(1)}, .refused = {{VmId(2), HostId(2)}}});
+    EXPECT_TRUE(around.blockers.empty());
+    for (const Action& action : around.plan.actions)
+      EXPECT_FALSE(action.vm == VmId(2) && action.host == HostId(2));
+  }
+  PlanSettings settings{.refused = {{VmId(2), HostId(0)}, {VmId(2), HostId(2)}, {VmId(2), HostId(3)}}};
+  const ExplainedPlan idle = plan_cluster(start_state, settings);
+  EXPECT_EQ(idle.failover.survivable, 1);
+  EXPECT_EQ(idle.failover.tied_vms, 0);
+  settings.drain = {HostId(1)};
+  const std::vector<Blocker> blockers = plan_cluster(start_state, settings).blockers;
+  ASSERT_EQ(blockers.size(), 1);
+  EXPECT_THAT(blockers[0].reason, HasSubstr("3 hosts lately refused it"));
+  EXPECT_THAT(blockers[0].remedy, HasSubstr("--forget-refusals"));
 }
 
 TEST_F(Apply, OnlyAVerdictOnTheMoveIsRememberedAndThatCanBeForgotten) {
   start_error = RemoteError::Kind::kRefused;
   EXPECT_THAT(states_of(apply({move("v0", "h0", "h2")}).run), ElementsAre(kFailed));
-  EXPECT_TRUE(recollected().rules.empty());
+  EXPECT_TRUE(refusals().empty());
   start_error.reset();
   refuses = true;
   apply({move("v0", "h0", "h2")});
   EXPECT_EQ(applier().forget_refusals(), 1);
-  EXPECT_TRUE(recollected().rules.empty());
+  EXPECT_TRUE(refusals().empty());
 }
 
 TEST_F(Apply, ARequestThatGotNoAnswerIsGivenTimeToTakeEffect) {
@@ -272,6 +336,85 @@ TEST_F(Apply, NoMoveBeginsThatWouldRunIntoABlackout) {
   EXPECT_EQ(starts, 0);
   EXPECT_GE(apply({move("v0", "h0", "h2")}, {}, {.waits_out_blackouts = true}).run.actions[0].asked,
             kDay + kHour);
+}
+
+TEST_F(Apply, TheLeaseIsFreeDuringABlackoutAndEachActionIsCheckedAfterIt) {
+  black_out_a_minute();
+  std::optional<Lease> guard;
+  meanwhile = [&](PlanRun&) {
+    const Millis passed = simulated->now() - kDay;
+    if (passed == 30 * kSecond) guard.emplace(*live.records, live.name);
+    if (passed == 40 * kSecond) simulated->close("h3");
+    if (passed == 2 * kMinute) guard.reset();
+    EXPECT_TRUE(starts == 0 || !lease_is_free());
+  };
+  const RunRecord run = apply(drain, {}, {.waits_out_blackouts = true}).run;
+  EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSucceeded, kSkipped));
+  EXPECT_GE(run.actions[0].asked, kDay + 2 * kMinute);
+}
+
+TEST_F(Apply, APlanThatWasGivenUpDuringABlackoutIsNotCarriedOn) {
+  black_out_a_minute();
+  meanwhile = [this](PlanRun&) {
+    if (simulated->now() == kDay + 30 * kSecond) applier().abandon();
+  };
+  const ApplyOutcome outcome = apply(drain, {}, {.waits_out_blackouts = true});
+  EXPECT_THAT(outcome.halt.value_or(Halt()).reason, HasSubstr("another process"));
+  EXPECT_THAT(states_of(outcome.run), ElementsAre(kSkipped, kSkipped, kSkipped));
+  EXPECT_EQ(starts, 0);
+}
+
+TEST_F(Apply, ACallersLeaseIsNeverLetGo) {
+  black_out_a_minute();
+  Lease night(*live.records, live.name);
+  Applier process(live, night, {.clock = [this] { return simulated->now(); }, .waits_out_blackouts = true},
+                  [this](PlanRun&, Millis) {
+                    simulated->advance(10 * kSecond);
+                    EXPECT_FALSE(lease_is_free());
+                  });
+  process.stand_aside([this] { EXPECT_FALSE(lease_is_free()); });
+  EXPECT_EQ(process.carry_out(process.prepare({.cluster = "lab", .created = kDay, .actions = drain}), {})
+                .run.count(kSucceeded),
+            3);
+  EXPECT_TRUE(open_host(live, night, "h0", "upgraded"));
+}
+
+TEST_F(Apply, AReadOnlyCredentialIsToldSoBeforeAnythingIsJournalled) {
+  read_only = true;
+  EXPECT_THAT([&] { apply(drain); }, ThrowsMessage<RemoteError>(HasSubstr("read-only")));
+  EXPECT_TRUE(past_runs(*live.records, "lab", {}).empty());
+  EXPECT_EQ(recollected().hosts[HostId(0)].state, HostState::kOn);
+}
+
+TEST_F(Apply, NoVmGoesToAHostWhoseCpuUseIsNoLongerKnown) {
+  const std::vector moves{move("v0", "h0", "h2"), move("v1", "h0", "h1")};
+  measured_hosts = {"h1"};
+  EXPECT_THAT([&] { apply(moves); }, ThrowsMessage<Blocked>(HasSubstr("CPU use of h1 is no longer known")));
+  measured_hosts.clear();
+  measured = {"v0", "v1", "v2"};
+  meanwhile = [this](PlanRun&) {
+    if (starts > 0) measured.clear();
+  };
+  const RunRecord run = apply(moves).run;
+  EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSkipped));
+  EXPECT_THAT(run.actions[1].detail, HasSubstr("no longer known"));
+  EXPECT_EQ(apply({moves[1]}).run.count(kSucceeded), 1) << "a plan that never knew goes by sizes";
+}
+
+TEST_F(Apply, CpuUseThatOnlyTheHistoryKnowsIsKnownAndANewcomerNeedsNoReading) {
+  struct History : LoadHistory {
+    std::map<std::string, std::vector<LoadSample>> load(const Snapshot& /*snapshot*/, Millis /*from*/,
+                                                        Millis /*to*/, Millis /*step_ms*/) override {
+      return {};
+    }
+  };
+  live.cluster.load_history = std::make_shared<History>();
+  measured_hosts = {"h1", "h2"};
+  measured = {"v2"};
+  EXPECT_EQ(apply({move("v0", "h0", "h1")}).run.count(kSucceeded), 1);
+  EXPECT_EQ(apply({move("v0", "h1", "h2"), move("v1", "h0", "h2")}).run.count(kSucceeded), 2);
+  measured.clear();
+  EXPECT_THROW(apply({move("v0", "h2", "h1")}), Blocked);
 }
 
 TEST_F(Apply, AnAdvisedVmMovesOnlyOnceApproved) {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "store/lease.h"
+#include "store/action_log.h"
 #include "support/small_fleet.h"
 #include "support/temp_dir.h"
 
@@ -113,6 +113,14 @@ class Guard : public testing::Test {
     fake->after_start = [] {};
   }
 
+  void journal_move_to(const std::string& host) {
+    Lease lease(*live.records, live.name);
+    RunRecord run{.actions = {{.action = {.vm = "db", .from = "h0", .host = host},
+                               .state = ActionState::kSucceeded,
+                               .changed = fake->now}}};
+    ActionLog(lease).add(run);
+  }
+
   TempDir folder;
   std::shared_ptr<OneVmCluster> fake = std::make_shared<OneVmCluster>();
   LiveCluster live{.name = "lab",
@@ -171,6 +179,35 @@ TEST_F(Guard, ARefusalSendsItToTheNextHostAndTheOldDefinitionGoes) {
   round();
   EXPECT_THAT(fake->starts, ElementsAre("h2 afresh"));
   EXPECT_THAT(fake->copies.stopped, IsEmpty());
+  const std::vector<LoneAction> history = past_lone_actions(*live.records, "lab", {.subject = "db"});
+  ASSERT_EQ(history.size(), 1);
+  EXPECT_EQ(std::tie(history[0].from, history[0].host), std::tuple("h0", "h2"));
+  EXPECT_THAT(history[0].reason, HasSubstr("h0 was off"));
+}
+
+TEST_F(Guard, AVmThatBerthMovedToAHostThatThenDiedIsRestartedOnceThatIsOff) {
+  fake->now += 10 * kSecond;
+  journal_move_to("h1");
+  fake->copies.active = {"h1"};
+  fake->silent = {"h1"};
+  EXPECT_THAT(round().problems, ElementsAre(HasSubstr("h1 does not answer")));
+  EXPECT_THAT(fake->starts, IsEmpty());
+  fake->cut_power("h1");
+  EXPECT_THAT(round().done, Contains(HasSubstr("as h1 was off")));
+  fake->silent.clear();
+  round();
+  EXPECT_THAT(fake->starts, ElementsAre("h0 rolled back"));
+  EXPECT_THAT(fake->copies.stopped, IsEmpty());
+}
+
+TEST_F(Guard, AVmThatVanishedByAnothersDoingIsReportedAndNotRestarted) {
+  journal_move_to("h1");
+  fake->now += 10 * kSecond;
+  round();  // It has been seen on h0 since that move.
+  fake->copies.active = {"h1"};
+  fake->cut_power("h1");
+  EXPECT_THAT(round().problems, ElementsAre(HasSubstr("so it is not restarted")));
+  EXPECT_THAT(fake->starts, IsEmpty());
 }
 
 TEST_F(Guard, AfterACrashItFindsTheVmStarted) {

@@ -34,6 +34,12 @@ TEST(PlanReader, IdsSurviveTheDeletionOfOtherActions) {
   EXPECT_EQ(plan.spare_hosts, 2);
 }
 
+TEST(PlanReader, ItTellsWhoseCpuUseWasKnown) {
+  const NamedPlan plan = plan_with("", R"(, "hosts": [{"id": "a", "before": {"cpu_used_share": 0}},
+                                                      {"id": "b", "before": {"cpu_used_share": null}}])");
+  EXPECT_THAT(plan.measured_hosts, ElementsAre("a"));
+}
+
 TEST(PlanReader, ErrorsNameThePlace) {
   const auto refuses = [](const std::string& actions, const std::string& more, const std::string& message) {
     EXPECT_THAT([&] { plan_with(actions, more); }, ThrowsMessage<InputError>(HasSubstr(message)));

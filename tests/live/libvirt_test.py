@@ -122,6 +122,7 @@ class InventoryTest(LibvirtCase):
         self.plan_drain()
         self.assertIn("read-only", self.berth("doctor").stdout)
         self.assertIn("read only", self.apply(status=3))
+        self.assertIn("no record", self.berth("history").stdout)
         self.assert_only_on(guest, self.first)
 
     def test_dead_and_hung_daemons_are_named_and_hide_no_other_host(self) -> None:

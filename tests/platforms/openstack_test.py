@@ -1,11 +1,10 @@
 """The OpenStack adapter against a stand-in, for what a real cloud will not do on request."""
 import time
-import unittest
 from typing import Any
 
 from openstack_client import Move, OpenStackCase
 from openstack_stand_in import HOST, LONG_AGO, PASSWORD, STATE, TASK, OpenStack, Record, stamp, stock
-from stand_in import Fault, Reply, json_reply, run_berth
+from stand_in import Fault, Reply, json_reply, run_berth, run_overlapping
 
 LISTS = ["/auth/tokens", "/os-services", "/servers/detail", "/os-server-groups", "/os-hypervisors",
          "/resource_providers", "/inventories", "/traits", "/os-aggregates"]
@@ -362,6 +361,19 @@ class Inventory(CloudCase):
         self.assertEqual(adapter.ask("deletions", since=LONG_AGO + 2000),
                          {"complete_from": LONG_AGO + 2000, "vms": {"second": [LONG_AGO, LONG_AGO + 3000]}})
 
+    def test_a_user_that_may_not_write_is_told_so_before_anything_is_done(self) -> None:
+        self.cloud.roles = ["planner"]
+        forbidden = json_reply({"forbidden": {"message": "Policy forbids it"}}, 403)
+        missing = json_reply({"itemNotFound": {"message": "No such thing"}}, 404)
+        for services, aborts, status in (forbidden, missing, 3), (missing, forbidden, 3), (missing, missing, 1):
+            self.cloud.heal()
+            self.cloud.inject(services, "/os-services/00000000-", "PUT")
+            self.cloud.inject(aborts, "/vm/migrations/0", "DELETE")
+            self.assertIn("may not apply plans" if status == 3 else "no terminal to ask on",
+                          self.berth("apply", "--drain", "a", status=status).stderr)
+        self.assertIn("no record", self.berth("history").stdout)
+        self.assertEqual((self.cloud.actions, self.cloud.services["a"]["status"]), ([], "enabled"))
+
     def test_doctor_names_what_is_wrong_and_changes_nothing(self) -> None:
         self.cloud.roles = ["reader"]
         self.cloud.clock_lead = 600
@@ -481,4 +493,4 @@ class Moves(CloudCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_overlapping()

@@ -1,5 +1,7 @@
 """What the tests of the Proxmox adapter share: a stand-in, a configuration for it, and ways to run berth."""
 import json
+import os
+import pty
 import subprocess
 import tempfile
 import time
@@ -82,11 +84,27 @@ class ProxmoxCase(unittest.TestCase):
         return move
 
     def start_applying(self) -> "subprocess.Popen[str]":
+        return self.start("--yes", stderr=subprocess.PIPE)
+
+    def start(self, *flags: str, stderr: int, stdin: int = subprocess.DEVNULL) -> "subprocess.Popen[str]":
         process = self.enterContext(subprocess.Popen(
-            [berth_program(), "apply", str(self.folder / "plan.json"), "--yes", "--config", str(self.config)],
-            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True))
+            [berth_program(), "apply", str(self.folder / "plan.json"), *flags, "--config", str(self.config)],
+            stdin=stdin, stdout=subprocess.DEVNULL, stderr=stderr, text=True))
         self.addCleanup(process.kill)
         return process
+
+    def answer_after(self, meanwhile: Callable[[], object]) -> int:
+        """Applies the plan on a terminal, and agrees to it once `meanwhile` is over. Returns the status."""
+        keyboard, terminal = pty.openpty()
+        self.addCleanup(os.close, keyboard)
+        process = self.start(stdin=terminal, stderr=terminal)
+        os.close(terminal)
+        shown = b""
+        while b"[y/N]" not in shown:
+            shown += os.read(keyboard, 4096)
+        meanwhile()
+        os.write(keyboard, b"y\n")
+        return process.wait(120)
 
     def wait_for(self, condition: Callable[[], object]) -> None:
         deadline = time.monotonic() + 120

@@ -105,7 +105,8 @@ class Cluster:
         task = self._begin("hamigrate", vmid, TOKEN_ID)
         task.log.append(f"Requesting HA migration for VM {vmid} to node {target}")
         if guest.fate == "is blocked":
-            task.log.append(f"cannot migrate resource 'vm:{vmid}' to node '{target}':")
+            task.log += [f"cannot migrate resource 'vm:{vmid}' to node '{target}':", "",
+                         "- resource 'vm:8' is in the way", "- so is 'vm:9'", "TASK ERROR: command failed"]
             task.outcome = f"command 'ha-manager migrate vm:{vmid} {target}' failed: exit code 2"
         else:
             task.outcome = "OK"

@@ -12,7 +12,7 @@ from proxmox_case import ProxmoxCase
 from proxmox_cluster import AUDIT, GIB, SECRET, TOKEN_ID, Node
 from proxmox_schema import Json, official_schema, reference_folder
 from proxmox_stand_in import Proxmox
-from stand_in import Fault, Reply, build_folder, json_reply, run_berth
+from stand_in import Fault, Reply, build_folder, json_reply, run_berth, run_overlapping
 
 LOCAL_DISK = "lvm:vm-1-disk-0,size=100G"
 
@@ -311,7 +311,11 @@ class Connecting(ProxmoxCase):
         self.assertEqual(result.returncode, 0)
         result = run_berth("snapshot", "--config", self.config, env={"PVE_SECRET": "wrong"})
         self.assertEqual(result.returncode, 3)
-        self.assertIn("401 invalid token value", " ".join(result.stderr.split()))
+        self.assertRegex(" ".join(result.stderr.split()), "401 invalid token value.*check the credential")
+
+    def test_a_reply_that_is_no_json_is_called_so(self) -> None:
+        self.server.inject(Reply(200, b"<html>"))
+        self.assert_fails("expected an object in JSON")
 
     def test_rights_that_would_hide_something_are_refused(self) -> None:
         whole = self.cluster.permissions
@@ -397,6 +401,13 @@ class Doctor(ProxmoxCase):
         self.cluster.allow_migration()
         self.assertIn("has VM.Migrate", self.findings())
 
+    def test_it_does_not_blame_the_token_for_a_certificate(self) -> None:
+        for fingerprint in (None, "AB" * 32):
+            self.configure(fingerprint=fingerprint)
+            findings = self.findings(status=3)
+            self.assertIn("pve-root-ca.pem", findings)
+            self.assertNotIn("token_id", findings)
+
     def test_it_reports_failures(self) -> None:
         self.cluster.cut_off = {"pve1"}
         self.assertIn("no quorum", self.findings(status=3))
@@ -431,7 +442,40 @@ class Moving(ProxmoxCase):
         del self.cluster.permissions["/vms"]["VM.Migrate"]
         self.cluster.add(100)
         self.write_plan(100)
-        self.assertIn("VM.Migrate", self.apply(status=3)[0]["detail"])
+        self.berth("apply", self.folder / "plan.json", status=3)
+        self.assertIn("lacks VM.Migrate on /vms/100", self.warnings)
+        self.assertEqual(json.loads(self.berth("history", "--json").stdout)["plans"], [])
+        self.assertEqual(self.cluster.tasks, [])
+
+    def test_others_may_act_during_the_question_and_the_plan_is_checked_after_it(self) -> None:
+        guest = self.cluster.add(100)
+        self.write_plan(100)
+        self.assertEqual(self.answer_after(lambda: self.berth("host", "close", "pve2")), 1)
+        self.assertEqual(self.cluster.tasks, [])
+        self.berth("host", "open", "pve2")
+        history = json.loads(self.berth("history", "pve2", "--json").stdout)
+        self.assertEqual([plan["actions"][0]["type"] for plan in history["plans"]], ["close"])
+        self.assertEqual([(each["type"], each["host"]) for each in history["other_actions"]],
+                         [("open", "pve2")])
+        self.assertEqual((self.answer_after(lambda: None), guest.node), (0, "pve2"))
+
+    def test_a_vm_is_approved_by_its_name(self) -> None:
+        self.configure('[vms.100]\nautomation = "advise"')
+        guest = self.cluster.add(100)
+        self.write_plan(100)
+        self.berth("apply", self.folder / "plan.json", "--yes", "--approve", "guest10", status=1)
+        self.assertIn('did you mean "guest100"', self.warnings)
+        self.berth("apply", self.folder / "plan.json", "--yes", "--approve", "guest100")
+        self.assertEqual(guest.node, "pve2")
+
+    def test_a_target_that_has_stopped_reporting_gets_nothing(self) -> None:
+        self.cluster.add(100)
+        self.cluster.add(101, "pve2")
+        self.cluster.nodes["pve3"].maintenance = True
+        self.plan("--drain", "pve1")
+        self.cluster.nodes["pve2"].reports = False
+        self.berth("apply", self.folder / "plan.json", "--yes", status=1)
+        self.assertIn("the CPU use of pve2 is no longer known", self.warnings)
         self.assertEqual(self.cluster.tasks, [])
 
     def test_a_move_that_goes_wrong_is_a_failure_with_its_cause(self) -> None:
@@ -446,9 +490,14 @@ class Moving(ProxmoxCase):
                 self.assertFalse(self.assert_move_ends(vmid, "failed", words)["refused"])
 
     def test_a_request_that_ha_blocks_or_drops_is_a_refusal(self) -> None:
-        for vmid, fate, words in [(100, "is blocked", "cannot migrate"), (101, "is dropped", "dropped")]:
+        causes = "cannot migrate resource 'vm:100' to node 'pve2': resource 'vm:8' is in the way; so is 'vm:9'"
+        for vmid, fate, words in [(100, "is blocked", causes), (101, "is dropped", "dropped")]:
             self.cluster.add(vmid, ha=True).fate = fate
-            self.assertTrue(self.assert_move_ends(vmid, "failed", words)["refused"])
+            move = self.assert_move_ends(vmid, "failed", words)
+            self.assertTrue(move["refused"])
+            self.assertNotIn("TASK", move["detail"])
+        self.assertEqual({step.get("to") for step in self.plan("--drain", "pve1")["actions"]}, {None, "pve3"})
+        self.assertEqual(self.snapshot()["rules"], {})
 
     def test_a_move_is_not_over_until_ha_has_moved_the_companions(self) -> None:
         self.cluster.add(100, ha=True)
@@ -498,7 +547,7 @@ class Moving(ProxmoxCase):
         process.kill()
         process.wait()
         with closing(sqlite3.connect(self.folder / "berth.db")) as records, records:
-            records.execute("UPDATE actions SET asked = asked - 60000")
+            records.execute("UPDATE actions SET asked = asked - 3600000")
         self.assertEqual([(move["state"], move["attempts"]) for move in self.apply()], [("succeeded", 2)])
         self.assertEqual(len(self.cluster.tasks), 1)
 
@@ -686,4 +735,4 @@ class Recordings(ProxmoxCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_overlapping()

@@ -6,12 +6,12 @@
 #include <functional>
 #include <set>
 
-#include "app/few_of.h"
 #include "app/snapshot_lookup.h"
 #include "app/upgrade/foresight.h"
 #include "base/error.h"
 #include "decide/plan/sequence.h"
 #include "formats/duration_tables.h"
+#include "formats/few_of.h"
 #include "formats/pending_upgrades.h"
 #include "formats/text.h"
 #include "predict/duration/model.h"

@@ -15,6 +15,9 @@
 namespace berth {
 namespace {
 
+// In place of a rule's name.
+constexpr std::string_view kRefused = "lately refused by the platform";
+
 struct Miss {
   HostId host;
   Misfit constraint = Misfit::kNone;
@@ -31,6 +34,9 @@ Miss miss_on(const Draft& draft, VmId vm, std::span<const VmId> party, HostId ho
     return {host, Misfit::kRule, rules[to_mend].name};
   if (const RuleId group = from ? RuleId() : group_elsewhere(fleet, vm, host))
     return {host, Misfit::kRule, rules[group].name};
+
+  if (std::ranges::any_of(party, [&](VmId member) { return draft.refused(member, host); }))
+    return {host, Misfit::kRule, kRefused};
 
   Miss miss{host, draft.obstacle(vm, host, caution)};
   if (miss.constraint == Misfit::kNone && party.size() > 1) {
@@ -81,6 +87,8 @@ std::string remedy_for(const Draft& draft, VmId vm, const Miss& miss) {
   const Fleet& fleet = draft.fleet();
   const HostSpec& host = fleet.spec(miss.host);
   if (draft.draining(miss.host)) return "drain fewer hosts at once, or add a host";
+  if (miss.detail == kRefused)
+    return fmt::format("mend what made {} refuse it, and run berth apply --forget-refusals", host.name);
   switch (miss.constraint) {
     case Misfit::kHostClosed:
       return fmt::format("take {} out of maintenance", host.name);
@@ -174,6 +182,7 @@ Survey survey_hosts(const Draft& draft, VmId vm, Caution caution, RuleId to_mend
     const auto& [constraint, detail] = key;
     std::string text = fmt::format("{} {}", count_text(hosts, "host"), describe(constraint, hosts != 1));
     if (!detail.empty()) text += fmt::format(" ({})", detail);
+    if (detail == kRefused) text = count_text(hosts, "host") + " lately refused it";
     survey.ruled_out.push_back({constraint, std::string(detail), hosts, std::move(text)});
   }
   std::ranges::stable_sort(survey.ruled_out, std::greater(), &RuledOut::hosts);

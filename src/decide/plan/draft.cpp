@@ -56,6 +56,7 @@ Misfit Draft::step_misfit(VmId vm, HostId host) const {
   const HostId from = fleet_.host_of(vm);
   const bool left_to_platform = reason == Misfit::kTopologyUnknown && from && draining(from);
   if (reason != Misfit::kNone && !left_to_platform) return reason;
+  if (refused(vm, host)) return Misfit::kRule;
   if (!leaves_kept_room(host, fleet_.spec(vm).held())) return Misfit::kMemory;
   // A slow VM is better than a crashed one.
   if (from && fleet_.failing(from)) return Misfit::kNone;

@@ -60,7 +60,10 @@ class Draft {
     return kept_room_.empty() || fleet_.free(host).covers(need + kept_room_[host]);
   }
 
-  // Why the VM may not go there even for a while.
+  bool refused(VmId vm, HostId host) const {
+    return !settings_.refused.empty() && settings_.refused.contains({vm, host});
+  }
+  // Why the VM may not go there even for a while. A refused move counts as against a rule.
   Misfit step_misfit(VmId vm, HostId host) const;
   // Why it may not stay there, as far as CPU use goes.
   Misfit heat_misfit(VmId vm, HostId host, Caution caution) const;

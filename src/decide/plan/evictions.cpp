@@ -57,7 +57,7 @@ std::vector<HostId> hosts_worth_clearing(const Draft& draft, VmId vm, const Host
     if (lasting != Misfit::kNone &&
         !(lasting == Misfit::kTopologyUnknown && draft.draining(fleet.host_of(vm))))
       continue;
-    if (fleet.use().cpu(vm).value_or(0) > draft.hot_limit(host)) continue;
+    if (fleet.use().cpu(vm).value_or(0) > draft.hot_limit(host) || draft.refused(vm, host)) continue;
     if (draft.obstacle(vm, host, caution) != Misfit::kNone)
       near_misses.emplace_back(shortfall(draft, vm, host), host);
   }

@@ -55,6 +55,7 @@ bool Mover::relocate_directly(VmId vm, const HostFilter& allowed, const Then& th
   const HostFilter suitable = [&](HostId host) {
     --work_left_;
     if ((allowed && !allowed(host)) || has(tried, host) || !draft_.leaves_kept_room(host, need)) return false;
+    if (std::ranges::any_of(party, [&](VmId member) { return draft_.refused(member, host); })) return false;
     const bool roomy = effort_.evictions > 0 || fleet_.free(host).covers(need);
     if (party.size() > 1 && !(roomy && might_run_all(fleet_, party, host))) return false;
     // The chooser tests the fit itself, and only heat is left to judge.

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "base/ids.h"
@@ -14,6 +16,9 @@ enum class Goal : std::uint8_t { kRelieve, kEven, kPack };
 
 inline constexpr std::size_t kNoCap = std::numeric_limits<std::size_t>::max();
 
+// Moves that the platform lately refused. They say nothing of where a VM could restart.
+using RefusedMoves = std::set<std::pair<VmId, HostId>>;
+
 struct PlanSettings {
   Goal goal = Goal::kRelieve;
   double tolerance = 0.1;  // For `even`: how far apart the hosts' shares may be.
@@ -25,6 +30,7 @@ struct PlanSettings {
   bool move_stopped = false;   // Also move stopped VMs and templates.
   MigrationSettings migration;
   Millis now = 0;
+  RefusedMoves refused;
 };
 
 }  // namespace berth

@@ -15,5 +15,7 @@ std::shared_ptr<Recovery> make_recovery(std::shared_ptr<Links> links);
 std::shared_ptr<Guests> make_guests(std::shared_ptr<Links> links);
 
 std::vector<Diagnosis> diagnose(Links& links);
+// Throws a denial for a host that Berth may only read.
+void require_write_access(Link& link);
 
 }  // namespace berth::libvirt

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/phrases.h"
+#include "formats/few_of.h"
 #include "platforms/libvirt/adapter.h"
 #include "platforms/libvirt/assemble.h"
 
@@ -14,15 +15,6 @@ using Findings = std::vector<Diagnosis>;
 
 std::string version_text(unsigned long version) {
   return fmt::format("{}.{}.{}", version / 1'000'000, version / 1000 % 1000, version % 1000);
-}
-
-std::string some_of(std::vector<std::string> items) {
-  constexpr std::size_t kShown = 5;
-  if (const std::size_t count = items.size(); count > kShown) {
-    items.resize(kShown);
-    items.push_back(fmt::format("{} more", count - kShown));
-  }
-  return list_text(items);
 }
 
 // A read-only socket accepts any connection. This call changes nothing, but is refused there.
@@ -43,7 +35,7 @@ Diagnosis check_host(Link& link, const Survey& survey) {
   const std::string versions = fmt::format("libvirt {} and QEMU {}", version_text(survey.libvirt_version),
                                            version_text(survey.qemu_version));
   try {
-    link.call(Access::kWrite, check_write_access);
+    require_write_access(link);
     return {Verdict::kGood, survey.id, versions + ", with write access"};
   } catch (const RemoteError& failure) {
     return {Verdict::kWarning, survey.id, fmt::format("{}, read-only ({})", versions, failure.what()),
@@ -116,10 +108,10 @@ Diagnosis check_tags(const Snapshot& snapshot, const std::string& subject,
       if (!offers(host, *vm.spec.needs, kinds)) lacking.push_back(host.spec.name);
     }
     if (!lacking.empty())
-      confined.push_back(fmt::format("{} cannot go to {}", vm.spec.label(), some_of(lacking)));
+      confined.push_back(fmt::format("{} cannot go to {}", vm.spec.label(), few_of(lacking)));
   }
   if (confined.empty()) return {Verdict::kGood, subject, "every host suits every VM that can migrate"};
-  return {Verdict::kWarning, subject, some_of(confined), remedy};
+  return {Verdict::kWarning, subject, few_of(confined), remedy};
 }
 
 void check_vms(const std::vector<Survey>& surveys, const Settings& settings, Findings& findings) {
@@ -132,7 +124,7 @@ void check_vms(const std::vector<Survey>& surveys, const Settings& settings, Fin
       tied.push_back(vm.spec.label() + " " + vm.spec.needs->obstacle);
   }
   if (!tied.empty()) {
-    findings.push_back({Verdict::kWarning, "unmovable VMs", some_of(tied),
+    findings.push_back({Verdict::kWarning, "unmovable VMs", few_of(tied),
                         "if a disk is in fact on shared storage, list its folder in shared_paths"});
   }
   findings.push_back(check_tags(snapshot, "storage", {"storage", "pool"},
@@ -144,6 +136,8 @@ void check_vms(const std::vector<Survey>& surveys, const Settings& settings, Fin
 }
 
 }  // namespace
+
+void require_write_access(Link& link) { link.call(Access::kWrite, check_write_access); }
 
 std::vector<Diagnosis> diagnose(Links& links) {
   std::vector<Survey> surveys = survey_hosts(links, Inventory::Look::kQuick);

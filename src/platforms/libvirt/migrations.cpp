@@ -1,6 +1,8 @@
 // Migrations are peer to peer: the source's daemon carries one to its end, even if Berth dies.
 #include <fmt/core.h>
 
+#include <set>
+
 #include "io/clock.h"
 #include "platforms/libvirt/adapter.h"
 #include "platforms/libvirt/move_verdict.h"
@@ -111,6 +113,21 @@ std::string domain_id(const Move& move) {
 class LibvirtMigrations final : public Migrations {
  public:
   explicit LibvirtMigrations(std::shared_ptr<Links> links) : links_(std::move(links)) {}
+
+  // A move is asked of its source. One that does not answer, as before it is woken, is left for its turn.
+  void require_rights(std::span<const Move> moves) override {
+    std::set<std::string> sources;
+    for (const Move& move : moves) sources.insert(move.from);
+    links_->for_each([&sources](std::size_t /*index*/, Link& link) {
+      try {
+        if (sources.contains(link.host().id)) require_write_access(link);
+      } catch (const RemoteError& failure) {
+        if (failure.kind() != Kind::kDenied) return;
+        throw RemoteError(Kind::kDenied, failure.what(),
+                          "nothing was done; to apply, use the read-write socket, as by the libvirt group");
+      }
+    });
+  }
 
   std::string start(const Move& move) override {
     Link& source = links_->at(move.from);

@@ -12,6 +12,12 @@ class ServiceSwitch final : public Maintenance {
  public:
   explicit ServiceSwitch(std::shared_ptr<Session> session) : session_(std::move(session)) {}
 
+  void require_rights() override {
+    session_->require_right({.method = "PUT",
+                             .path = "/os-services/00000000-0000-0000-0000-000000000000",
+                             .body = R"({"status":"enabled"})"});
+  }
+
   void close(const std::string& host) override {
     const Service service = service_on(host);
     if (!service.disabled) set_status(service, "disabled", R"(,"disabled_reason":)" + json_quoted(kReason));

@@ -50,6 +50,12 @@ class LiveMigrations final : public Migrations {
  public:
   explicit LiveMigrations(std::shared_ptr<Session> session) : session_(std::move(session)) {}
 
+  // Asking to migrate leaves a record even when it fails. Asking to abort, which is needed too, does not.
+  void require_rights(std::span<const Move> moves) override {
+    if (!moves.empty())
+      session_->require_right({.method = "DELETE", .path = server_path(moves.front().vm) + "/migrations/0"});
+  }
+
   std::string start(const Move& move) override {
     check_still_movable(move);
     to_abort_.erase(move.vm);

@@ -14,7 +14,7 @@ std::string last_paragraph(const std::string& text) {
 // Placement sends {"errors": [{"detail": ...}]}, and the others {KIND: {"message": ...}}.
 std::string explanation(const HttpReply& reply) {
   try {
-    const JsonDocument document = parse_json(reply.body, "the reply", "JSON");
+    const JsonDocument document = parse_json(reply.body, "the reply", "an object");
     for (const JsonValue& fault : JsonValue(document).members()) {
       if (fault.kind() != JsonKind::kArray) return text_or_empty(fault, "message");
       if (const auto errors = fault.items(); !errors.empty())

@@ -125,6 +125,18 @@ void Session::read_each(const std::vector<std::string>& paths,
   });
 }
 
+void Session::require_right(const Call& call) {
+  if (login().is_admin()) return;
+  try {
+    send(call);
+  } catch (const RemoteError& error) {
+    if (error.kind() == RemoteError::Kind::kRefused) return;
+    if (error.kind() != RemoteError::Kind::kDenied) throw;
+    throw RemoteError(error.kind(), "this user may not apply plans, so nothing was done",
+                      std::string(error.what()) + " (docs/openstack.md lists the rules that it needs)");
+  }
+}
+
 RemoteError Session::broken(const std::string& cause) {
   return {RemoteError::Kind::kBroken, endpoint("compute"), cause};
 }

@@ -47,6 +47,10 @@ class Session {
   void read_each(const std::vector<std::string>& paths,
                  const std::function<void(std::size_t, const JsonValue&)>& read_root);
 
+  // Throws a denial unless the user passes the call's policy. The call must be on something that does not
+  // exist, since Nova has no other way to ask about a right. An admin is not asked.
+  void require_right(const Call& call);
+
   RemoteError broken(const std::string& cause);
 
  private:

@@ -11,7 +11,7 @@ namespace {
 std::string explanation(const HttpReply& reply) {
   std::string words;
   try {
-    const JsonDocument document = parse_json(reply.body, "its reply", "JSON");
+    const JsonDocument document = parse_json(reply.body, "its reply", "an object");
     const JsonValue root(document);
     words = text_at(root, "message");
     if (const auto errors = root.find("errors")) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/few_of.h"
 #include "formats/numbers.h"
 #include "platforms/proxmox/fields.h"
 
@@ -11,6 +12,15 @@ namespace berth::proxmox {
 namespace {
 
 using Verdict = Diagnosis::Verdict;
+
+// A certificate that is not accepted is a denial too, but then the token was never sent.
+const char* connection_remedy(const RemoteError& error) {
+  if (error.kind() != RemoteError::Kind::kDenied) return "check the url and its port, usually 8006";
+  return dynamic_cast<const Rejection*>(&error) != nullptr
+             ? "check token_id and its secret, and that the token has not expired"
+             : "set ca_file to a copy of /etc/pve/pve-root-ca.pem, or fingerprint as `pvenode cert info` "
+               "shows it";
+}
 
 class Examination {
  public:
@@ -56,11 +66,7 @@ class Examination {
           return member(reply, "version").name();
         }));
       } catch (const RemoteError& error) {
-        failures.push_back(
-            {Verdict::kBad, "connection", error.what(),
-             error.kind() == RemoteError::Kind::kDenied
-                 ? "check token_id and its secret, and that the token has not expired"
-                 : "check the url and its port, usually 8006, and ca_file or the fingerprint"});
+        failures.push_back({Verdict::kBad, "connection", error.what(), connection_remedy(error)});
       }
     }
     const bool any_answers = failures.size() < api_.settings().addresses.size();
@@ -92,8 +98,7 @@ class Examination {
       } else {
         lines_.push_back(
             {if_missing, "permissions",
-             fmt::format("lacks {} on {}, for {}", privilege.name, some_of(gaps), privilege.purpose),
-             remedy});
+             fmt::format("lacks {} on {}, for {}", privilege.name, few_of(gaps), privilege.purpose), remedy});
       }
     };
     const std::string audit =
@@ -115,7 +120,7 @@ class Examination {
       good("quorum",
            fmt::format("{} has quorum, with all {} nodes online", index.cluster, index.nodes.size()));
     } else {
-      warn("quorum", fmt::format("{} has quorum, but is without {}", index.cluster, some_of(offline)));
+      warn("quorum", fmt::format("{} has quorum, but is without {}", index.cluster, few_of(offline)));
     }
   }
 
@@ -164,7 +169,7 @@ class Examination {
       if (lacking.empty()) continue;
       warn(subject,
            fmt::format("{} is missing on {}, so {} cannot move there", tag.substr(prefix.size()),
-                       some_of(lacking), some_of(guests)),
+                       few_of(lacking), few_of(guests)),
            subject == "cpu" ? "give them a CPU type that every node has, such as x86-64-v2-AES"
                             : "add it there");
     }

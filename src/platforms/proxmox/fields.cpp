@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/phrases.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
 
@@ -65,14 +64,5 @@ std::map<std::string, std::string> properties(std::string_view text, const std::
 }
 
 bool is_yes(std::string_view word) { return word == "1" || word == "on" || word == "yes" || word == "true"; }
-
-std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t kShown = 5;
-  if (const std::size_t count = names.size(); count > kShown + 1) {
-    names.resize(kShown);
-    names.push_back(std::to_string(count - kShown) + " more");
-  }
-  return list_text(names);
-}
 
 }  // namespace berth::proxmox

@@ -30,7 +30,4 @@ inline bool mentions(std::string_view text, std::string_view words) {
 std::map<std::string, std::string> properties(std::string_view text, const std::string& main_key);
 bool is_yes(std::string_view word);
 
-// "100, 101, 102 and 7 more".
-std::string some_of(std::vector<std::string> names);
-
 }  // namespace berth::proxmox

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "formats/few_of.h"
 #include "formats/numbers.h"
 #include "platforms/proxmox/fields.h"
 
@@ -140,7 +141,7 @@ std::string describe_bars(const JsonValue& bars) {
                                   item.kind() == JsonKind::kObject ? text_at(item, "sid") : item.label()));
     }
   }
-  return some_of(parts);
+  return few_of(parts);
 }
 
 Precheck read_verdict(const JsonValue& reply, const Consent& consent) {

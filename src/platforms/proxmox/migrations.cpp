@@ -14,8 +14,6 @@ namespace {
 
 using Stage = MoveStatus::Stage;
 
-// A node gives up passing a request on to another after 30 seconds.
-constexpr Millis kLongestRequest = 40 * kSecond;
 // The HA manager takes in every request in its next round, and makes one each 10 seconds.
 constexpr Millis kLongestHaDelay = 90 * kSecond;
 
@@ -34,6 +32,12 @@ class TaskMigrations : public Migrations {
  public:
   TaskMigrations(std::shared_ptr<Api> api, std::shared_ptr<Survey> survey)
       : api_(std::move(api)), survey_(std::move(survey)) {}
+
+  void require_rights(std::span<const Move> moves) override {
+    std::set<std::string> guests;
+    for (const Move& move : moves) guests.insert(move.vm);
+    Rights(*api_).require_migration(guests);
+  }
 
   std::string start(const Move& move) override { return start_move(*api_, *survey_, move); }
 
@@ -142,7 +146,6 @@ class TaskMigrations : public Migrations {
     if (trail.request) return await_ha(move, *trail.request, ha);
     if (guest.lock == "migrate") return under_way("locked for a migration");
     if (move.handle == kTakenAlong) return failed("HA did not take it along");
-    if (wall_clock() - move.asked_at < kLongestRequest) return under_way("no task for it has appeared yet");
     return {.stage = Stage::kNeverStarted};
   }
 

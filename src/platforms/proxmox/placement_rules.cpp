@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/few_of.h"
 #include "platforms/proxmox/fields.h"
 
 namespace berth::proxmox {
@@ -82,7 +83,7 @@ void add_placement_rules(const std::vector<HaRule>& rules, const HaStatus& statu
     warnings.push_back(fmt::format(
         "HA failback would refill {0} with {1} after a drain; to drain it, first run `ha-manager crm-command "
         "node-maintenance enable {0}`",
-        node, some_of({guests.begin(), guests.end()})));
+        node, few_of({guests.begin(), guests.end()})));
   }
 }
 

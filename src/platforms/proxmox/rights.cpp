@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/few_of.h"
 #include "platforms/proxmox/fields.h"
 
 namespace berth::proxmox {
@@ -50,7 +51,7 @@ void Rights::require_audit() const {
   std::vector<std::string> missing;
   for (const Privilege& privilege : kAuditPrivileges) {
     if (const std::vector<std::string> paths = gaps(privilege); !paths.empty())
-      missing.push_back(fmt::format("{} on {}", privilege.name, some_of(paths)));
+      missing.push_back(fmt::format("{} on {}", privilege.name, few_of(paths)));
   }
   if (missing.empty()) return;
   throw RemoteError(
@@ -58,6 +59,18 @@ void Rights::require_audit() const {
       fmt::format("{} lacks {}, so its lists may be partial. Give the role PVEAuditor on / to its "
                   "user, and to the token too if its privileges are separate",
                   token_id_, fmt::join(missing, "; ")));
+}
+
+void Rights::require_migration(const std::set<std::string>& guests) const {
+  std::vector<std::string> paths;
+  for (const std::string& guest : guests) {
+    if (!may_migrate(guest)) paths.push_back("/vms/" + guest);
+  }
+  if (paths.empty()) return;
+  throw RemoteError(
+      RemoteError::Kind::kDenied, kPlatform,
+      fmt::format("{} lacks {} on {}, so nothing was done; docs/proxmox.md makes a writing token", token_id_,
+                  kMigrate.name, few_of(paths)));
 }
 
 }  // namespace berth::proxmox

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ class Rights {
   bool may_migrate(const std::string& guest) const;
   // Throws a denial unless every list will be whole.
   void require_audit() const;
+  void require_migration(const std::set<std::string>& guests) const;
 
  private:
   std::string token_id_;

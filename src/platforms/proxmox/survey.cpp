@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/few_of.h"
 #include "io/clock.h"
 #include "platforms/proxmox/fields.h"
 #include "platforms/proxmox/placement_rules.h"
@@ -73,7 +74,8 @@ void attach_needs(Findings& found) {
 }
 
 // A node that is off cannot be asked, and would otherwise never be worth waking. No guest moves there
-// until it has answered for itself.
+// until it has answered for itself. Berth's record of known hosts cannot serve: it has nothing of a node
+// that was never seen up, and leaves alone one that lists some tags, as these do for their storage.
 void presume_common_tags(Snapshot& snapshot) {
   std::map<std::string, std::size_t> holders;
   std::size_t up = 0;
@@ -99,7 +101,7 @@ void warn_of_balancer(Findings& found) {
   }
   if (!guests.empty())
     found.warnings.push_back(
-        fmt::format("Proxmox's own balancer is on, so Berth never moves {}", some_of(guests)));
+        fmt::format("Proxmox's own balancer is on, so Berth never moves {}", few_of(guests)));
 }
 
 }  // namespace

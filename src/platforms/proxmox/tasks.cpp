@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "formats/numbers.h"
+#include "formats/text.h"
 #include "platforms/proxmox/fields.h"
 
 namespace berth::proxmox {
@@ -41,16 +42,27 @@ std::optional<double> progress_in(std::string_view line) {
   return std::clamp(*sent / *total, 0.0, kNearlyDone);
 }
 
+void take_in_error(std::string_view line, TaskLog& log) {
+  constexpr std::size_t kLongestError = 600;
+  if (line.starts_with("TASK ") || log.first_error.size() > kLongestError) log.lists_causes = false;
+  if (log.lists_causes && !line.empty()) {
+    log.first_error += log.first_error.ends_with(':') ? " " : "; ";
+    log.first_error += line.substr(line.starts_with("- ") ? 2 : 0);
+  }
+  for (const std::string_view mark : {"ERROR: ", "cannot migrate"}) {
+    const std::size_t at = line.find(mark);
+    if (at == std::string_view::npos || !log.first_error.empty()) continue;
+    log.first_error = line.substr(mark.ends_with(' ') ? at + mark.size() : at);
+    log.lists_causes = line.ends_with(':');
+  }
+}
+
 void take_in(std::string_view line, TaskLog& log) {
   if (const auto progress = progress_in(line)) log.progress = progress;
   if (mentions(line, "on remote node") || mentions(line, "shutdown CT")) log.guest_ran = true;
   if (mentions(line, "average migration speed") || mentions(line, "migration status: completed"))
     log.copied = true;
-  for (const std::string_view mark : {"ERROR: ", "cannot migrate"}) {
-    const std::size_t at = line.find(mark);
-    if (at != std::string_view::npos && log.first_error.empty())
-      log.first_error = line.substr(mark.ends_with(' ') ? at + mark.size() : at);
-  }
+  take_in_error(trimmed(line), log);
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ struct TaskLog {
   bool guest_ran = false;  // The guest was running when the move began.
   bool copied = false;     // The guest is being handed over to the target.
   std::string first_error;
+  bool lists_causes = false;  // That error ended in a colon, and the lines up to the task's own belong to it.
 
   // Reads only the lines that are new.
   void catch_up(Api& api, const Task& task);
