@@ -120,6 +120,23 @@ void set_method(CURL* curl, const HttpRequest& request) {
   }
 }
 
+void set_pem(CURL* curl, CURLoption option, std::string& pem) {
+  curl_blob blob{.data = pem.data(), .len = pem.size(), .flags = CURL_BLOB_COPY};
+  if (!pem.empty()) curl_easy_setopt(curl, option, &blob);
+}
+
+// libcurl checks a certificate against the address's host, so `name` takes that place. The result, which
+// must outlive the call, still leads the connection to the host.
+HeaderList expect_name(CURL* curl, const Url& url, const std::string& name) {
+  const std::string route = fmt::format("::{}:", part_of(url, CURLUPART_HOST));
+  HeaderList routes(curl_slist_append(nullptr, route.c_str()), curl_slist_free_all);
+  if (!routes) throw std::bad_alloc();
+  curl_url_set(url.get(), CURLUPART_HOST, name.c_str(), 0);
+  curl_easy_setopt(curl, CURLOPT_URL, part_of(url, CURLUPART_URL).c_str());
+  curl_easy_setopt(curl, CURLOPT_CONNECT_TO, routes.get());
+  return routes;
+}
+
 }  // namespace
 
 struct HttpClient::Handle {
@@ -148,10 +165,15 @@ void HttpClient::Handle::prepare() {
   curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT_MS, std::max<long>(settings.timeout_ms, 1));
   // Otherwise a name lookup that hangs is waited for beyond the limit.
   curl_easy_setopt(curl.get(), CURLOPT_QUICK_EXIT, 1L);
-  if (!settings.ca_file.empty()) {
-    curl_easy_setopt(curl.get(), CURLOPT_CAINFO, settings.ca_file.c_str());
+  if (!settings.ca_file.empty() || !settings.ca_pem.empty()) {
+    curl_easy_setopt(curl.get(), CURLOPT_CAINFO,
+                     settings.ca_pem.empty() ? settings.ca_file.c_str() : nullptr);
     curl_easy_setopt(curl.get(), CURLOPT_CAPATH, nullptr);
   }
+  set_pem(curl.get(), CURLOPT_CAINFO_BLOB, settings.ca_pem);
+  set_pem(curl.get(), CURLOPT_SSLCERT_BLOB, settings.certificate_pem);
+  set_pem(curl.get(), CURLOPT_SSLKEY_BLOB, settings.key_pem);
+  if (!settings.proxy.empty()) curl_easy_setopt(curl.get(), CURLOPT_PROXY, settings.proxy.c_str());
   certificate.attach_to(curl.get());
 }
 
@@ -173,6 +195,8 @@ void HttpClient::Handle::fail(CURLcode code, const std::string& place) const {
       throw RemoteError(Kind::kUnreachable, place, "timed out after " + pause_text(settings.timeout_ms));
     case CURLE_SSL_CACERT_BADFILE:
       throw RemoteError(Kind::kDenied, place, "ca_file must hold certificates in PEM form: " + cause);
+    case CURLE_SSL_CERTPROBLEM:
+      throw RemoteError(Kind::kDenied, place, "the client certificate or its key cannot be used: " + cause);
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_WEIRD_SERVER_REPLY:
     case CURLE_BAD_CONTENT_ENCODING:
@@ -212,6 +236,9 @@ HttpReply HttpClient::send(const HttpRequest& request) {
   handle_->prepare();
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   if (is_loopback(part_of(url, CURLUPART_HOST))) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+  const std::string& name = handle_->settings.server_name;
+  const HeaderList routes =
+      name.empty() ? HeaderList(nullptr, curl_slist_free_all) : expect_name(curl, url, name);
   set_method(curl, request);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive<true>);

@@ -18,6 +18,11 @@ struct HttpSettings {
   std::filesystem::path ca_file;  // Empty for the system's authorities.
   std::string fingerprint;  // The SHA-256 of the server's certificate, in hex. It replaces the authorities.
   Millis timeout_ms = 30 * kSecond;
+  std::string ca_pem;           // The authorities themselves, in place of `ca_file`.
+  std::string certificate_pem;  // The client's own, if the server asks for one.
+  std::string key_pem;
+  std::string server_name;  // Expected in the server's certificate, if not the address's host.
+  std::string proxy;        // Empty to go by the environment.
 };
 
 using HttpFields = std::vector<std::pair<std::string, std::string>>;
