@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "platforms/connection.h"
-#include "platforms/openstack/yaml_file.h"
+#include "platforms/yaml_file.h"
 
 namespace berth::openstack {
 

@@ -1,4 +1,4 @@
-#include "platforms/openstack/yaml_file.h"
+#include "platforms/yaml_file.h"
 
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
@@ -8,11 +8,11 @@
 
 #include "base/error.h"
 #include "formats/input_file.h"
+#include "formats/numbers.h"
 
-namespace berth::openstack {
+namespace berth {
 namespace {
 
-constexpr std::size_t kMostBytes = std::size_t{1} << 20U;
 constexpr int kMostDepth = 32;
 constexpr int kMostAliases = 1000;
 constexpr int kMostMerges = 100;  // Followed in looking for one key.
@@ -51,8 +51,8 @@ class LimitCheck final : public YAML::EventHandler {
   int aliases_ = 0;
 };
 
-YAML::Node parse(const std::filesystem::path& path) {
-  InputFile file(path, kMostBytes);
+YAML::Node parse(const std::filesystem::path& path, std::size_t most_bytes) {
+  InputFile file(path, most_bytes);
   std::string text;
   while (file.append_block(text)) {
   }
@@ -94,11 +94,17 @@ std::optional<YAML::Node> child(const YAML::Node& parent, const std::string& key
   return std::nullopt;
 }
 
+std::optional<YAML::Node> item(const YAML::Node& list, const std::string& key) {
+  const std::optional<double> index = plain_number(key);
+  if (!index || *index < 0 || *index >= static_cast<double>(list.size())) return std::nullopt;
+  return list[static_cast<std::size_t>(*index)];
+}
+
 std::optional<YAML::Node> descendant(const YAML::Node& root, const YamlFile::Keys& keys,
                                      const std::string& file) {
   YAML::Node node = root;
   for (const std::string& key : keys) {
-    const std::optional<YAML::Node> next = child(node, key, file);
+    const std::optional<YAML::Node> next = node.IsSequence() ? item(node, key) : child(node, key, file);
     if (!next || next->IsNull()) return std::nullopt;
     node.reset(*next);
   }
@@ -111,8 +117,8 @@ struct YamlFile::Tree {
   YAML::Node root;
 };
 
-YamlFile::YamlFile(const std::filesystem::path& path)
-    : path_(path), tree_(std::make_shared<const Tree>(Tree{parse(path)})) {}
+YamlFile::YamlFile(const std::filesystem::path& path, std::size_t most_bytes)
+    : path_(path), tree_(std::make_shared<const Tree>(Tree{parse(path, most_bytes)})) {}
 
 std::optional<std::string> YamlFile::text(const Keys& keys) const {
   const std::optional<YAML::Node> node = descendant(tree_->root, keys, path_.string());
@@ -134,4 +140,18 @@ std::vector<std::string> YamlFile::sections(const Keys& keys) const {
   return names;
 }
 
-}  // namespace berth::openstack
+std::vector<YamlFile::Keys> YamlFile::items(const Keys& keys) const {
+  const std::optional<YAML::Node> node = descendant(tree_->root, keys, path_.string());
+  if (!node) return {};
+  if (!node->IsSequence())
+    throw InputError(path_.string(), fmt::format("{}: expected a list", fmt::join(keys, ".")));
+  std::vector<Keys> found(node->size(), keys);
+  for (std::size_t index = 0; index < found.size(); ++index) found[index].push_back(std::to_string(index));
+  return found;
+}
+
+bool YamlFile::has(const Keys& keys) const {
+  return descendant(tree_->root, keys, path_.string()).has_value();
+}
+
+}  // namespace berth
