@@ -52,27 +52,41 @@ BacktestPlan plan_for(const Series& series, const ForecastRequest& request) {
 
 ForecastResult forecast_series(const SeriesFile& input, const ForecastRequest& request) {
   const std::size_t metric = find_metric(input, request.metric);
-  ForecastResult result{
-      .file = request.file,
-      .metric = input.names[metric],
-      .dated = input.dated,
-      .history = {.begin = input.series.begin,
-                  .step_ms = input.series.step_ms,
-                  .metrics = {input.series.metrics[metric]}},
-      .plan = plan_for(input.series, request),
-      .backtests = std::vector<ModelBacktest>(forecasters().size()),
-      .requested = static_cast<std::size_t>(&find_forecaster(request.model) - forecasters().data())};
+  ForecastResult result{.file = request.file,
+                        .metric = input.names[metric],
+                        .dated = input.dated,
+                        .history = {.begin = input.series.begin,
+                                    .step_ms = input.series.step_ms,
+                                    .metrics = {input.series.metrics[metric]}},
+                        .plan = plan_for(input.series, request)};
+  // A multivariate model takes longer the more columns there are, so it is tested only on request.
+  std::vector<const ForecasterInfo*> models;
+  for (const ForecasterInfo& info : forecasters()) {
+    if (&info == &find_forecaster(request.model)) {
+      result.requested = models.size();
+    } else if (info.multivariate) {
+      continue;
+    }
+    models.push_back(&info);
+  }
+  result.backtests.resize(models.size());
+  Series with_related;
+  if (models[result.requested]->multivariate) {
+    with_related = input.series;
+    std::swap(with_related.metrics.front(), with_related.metrics[metric]);
+  }
 
   const ForecastSettings settings{.horizon_ms = result.horizon_ms(), .calibrate = request.calibrate};
-  parallel_for(forecasters().size(), 0, [&](std::size_t index) {
-    const ForecasterInfo& info = forecasters()[index];
+  parallel_for(models.size(), 0, [&](std::size_t index) {
+    const ForecasterInfo& info = *models[index];
+    const Series& series = info.multivariate ? with_related : result.history;
     const std::unique_ptr<Forecaster> forecaster = info.make(settings);
     result.backtests[index] = {.model = std::string(info.name),
-                               .backtest = run_backtest(*forecaster, result.history, result.plan)};
+                               .backtest = run_backtest(*forecaster, series, result.plan)};
     if (index != result.requested) return;
     // It goes on from its backtest, so it brings the record that it made there.
-    forecaster->fit(result.history);
-    result.forecast = forecast_load(*forecaster, result.history, result.plan.steps, request.quantile);
+    forecaster->fit(series);
+    result.forecast = forecast_load(*forecaster, series, result.plan.steps, request.quantile);
     result.choice =
         forecaster->choice().value_or(ModelChoice{.model = request.model, .reason = "it was asked for"});
   });

@@ -8,5 +8,6 @@ namespace berth {
 extern const std::string_view kReportStyles;
 extern const std::string_view kComparisonScript;
 extern const std::string_view kForecastScript;
+extern const std::string_view kScaleScript;
 
 }  // namespace berth

@@ -21,7 +21,7 @@ namespace berth {
 enum class SampleState : std::uint8_t {
   kMissing,    // The query failed or came back empty.
   kStale,      // Too old to stand for the present.
-  kFresh,      // But one that is negative or not finite counts as missing.
+  kFresh,      // But one that is not finite, or negative despite a capacity, counts as missing.
   kSaturated,  // The replicas were at their limit, so demand was at least this.
 };
 

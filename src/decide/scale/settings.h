@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/units.h"
+#include "predict/load/neural/branches.h"
 
 namespace berth {
 
@@ -36,6 +37,7 @@ struct ScaleSettings {
   std::optional<RateLimit> rise;
   std::optional<RateLimit> fall;
   double aggregation = 0.5;  // The quantile across the network's branches that joins them.
+  Branches branches = kAllBranches;
   // The share of capacity that `hpa` aims to use, as the others do while they have no forecast.
   double reactive_target = 0.7;
   Millis stabilization_ms = 5 * kMinute;  // No fall goes below a count that was needed this recently.

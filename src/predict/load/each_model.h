@@ -1,4 +1,4 @@
-// The models of one metric. registry.cpp names them.
+// The models of one metric, and the one of several. registry.cpp names them.
 #pragma once
 
 #include <memory>
@@ -12,5 +12,7 @@ std::unique_ptr<MetricModel> seasonal_naive_model(const ForecastSettings& settin
 std::unique_ptr<MetricModel> exact_gp_model(const ForecastSettings& settings);
 std::unique_ptr<MetricModel> sparse_gp_model(const ForecastSettings& settings);
 std::unique_ptr<MetricModel> auto_model(const ForecastSettings& settings);
+
+std::unique_ptr<Forecaster> starix_forecaster(const ForecastSettings& settings);
 
 }  // namespace berth

@@ -58,6 +58,7 @@ struct ForecasterInfo {
   std::string_view name;
   std::string_view summary;
   std::unique_ptr<Forecaster> (*make)(const ForecastSettings&) = nullptr;
+  bool multivariate = false;  // It learns from the related metrics too.
 };
 
 inline constexpr std::string_view kDefaultForecaster = "auto";

@@ -20,6 +20,12 @@ class ParameterReader {
     return value;
   }
 
+  double within(double least, double most) {
+    const double value = number();
+    require(value >= least && value <= most);
+    return value;
+  }
+
   std::size_t count() {
     const double value = number();
     require(value >= 0 && value <= 0x1p53 && value == std::floor(value));

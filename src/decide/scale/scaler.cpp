@@ -1,0 +1,413 @@
+#include "decide/scale/scaler.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/phrases.h"
+#include "decide/scale/memory.h"
+#include "decide/scale/rule.h"
+
+namespace berth {
+namespace {
+
+constexpr std::array<ScalePolicyInfo, 3> kPolicies{{
+    {"hpa", "Kubernetes' rule, on the present load"},
+    {"starix", "Covers the forecast of a four-branch network"},
+    {kDefaultScalePolicy, "Weighs replicas against the risk of falling short"},
+}};
+constexpr std::array<const RuleMaker*, kPolicies.size()> kMakers{nullptr, &kStarixRule, &kBerthRule};
+
+constexpr double kHpaTolerance = 0.1;
+constexpr RateLimit kHpaRise{.replicas = 4, .share = 1, .period_ms = 15 * kSecond};
+constexpr std::size_t kLeastTrainingRows = 64;
+// A rollout that is stuck must not starve the service.
+constexpr Millis kLongestRolloutHold = 15 * kMinute;
+constexpr double kLargestSample = 1e100;
+constexpr Millis kLongAgo = -(Millis{1} << 52);
+constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+
+// Null for a policy that does not forecast.
+const RuleMaker* maker_of(std::string_view policy) {
+  return kMakers[static_cast<std::size_t>(&find_scale_policy(policy) - kPolicies.data())];
+}
+
+double usable(double value, const ScaleMetric& metric) {
+  return std::abs(value) <= kLargestSample && (value >= 0 || !metric.capacity) ? value : kUnknown;
+}
+
+// What the samples of one observation say.
+struct Demand {
+  std::vector<double> samples;  // NaN where unusable.
+  double need = 0;              // By the usable ones.
+  std::size_t deciding = 0;
+  bool saturated = false;
+  std::string fault;  // A clause about the first unusable metric that has a capacity.
+};
+
+Demand demand_of(const ServiceObservation& seen, const ScaleSettings& settings) {
+  ensure(seen.samples.size() == settings.metrics.size(), "an observation has a sample per metric");
+  Demand demand;
+  for (std::size_t index = 0; index < seen.samples.size(); ++index) {
+    const ScaleMetric& metric = settings.metrics[index];
+    const auto [given, state] = seen.samples[index];
+    const bool present = state == SampleState::kFresh || state == SampleState::kSaturated;
+    const double value = demand.samples.emplace_back(present ? usable(given, metric) : kUnknown);
+    if (!metric.capacity) continue;
+    if (is_known(value)) {
+      demand.saturated |= state == SampleState::kSaturated;
+      if (value / *metric.capacity > demand.need) demand.deciding = index;
+      demand.need = std::max(demand.need, value / *metric.capacity);
+    } else if (demand.fault.empty()) {
+      const char* absence = state == SampleState::kStale ? "stale" : "missing";
+      demand.fault = fmt::format("{} is {}", metric.name, present ? "not a usable number" : absence);
+    }
+  }
+  return demand;
+}
+
+// The furthest that `count` may go, with `sign` 1 for up. One step may span several periods.
+int furthest(const RateLimit& limit, int count, int sign, Millis elapsed_ms) {
+  constexpr Millis kMostPeriods = 1000;
+  double reached = count;
+  for (Millis left = std::clamp<Millis>(elapsed_ms / limit.period_ms, 1, kMostPeriods); left > 0; --left) {
+    const double change = std::max<double>(limit.replicas, std::ceil(reached * limit.share - 1e-9));
+    reached = std::clamp<double>(reached + sign * change, 1, kMostReplicas);
+  }
+  return static_cast<int>(reached);
+}
+
+// All that changes between decisions, apart from the history and the model.
+struct Course {
+  Course(const ScaleSettings& settings, const RuleMaker* maker)
+      : needed(settings.stabilization_ms),
+        decided(static_cast<Millis>(lead_rows(settings) + 1) * settings.step_ms),
+        actual(
+            std::max(settings.rise.value_or(kHpaRise).period_ms, settings.fall.value_or(kHpaRise).period_ms)),
+        rule(maker != nullptr ? maker->make(settings) : nullptr) {}
+
+  void save(std::vector<double>& state) const {
+    for (const Millis time : {last_seen, last_row, next_training, rollout_began, rollout_seen}) {
+      state.push_back(static_cast<double>(time));
+    }
+    state.push_back(standing);
+    for (const RecentCounts* counts : {&needed, &decided, &actual}) counts->save(state);
+    if (rule) rule->save(state);
+  }
+
+  void restore(ParameterReader& state) {
+    for (Millis* time : {&last_seen, &last_row, &next_training, &rollout_began, &rollout_seen}) {
+      *time = std::llround(state.within(-0x1p53, 0x1p53));
+    }
+    standing = static_cast<int>(state.within(0, kMostReplicas));
+    for (RecentCounts* counts : {&needed, &decided, &actual}) counts->restore(state);
+    if (rule) rule->restore(state);
+  }
+
+  Millis last_seen = kLongAgo;
+  Millis last_row = kLongAgo;  // The latest that the rule saw.
+  Millis next_training = kLongAgo;
+  Millis rollout_began = kLongAgo;
+  Millis rollout_seen = kLongAgo;
+  int standing = 0;  // The last decision.
+  RecentCounts needed;
+  RecentCounts decided;
+  RecentCounts actual;
+  std::unique_ptr<ScaleRule> rule;
+};
+
+}  // namespace
+
+class Scaler::Machine {
+ public:
+  Machine(std::string_view policy, ScaleSettings settings)
+      : policy_(policy),
+        maker_(maker_of(policy)),
+        settings_(std::move(settings)),
+        history_(settings_),
+        course_(settings_, maker_) {
+    if (maker_ == nullptr && !settings_.rise) settings_.rise = kHpaRise;
+  }
+
+  void remember(const Series& past) {
+    if (past.rows() == 0) return;
+    ensure(past.step_ms == settings_.step_ms && past.metrics.size() == settings_.metrics.size(),
+           "a history has the settings' step and metrics");
+    // The two are merged in order of time, and where both have a sample, the one that was observed stays.
+    const Series& own = history_.series();
+    RollingSeries merged(settings_);
+    std::vector<double> samples(past.metrics.size());
+    for (std::size_t from_past = 0, from_own = 0; from_past < past.rows() || from_own < own.rows();) {
+      const bool is_past = from_own == own.rows() ||
+                           (from_past < past.rows() && past.time_of(from_past) <= own.time_of(from_own));
+      const Series& source = is_past ? past : own;
+      const std::size_t row = is_past ? from_past++ : from_own++;
+      for (std::size_t metric = 0; metric < samples.size(); ++metric) {
+        samples[metric] = usable(source.metrics[metric][row], settings_.metrics[metric]);
+      }
+      merged.record(source.time_of(row), samples);
+    }
+    history_ = std::move(merged);
+  }
+
+  ScaleDecision decide(ServiceObservation seen) {
+    seen.replicas = std::clamp(seen.replicas, 0, kMostReplicas);
+    const Millis elapsed_ms = pass_time(seen);
+    const Demand demand = demand_of(seen, settings_);
+    const bool unsettled = is_unsettled(seen);
+    const bool waits =
+        unsettled && seen.time - course_.rollout_began < kLongestRolloutHold + settings_.startup_ms;
+    history_.record(seen.time, waits || seen.replicas == 0 ? std::span<const double>() : demand.samples);
+    course_.actual.add(seen.time, seen.replicas);
+
+    ScaleDecision decision{.replicas = seen.replicas};
+    if (seen.replicas == 0) {
+      decision.reason = "Leaving the service alone, as it has been scaled to zero";
+    } else if (waits) {
+      decision = hold(seen, 0, seen.rolling_out ? "a rollout is under way" : "a rollout has only just ended");
+    } else if (!demand.fault.empty()) {
+      decision = hold(seen, demand.need, demand.fault);
+    } else {
+      // Nothing says how far a saturated sample is below the demand, or what a long rollout will need.
+      if (demand.saturated || unsettled) course_.needed.add(seen.time, seen.replicas);
+      decision = follow(seen, demand);
+    }
+    if (seen.replicas > 0) restrain(seen, std::min(elapsed_ms, settings_.step_ms), decision);
+    decision.reason += '.';
+
+    if (course_.rule && decision.replicas != course_.standing)
+      course_.rule->moved(decision.replicas > course_.standing);
+    course_.standing = decision.replicas;
+    course_.decided.add(seen.time, decision.replicas);
+    return decision;
+  }
+
+  std::optional<TrainingJob> training_job() {
+    const Series& series = history_.series();
+    const Millis now = series.time_of(series.rows());
+    if (maker_ == nullptr || now < course_.next_training) return std::nullopt;
+    const Millis known = known_ms();
+    if (known < least_history_ms()) return std::nullopt;
+    course_.next_training = now + std::min(settings_.retrain_ms, known / 4);
+    return TrainingJob{.policy = policy_, .settings = settings_, .history = series, .last = model_};
+  }
+
+  void adopt(std::shared_ptr<const ScaleModel> model) {
+    // A training that found too little to learn from takes nothing away.
+    if (model && (model->starix || !model->peaks.empty())) model_ = std::move(model);
+  }
+
+  SavedScaler save() const {
+    SavedScaler saved{.policy = policy_, .step_ms = settings_.step_ms, .startup_ms = settings_.startup_ms};
+    for (const ScaleMetric& metric : settings_.metrics) saved.metrics.push_back(metric.name);
+    course_.save(saved.state);
+    if (!model_) return saved;
+    if (const std::optional<Starix>& starix = model_->starix) starix->save(saved.model);
+    for (const std::optional<PeakModel>& peaks : model_->peaks) {
+      if (peaks) peaks->save(saved.model);
+    }
+    return saved;
+  }
+
+  void restore(const SavedScaler& saved) {
+    const auto require = [](bool holds, const std::string& cause) {
+      if (!holds) throw InputError("saved model", cause);
+    };
+    require(saved.policy == policy_, "it is for another policy");
+    require(saved.step_ms == settings_.step_ms, "it is for another step");
+    require(saved.startup_ms == settings_.startup_ms, "it is for another start-up time");
+    require(std::ranges::equal(saved.metrics, settings_.metrics, {}, {}, &ScaleMetric::name),
+            "it is for other metrics");
+    Course course(settings_, maker_);
+    std::shared_ptr<const ScaleModel> model;
+    ParameterReader state(saved.state);
+    ParameterReader parameters(saved.model);
+    course.restore(state);
+    if (maker_ != nullptr && !parameters.done()) {
+      model = std::make_shared<const ScaleModel>(maker_->restore(parameters, settings_));
+    }
+    ParameterReader::require(state.done() && parameters.done());
+    if (!model) course.next_training = kLongAgo;
+    course_ = std::move(course);
+    model_ = std::move(model);
+  }
+
+ private:
+  // Returns the time since the last observation. After a break, it starts from the count that it finds.
+  Millis pass_time(ServiceObservation& seen) {
+    const Millis longest_pause = 2 * settings_.step_ms + kMinute;
+    if (seen.time < course_.last_seen - longest_pause) {
+      // The clock was set back, so what was timed by it no longer holds.
+      course_ = Course(settings_, maker_);
+      if (seen.time < history_.series().time_of(history_.series().rows()))
+        history_ = RollingSeries(settings_);
+    }
+    seen.time = std::max(seen.time, course_.last_seen);
+    const Millis elapsed_ms = seen.time - std::exchange(course_.last_seen, seen.time);
+    if (elapsed_ms <= longest_pause && course_.standing > 0) return elapsed_ms;
+    course_.standing = seen.replicas;
+    course_.needed.add(seen.time, seen.replicas);
+    return 0;
+  }
+
+  // New pods' spikes linger in rates for a while after a rollout.
+  bool is_unsettled(const ServiceObservation& seen) {
+    const bool lingers = seen.time <= course_.rollout_seen + settings_.startup_ms;
+    if (!seen.rolling_out) return lingers;
+    if (seen.time > course_.rollout_seen + settings_.startup_ms + 2 * settings_.step_ms)
+      course_.rollout_began = seen.time;
+    course_.rollout_seen = seen.time;
+    return true;
+  }
+
+  // Never falls, and rises only for `need`.
+  ScaleDecision hold(const ServiceObservation& seen, double need, const std::string& cause) {
+    course_.needed.add(seen.time, seen.replicas);
+    if (need <= seen.ready || whole_replicas(need / settings_.reactive_target) <= seen.replicas) {
+      return {.replicas = seen.replicas, .reason = "Holding still, as " + cause};
+    }
+    return {.replicas = whole_replicas(need / settings_.reactive_target),
+            .mode = ScaleMode::kReactive,
+            .reason = "Rising reactively for the other metrics, as " + cause};
+  }
+
+  ScaleDecision follow(const ServiceObservation& seen, const Demand& demand) {
+    const Millis window_began = seen.time - settings_.stabilization_ms;
+    const int recently_needed = course_.needed.range(window_began, 1).max;
+    std::optional<Proposal> proposal = predict(seen, demand, recently_needed);
+    const ScaleMode mode = proposal && !demand.saturated ? ScaleMode::kPredictive : ScaleMode::kReactive;
+    if (!proposal) proposal = react(seen, demand);
+    if (demand.saturated && maker_ != nullptr) {
+      const int more = whole_replicas(std::max<double>(demand.need, seen.ready) / settings_.reactive_target);
+      proposal->needed = proposal->replicas = std::max({proposal->replicas, more, seen.replicas});
+      proposal->reason = "Acting reactively, as the replicas are saturated and hide the true demand";
+    }
+    course_.needed.add(seen.time, proposal->needed);
+
+    const int present = mode == ScaleMode::kPredictive ? course_.standing : seen.replicas;
+    const int kept = std::min(present, recently_needed);
+    if (kept > proposal->replicas) {
+      proposal->reason +=
+          fmt::format(", but {} were needed in the last {}", kept, duration_text(settings_.stabilization_ms));
+    }
+    return {std::max(proposal->replicas, kept), mode, std::move(proposal->reason), proposal->forecast};
+  }
+
+  std::optional<Proposal> predict(const ServiceObservation& seen, const Demand& demand, int recently_needed) {
+    if (!model_) return std::nullopt;
+    const Series& series = history_.series();
+    const Millis row = series.time_of(series.rows() - 1);
+    // Judged by its own decisions, so that it also learns while it only recommends.
+    const Millis starting_since =
+        seen.time - static_cast<Millis>(lead_rows(settings_)) * settings_.step_ms - 1;
+    const int ready = course_.decided.range(starting_since, course_.standing).min;
+    return course_.rule->propose(
+        *model_, {.settings = settings_,
+                  .history = series,
+                  .need = demand.need,
+                  .standing = course_.standing,
+                  .floor = std::max({whole_replicas(demand.need), std::min(course_.standing, recently_needed),
+                                     settings_.min_replicas}),
+                  .new_row = std::exchange(course_.last_row, row) != row,
+                  .fell_short = demand.need > ready});
+  }
+
+  // The rule of the Horizontal Pod Autoscaler.
+  Proposal react(const ServiceObservation& seen, const Demand& demand) const {
+    const double use = demand.need / std::max(seen.ready, 1);
+    const bool tolerated = std::abs(use / settings_.reactive_target - 1) <= kHpaTolerance;
+    const int replicas = tolerated ? seen.replicas : whole_replicas(demand.need / settings_.reactive_target);
+    std::string reason =
+        fmt::format("Acting reactively{}: {} uses {} of ready capacity, against a target of {}",
+                    why_reactive(), settings_.metrics[demand.deciding].name, percent_text(use, 0),
+                    percent_text(settings_.reactive_target, 0));
+    return {.replicas = replicas, .needed = replicas, .reason = std::move(reason)};
+  }
+
+  std::string why_reactive() const {
+    if (maker_ == nullptr) return "";
+    if (model_) return ", with too few recent samples to forecast";
+    const Millis known = known_ms();
+    if (known >= least_history_ms()) return " until the model is trained";
+    return fmt::format(", with too little history to forecast ({} of {})", duration_text(known),
+                       duration_text(least_history_ms()));
+  }
+
+  // Applies the rates of change, and then the bounds.
+  void restrain(const ServiceObservation& seen, Millis elapsed_ms, ScaleDecision& decision) const {
+    const int wanted = decision.replicas;
+    const auto limit = [&](int least, int most, const char* cause) {
+      if (decision.replicas >= least && decision.replicas <= most) return;
+      decision.replicas = std::clamp(decision.replicas, least, most);
+      decision.reason += fmt::format("; {} makes it {}", cause, decision.replicas);
+    };
+    if (const auto& rise = settings_.rise; rise && wanted > seen.replicas) {
+      const int from = course_.actual.range(seen.time - rise->period_ms, seen.replicas).min;
+      limit(1, std::max(seen.replicas, furthest(*rise, from, 1, elapsed_ms)), "the limit on rising");
+    }
+    if (const auto& fall = settings_.fall; fall && wanted < seen.replicas) {
+      const int from = course_.actual.range(seen.time - fall->period_ms, seen.replicas).max;
+      limit(std::min(seen.replicas, furthest(*fall, from, -1, elapsed_ms)), kMostReplicas,
+            "the limit on falling");
+    }
+    limit(settings_.min_replicas, kMostReplicas, "the minimum");
+    // Not even the maximum takes replicas from a service whose load is unknown.
+    const bool blind = decision.mode == ScaleMode::kHolding;
+    limit(1, blind ? std::max(seen.replicas, settings_.max_replicas) : settings_.max_replicas, "the maximum");
+  }
+
+  Millis known_ms() const {
+    return std::ranges::count_if(history_.series().metrics.front(), is_known) * settings_.step_ms;
+  }
+
+  Millis least_history_ms() const {
+    return std::max(std::min(kDay, settings_.history_ms / 2),
+                    static_cast<Millis>(kLeastTrainingRows + lead_rows(settings_)) * settings_.step_ms);
+  }
+
+  std::string policy_;
+  const RuleMaker* maker_;
+  ScaleSettings settings_;
+  RollingSeries history_;
+  Course course_;
+  std::shared_ptr<const ScaleModel> model_;
+};
+
+std::string_view scale_mode_name(ScaleMode mode) {
+  constexpr std::array<std::string_view, 3> kNames{"predictive", "reactive", "holding"};
+  return kNames[static_cast<std::size_t>(mode)];
+}
+
+std::span<const ScalePolicyInfo> scale_policies() { return kPolicies; }
+
+const ScalePolicyInfo& find_scale_policy(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const ScalePolicyInfo& info : kPolicies) {
+    if (info.name == name) return info;
+    names.push_back(info.name);
+  }
+  throw InputError(fmt::format("unknown policy \"{}\"; choose from {}", name, fmt::join(names, ", ")));
+}
+
+std::shared_ptr<const ScaleModel> train_scale_model(const TrainingJob& job) {
+  const RuleMaker* maker = maker_of(job.policy);
+  return maker == nullptr ? nullptr : std::make_shared<const ScaleModel>(maker->train(job));
+}
+
+Scaler::Scaler(std::string_view policy, ScaleSettings settings) {
+  check_scale_settings(settings);
+  machine_ = std::make_unique<Machine>(policy, std::move(settings));
+}
+
+Scaler::Scaler(Scaler&& other) noexcept = default;
+Scaler& Scaler::operator=(Scaler&& other) noexcept = default;
+Scaler::~Scaler() = default;
+
+void Scaler::remember(const Series& past) { machine_->remember(past); }
+ScaleDecision Scaler::decide(const ServiceObservation& seen) { return machine_->decide(seen); }
+std::optional<TrainingJob> Scaler::training_job() { return machine_->training_job(); }
+void Scaler::adopt(std::shared_ptr<const ScaleModel> model) { machine_->adopt(std::move(model)); }
+SavedScaler Scaler::save() const { return machine_->save(); }
+void Scaler::restore(const SavedScaler& saved) { machine_->restore(saved); }
+
+}  // namespace berth

@@ -1,0 +1,54 @@
+#include "formats/scale_model_file.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <limits>
+
+#include "formats/json/object.h"
+#include "formats/output_file.h"
+
+namespace berth {
+namespace {
+
+// Rises whenever the layout or the meaning of either list of numbers changes.
+constexpr std::int64_t kVersion = 1;
+constexpr std::array<std::string_view, 7> kKeys{"version", "policy", "step_ms", "startup_ms",
+                                                "metrics", "state",  "model"};
+
+std::vector<double> numbers_of(const JsonValue& list) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  std::vector<double> numbers;
+  for (const JsonValue& item : list.items()) numbers.push_back(item.number(-kLargest, kLargest));
+  return numbers;
+}
+
+}  // namespace
+
+void write_scale_model(const std::filesystem::path& path, const SavedScaler& saved) {
+  std::vector<std::string> names;
+  for (const std::string& name : saved.metrics) names.push_back(json_quoted(name));
+  OutputFile file(path);
+  // fmt writes the shortest digits that read back as the same number.
+  file.write(
+      fmt::format("{{\"version\": {}, \"policy\": {}, \"step_ms\": {}, \"startup_ms\": {},\n"
+                  " \"metrics\": [{}],\n \"state\": [{}],\n \"model\": [{}]}}\n",
+                  kVersion, json_quoted(saved.policy), saved.step_ms, saved.startup_ms,
+                  fmt::join(names, ", "), fmt::join(saved.state, ","), fmt::join(saved.model, ",")));
+  file.commit();
+}
+
+SavedScaler read_scale_model(const std::filesystem::path& path) {
+  const JsonDocument document = read_json(path, "a scaling model");
+  refuse_newer_version(JsonValue(document), kVersion);
+  const JsonObject root(JsonValue(document), kKeys);
+  SavedScaler saved{.policy = root.at("policy").name(),
+                    .step_ms = root.at("step_ms").whole_number(1, kNever),
+                    .startup_ms = root.at("startup_ms").whole_number(0, kNever),
+                    .model = numbers_of(root.at("model")),
+                    .state = numbers_of(root.at("state"))};
+  for (const JsonValue& name : root.at("metrics").items()) saved.metrics.emplace_back(name.text());
+  return saved;
+}
+
+}  // namespace berth
