@@ -365,7 +365,8 @@ class Inventory(CloudCase):
         self.cloud.roles = ["planner"]
         forbidden = json_reply({"forbidden": {"message": "Policy forbids it"}}, 403)
         missing = json_reply({"itemNotFound": {"message": "No such thing"}}, 404)
-        for services, aborts, status in (forbidden, missing, 3), (missing, forbidden, 3), (missing, missing, 1):
+        cases = [(forbidden, missing, 3), (missing, forbidden, 3), (missing, missing, 1)]
+        for services, aborts, status in cases:
             self.cloud.heal()
             self.cloud.inject(services, "/os-services/00000000-", "PUT")
             self.cloud.inject(aborts, "/vm/migrations/0", "DELETE")

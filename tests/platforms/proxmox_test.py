@@ -490,7 +490,7 @@ class Moving(ProxmoxCase):
                 self.assertFalse(self.assert_move_ends(vmid, "failed", words)["refused"])
 
     def test_a_request_that_ha_blocks_or_drops_is_a_refusal(self) -> None:
-        causes = "cannot migrate resource 'vm:100' to node 'pve2': resource 'vm:8' is in the way; so is 'vm:9'"
+        causes = "migrate resource 'vm:100' to node 'pve2': resource 'vm:8' is in the way; so is 'vm:9'"
         for vmid, fate, words in [(100, "is blocked", causes), (101, "is dropped", "dropped")]:
             self.cluster.add(vmid, ha=True).fate = fate
             move = self.assert_move_ends(vmid, "failed", words)

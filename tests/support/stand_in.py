@@ -234,7 +234,8 @@ class Overlapping(unittest.TestSuite):
 
     def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
         with ThreadPoolExecutor(8) as pool:
-            list(pool.map(lambda case: case.run(result), cases_of(self)))
+            for running in [pool.submit(case.run, result) for case in cases_of(self)]:
+                running.result()
         return result
 
 
