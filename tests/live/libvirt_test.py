@@ -295,8 +295,9 @@ class GuestsTest(LibvirtCase):
         self.second.virsh("undefine", "--keep-nvram", guest.name)
 
     def test_nothing_is_left_behind(self) -> None:
-        disk = ("<disk type='file'><source file='{}'/><target dev='vdb' bus='virtio'/>{}</disk></devices>")
-        secret = "<encryption format='luks'><secret type='passphrase' uuid='{}'/></encryption>".format("5e" * 16)
+        disk = "<disk type='file'><source file='{}'/><target dev='vdb' bus='virtio'/>{}</disk></devices>"
+        key = "5e" * 16
+        secret = f"<encryption format='luks'><secret type='passphrase' uuid='{key}'/></encryption>"
         for name, old, new, cause in [
                 ("local", "</devices>", disk.format(rig.boot_disk, ""), "has a local disk"),
                 ("sealed", "</devices>", disk.format(rig.shared / "sealed", secret), "lacks the secret"),

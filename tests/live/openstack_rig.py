@@ -47,7 +47,7 @@ class ImagesAndNetworks(StandIn):
         if request.path == "/v2/schemas/image":
             return json_reply({"name": "image", "properties": {key: {} for key in image}})
         if request.path == f"/v2/images/{UEFI_IMAGE}":
-            return json_reply({**image, "id": UEFI_IMAGE, "hw_firmware_type": "uefi"})
+            return json_reply(dict(image, id=UEFI_IMAGE, hw_firmware_type="uefi"))
         if request.path.startswith("/v2/images/"):
             return json_reply(image)
         return json_reply({request.path.rsplit("/", 1)[1].replace("-", "_"): []})

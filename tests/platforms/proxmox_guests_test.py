@@ -78,7 +78,8 @@ class Guests(ProxmoxCase):
         self.assertEqual(self.server.calls("POST"), [])
 
     def test_a_failed_move_gives_its_cause(self) -> None:
-        for vmid, ha, fate, cause in [(100, False, "fails", "unable to write"), (101, True, "fails", "unable"),
+        for vmid, ha, fate, cause in [(100, False, "fails", "unable to write"),
+                                      (101, True, "fails", "unable to write"),
                                       (102, True, "is blocked", "cannot migrate"),
                                       (103, True, "is dropped", "dropped the request")]:
             self.add_stopped(vmid, ha).fate = fate
