@@ -252,6 +252,16 @@ class RealCloud(OpenStackCase):
         self.assertIn("bad fan", self.berth("host", "open", "node2", status=1).stderr)
         self.assertLessEqual(theirs.items(), self.service("node2").items())
 
+    def test_the_requests_that_try_a_users_rights_change_nothing(self) -> None:
+        vm = self.boot("node1")
+        actions = self.nova("GET", f"/servers/{vm}/os-instance-actions")
+        with self.assertRaisesRegex(AssertionError, ": 409 "):
+            self.nova("DELETE", f"/servers/{vm}/migrations/0")
+        with self.assertRaisesRegex(AssertionError, ": 404 "):
+            self.nova("PUT", "/os-services/00000000-0000-0000-0000-000000000000", {"status": "enabled"})
+        after = self.nova("GET", f"/servers/{vm}/os-instance-actions")
+        self.assertEqual(len(after["instanceActions"]), len(actions["instanceActions"]))
+
     def test_a_wrong_password_is_reported_but_not_shown(self) -> None:
         self.write_cloud(auth={**AUTH, "password": "not-this-one"})
         complaint = self.berth("snapshot", status=3).stderr
