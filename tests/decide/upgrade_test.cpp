@@ -264,6 +264,18 @@ TEST(UpgradeSchedule, KeepsRoomForAFailureOrWakesAHostForIt) {
   EXPECT_THAT(nights.moves(), testing::Contains("+d"));
 }
 
+TEST(UpgradeSchedule, AnUnrelatedLackOfSpareRoomBlocksNothing) {
+  Nights nights({"a", "b", "c", "d", "e"});
+  nights.vm("db1", "a", 40);
+  nights.vm("db2", "b", 40);
+  nights.rule(RuleType::kOnHosts, {"db1", "db2"}, {"a", "b"});
+  nights.vm("web", "c", 8);
+  nights.upgrade("c");
+  nights.limits.spare_hosts = 1;
+  EXPECT_THAT(nights.visits(), ElementsAre("c@0:bios"));
+  EXPECT_THAT(nights.schedule().notes, ElementsAre(HasSubstr("already lacks room")));
+}
+
 TEST(UpgradeSchedule, SaysWhichVmHasNoRoomAndWhichDeadlineIsMissed) {
   Nights nights({"a", "b", "c"});
   nights.vm("big", "a", 60);

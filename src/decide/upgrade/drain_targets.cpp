@@ -1,7 +1,9 @@
 #include "decide/upgrade/drain_targets.h"
 
 #include <algorithm>
+#include <limits>
 
+#include "decide/place/admission.h"
 #include "decide/place/terms.h"
 
 namespace berth {
@@ -29,6 +31,15 @@ ScoreTable terms_for(const Draft& draft, TargetStyle style, const VmOutlook& out
   return terms;
 }
 
+// Those to which a hard rule holds the VM. Empty if none does.
+std::span<const HostId> listed_hosts(const Fleet& fleet, VmId vm) {
+  const RuleBook& rules = fleet.rules();
+  for (const RuleId rule : rules.of(vm)) {
+    if (rules[rule].type == RuleType::kOnHosts && !rules[rule].soft) return rules[rule].hosts;
+  }
+  return {};
+}
+
 }  // namespace
 
 DrainTargets::DrainTargets(const Draft& draft, const VmOutlook& outlook, const UpgradeSettings& settings)
@@ -51,9 +62,18 @@ void DrainTargets::refresh(HostId host) {
 
 HostId DrainTargets::choose(VmId vm, TargetStyle style, const HostFilter& allowed) {
   Placer& placer = style == TargetStyle::kRoomy ? roomy_ : tight_;
-  const VmSpec& spec = fleet_.spec(vm);
-  return placer.best_host({.vm = vm, .size = spec.held(), .lifetime_class = outlook_.long_lived(vm) ? 1 : 0},
-                          allowed);
+  const Candidate candidate{
+      .vm = vm, .size = fleet_.spec(vm).held(), .lifetime_class = outlook_.long_lived(vm) ? 1 : 0};
+  const std::span<const HostId> listed = listed_hosts(fleet_, vm);
+  if (listed.empty()) return placer.best_host(candidate, allowed);
+  // The index would go through the whole fleet to find these few.
+  std::pair<Score, HostId> best{std::numeric_limits<Score>::max(), {}};
+  for (const HostId host : listed) {
+    if (host != fleet_.host_of(vm) && allowed(host) && fits(fleet_, vm, host) &&
+        rules_admit(fleet_, vm, host))
+      best = std::min(best, {placer.score(candidate, host), host});
+  }
+  return best.second;
 }
 
 }  // namespace berth

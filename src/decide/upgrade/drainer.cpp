@@ -11,9 +11,8 @@ namespace berth {
 namespace {
 
 constexpr std::int64_t kSearchWork = 20'000;
-// How many VMs may be restarted on trial in one schedule, before sums have to do.
-constexpr std::size_t kFailoverWork = 300'000;
-constexpr std::size_t kAlwaysExactHosts = 32;
+// Past this, in one schedule, no more VMs are moved out of the way.
+constexpr std::int64_t kMostThoroughWork = 5'000'000;
 
 // The draft's limit is that of the quietest time. `stays_cool` applies the one in force.
 PlanSettings draft_settings(const Campaign& campaign, const UpgradeSettings& settings) {
@@ -33,15 +32,10 @@ Drainer::Drainer(const Snapshot& snapshot, const Campaign& campaign, const Upgra
       outlook_(fleet_, campaign, settings),
       draft_(fleet_, draft_settings(campaign, settings)),
       exits_(fleet_),
-      targets_(draft_, outlook_, settings) {
-  for (const HostId host : fleet_.hosts()) {
-    const Resources& capacity = fleet_.capacity(host);
-    largest_host_ = {std::max(largest_host_.cpus, capacity.cpus),
-                     std::max(largest_host_.memory, capacity.memory)};
-    if (is_up(fleet_.state(host))) room_ += fleet_.free(host) - capacity;
-    if (fleet_.state(host) == HostState::kOn) room_ += capacity;
-  }
-}
+      targets_(draft_, outlook_, settings),
+      spare_room_(fleet_, campaign, settings),
+      can_wake_(settings.can_wake &&
+                std::ranges::count(snapshot.hosts, HostState::kOff, &SnapshotHost::state) > 0) {}
 
 Millis Drainer::move_ms(VmId vm, HostId from, HostId to) const {
   return estimate_migration(fleet_.spec(vm), fleet_.spec(from), fleet_.spec(to), settings_.migration)
@@ -79,7 +73,8 @@ std::vector<UpgradeBlocker> Drainer::unmovable_vms(HostId host, Millis time) con
 }
 
 bool Drainer::stays_cool(HostId host, MilliCpus added) const {
-  const double limit = settings_.hot_cpu * static_cast<double>(fleet_.spec(host).size.cpus);
+  const double limit =
+      static_cast<double>(draft_.hot_limit(host)) * settings_.hot_cpu / draft_.settings().hot_cpu;
   return load_ * static_cast<double>(fleet_.use().least_cpu(host) + added) <= limit;
 }
 
@@ -123,9 +118,13 @@ VmId Drainer::move_all(Visit& visit, TargetStyle style) {
       });
     };
     const bool thorough = style == TargetStyle::kTight;
-    mover.set_effort({.evictions = thorough ? 2 : 0, .may_wake = thorough && settings_.can_wake});
-    mover.set_work_left(kSearchWork + 4 * static_cast<std::int64_t>(fleet_.host_count()));
-    if (mover.relocate(vm, {}, cool)) {
+    const std::int64_t work = kSearchWork + 4 * static_cast<std::int64_t>(fleet_.host_count());
+    mover.set_effort({.evictions = thorough && thorough_work_ < kMostThoroughWork ? 2 : 0,
+                      .may_wake = thorough && can_wake_});
+    mover.set_work_left(work);
+    const bool moved = mover.relocate(vm, {}, cool);
+    if (thorough) thorough_work_ += work - mover.work_left();
+    if (moved) {
       targets_.refresh(fleet_.host_of(vm));
       continue;
     }
@@ -164,29 +163,14 @@ Resources Drainer::room_gained() const {
   return gained;
 }
 
-bool Drainer::has_failover_room() {
-  if (settings_.spare_hosts == 0) return true;
-  if (fleet_.host_count() > kAlwaysExactHosts && failover_work_ + fleet_.vm_count() > kFailoverWork) {
-    failover_exact_ = false;
-    fatal_.reset();
-    const auto spares = static_cast<std::int64_t>(settings_.spare_hosts);
-    return (room_ + room_gained()).covers({spares * largest_host_.cpus, spares * largest_host_.memory});
-  }
-  fatal_ = Failover(fleet_).judge(settings_.spare_hosts).fatal;
-  const bool survives = !fatal_;
-  if (survives) failover_work_ += fleet_.vm_count() + fleet_.host_count();
-  if (!survives) work_wasted_ += fleet_.vm_count() / 100;
-  return survives;
-}
-
 bool Drainer::make_failover_room() {
-  if (has_failover_room()) return true;
-  if (!settings_.can_wake) return false;
+  if (spare_room_.suffices(room_gained())) return true;
+  if (!can_wake_) return false;
   std::size_t woken = 0;
   for (const HostId host : fleet_.hosts()) {
     if (!draft_.can_wake(host)) continue;
     draft_.set_state(host, HostState::kOn);
-    if (has_failover_room()) return true;
+    if (spare_room_.suffices(room_gained())) return true;
     if (++woken > settings_.spare_hosts + 1) break;
   }
   return false;
@@ -238,20 +222,10 @@ bool Drainer::empty(Visit& visit, double load, UpgradeBlocker* why) {
     time_drain(visit);
     return true;
   }
-  if (why != nullptr) *why = stuck ? no_room_for(stuck, visit) : no_failover_room(visit.host);
-  work_wasted_ += 1 + fleet_.host_count() / 1000;
+  if (why != nullptr) *why = stuck ? no_room_for(stuck, visit) : spare_room_.blocker(visit.host);
+  work_wasted_ += 1 + (stuck ? fleet_.host_count() / 1000 : spare_room_.cost());
   undo();
   return false;
-}
-
-UpgradeBlocker Drainer::no_failover_room(HostId host) const {
-  std::string reason = fmt::format("while {} is down, the other hosts would lack room for {} failing too",
-                                   name_of(fleet_, host), count_text(settings_.spare_hosts, "host"));
-  if (fatal_)
-    reason += fmt::format(": without {}, {} could not be restarted", names_of(fleet_, fatal_->hosts),
-                          names_of(fleet_, fatal_->without_room));
-  return {name_of(fleet_, host), reason,
-          fmt::format("add room, or accept that risk with spare_hosts = {}", settings_.spare_hosts - 1)};
 }
 
 void Drainer::undo() {
@@ -261,7 +235,7 @@ void Drainer::undo() {
   for (const Change& change : undone) targets_.refresh(change.to);
 }
 
-void Drainer::keep() { room_ += room_gained(); }
+void Drainer::keep() { spare_room_.add(room_gained()); }
 
 void Drainer::adopt(HostId host) {
   set_state(host, HostState::kMaintenance);

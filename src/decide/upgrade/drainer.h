@@ -2,10 +2,9 @@
 // the hosts left up have room for failures.
 #pragma once
 
-#include <optional>
-
 #include "decide/upgrade/drain_targets.h"
 #include "decide/upgrade/schedule.h"
+#include "decide/upgrade/spare_room_check.h"
 
 namespace berth {
 
@@ -23,8 +22,7 @@ class Drainer {
 
   const Fleet& fleet() const { return fleet_; }
   DrainTargets& targets() { return targets_; }
-  // Whether every visit's room for failures was found by placing the VMs, not only by adding them up.
-  bool failover_exact() const { return failover_exact_; }
+  const SpareRoomCheck& spare_room() const { return spare_room_; }
   // Counts failed searches, weighted by their cost.
   std::size_t work_wasted() const { return work_wasted_; }
 
@@ -53,9 +51,7 @@ class Drainer {
   VmId move_all(Visit& visit, TargetStyle style);
   bool take_down(VmId vm, TargetStyle style, Visit& visit);
   UpgradeBlocker no_room_for(VmId vm, const Visit& visit) const;
-  UpgradeBlocker no_failover_room(HostId host) const;
   Resources room_gained() const;
-  bool has_failover_room();
   bool make_failover_room();
   void time_drain(Visit& visit) const;
 
@@ -65,15 +61,13 @@ class Drainer {
   Draft draft_;
   Trial exits_;
   DrainTargets targets_;
+  SpareRoomCheck spare_room_;
+  bool can_wake_;
   double load_ = 1;
   Draft::Mark mark_ = 0;  // Where the latest drain began.
   std::size_t exits_mark_ = 0;
-  Resources room_;  // Of the hosts that are on, less what their VMs hold, before the latest drain.
-  Resources largest_host_;
-  std::size_t failover_work_ = 0;
   std::size_t work_wasted_ = 0;
-  bool failover_exact_ = true;
-  std::optional<FailureOutcome> fatal_;  // Found by the latest check.
+  std::int64_t thorough_work_ = 0;
 };
 
 }  // namespace berth

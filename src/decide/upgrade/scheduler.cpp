@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kPatience = 8;
 // Past this much wasted work, a host that has no room even alone is not tried again.
 constexpr std::size_t kMaxWastedWork = 3000;
-constexpr std::size_t kMaxExplained = 200;
+// Each explanation looks at every host.
+constexpr std::size_t kExplainingWork = 300'000;
 // Two weeks of nights without a visit show that the rest is stuck.
 constexpr std::size_t kMaxIdleWindows = 14;
 // A host waits this long for a soak, rather than be drained once more for that upgrade.
@@ -137,29 +138,32 @@ Scheduler::Hold Scheduler::quick_hold(HostId host) const {
                                                                                   : Hold::kNone;
 }
 
-Scheduler::Hold Scheduler::try_visit(HostId host) {
-  const Millis until = campaign_.windows[window_].end;
-  // A try without the drain gives the time over which the other hosts must bear the load.
+// What the other hosts must bear while this one is down.
+double Scheduler::load_during_visit(HostId host) const {
+  const LoadOutlook& outlook = campaign_.load;
+  if (!settings_.use_troughs || outlook.factors.empty()) return 1;
   Visit rough{.host = host, .start = time_, .drain_ms = waiting_[host].drain.time_ms};
   TimeBudget budget = reached_;
   budget.add(rough.drain_ms);
-  if (!contents_.fill(rough, budget, until)) return Hold::kNoTime;
-  double load = settings_.use_troughs ? peak_load(campaign_.load, {time_, rough.latest_end}) : 1;
+  contents_.fill(rough, budget, campaign_.windows[window_].end);
+  const double load = peak_load(outlook, {time_, rough.latest_end});
   // What is measured outranks what was forecast.
-  if (time_ < campaign_.now + campaign_.load.step_ms / 2) load = std::max(load, 1.0);
+  return time_ < campaign_.now + outlook.step_ms / 2 ? std::max(load, 1.0) : load;
+}
 
+Scheduler::Hold Scheduler::try_visit(HostId host) {
   Visit visit{.host = host, .window = window_, .start = time_};
   std::optional<UpgradeBlocker>& no_room = waiting_[host].no_room;
   UpgradeBlocker why;
-  const bool explain = under_way_ == 0 && !no_room && explained_ < kMaxExplained;
-  if (!drainer_.empty(visit, load, explain ? &why : nullptr)) {
+  const bool explain = under_way_ == 0 && !no_room && explained_ * waiting_.size() < kExplainingWork;
+  if (!drainer_.empty(visit, load_during_visit(host), explain ? &why : nullptr)) {
     if (explain) no_room = std::move(why);
     explained_ += explain ? 1 : 0;
     return Hold::kNoRoom;
   }
-  budget = reached_;
+  TimeBudget budget = reached_;
   budget.add(visit.drain_ms);
-  if (!contents_.fill(visit, budget, until)) {
+  if (!contents_.fill(visit, budget, campaign_.windows[window_].end)) {
     drainer_.undo();
     return Hold::kNoTime;
   }
@@ -171,11 +175,12 @@ std::string Scheduler::reason_for(const Visit& visit) const {
   const Urgency& urgency = backlog_.urgency(visit.host);
   if (campaign_.hosts[visit.host].runs_berth) return "runs Berth, so it goes last";
   if (urgency.near_deadline != kNever) return "has a deadline";
-  if (urgency.lowness < 0) return fmt::format("has priority {}", -urgency.lowness);
+  if (urgency.lowness < std::get<Urgency>(*order_.rbegin()).lowness)
+    return fmt::format("has priority {}", -urgency.lowness);
   if (visit.asleep) return "is asleep";
   if (visit.drain.empty() && visit.outages.empty())
     return visit.awaited.empty() ? "is empty" : "its VMs end by themselves";
-  return settings_.cheap_hosts_first ? "takes the fewest moves of those that can go" : "is next in the list";
+  return settings_.cheap_hosts_first ? "fewest moves" : "next in the list";
 }
 
 void Scheduler::start(Visit visit, const TimeBudget& budget) {
@@ -346,8 +351,7 @@ UpgradeSchedule Scheduler::run() && {
   }
   schedule_.hosts_unreached = unreached;
   schedule_.subsumed = backlog_.subsumed();
-  if (!drainer_.failover_exact())
-    schedule_.notes.emplace_back("For the later visits, room for failures was checked by totals only");
+  if (auto note = drainer_.spare_room().note()) schedule_.notes.push_back(std::move(*note));
   return std::move(schedule_);
 }
 

@@ -48,6 +48,7 @@ class Scheduler {
   void line_up();
   void end_next();
   void start_visits();
+  double load_during_visit(HostId host) const;
   Hold try_visit(HostId host);
   Hold quick_hold(HostId host) const;
   bool awaits_soak(HostId host) const;

@@ -9,6 +9,7 @@
 
 #include "decide/explain/wording.h"
 #include "report/answers/layout.h"
+#include "report/figures.h"
 #include "report/upgrade/schedule_report.h"
 
 namespace berth {
@@ -95,15 +96,15 @@ std::string summary(const ScheduleView& view) {
   const UpgradeSchedule& schedule = view.schedule;
   if (view.campaign.upgrades.empty())
     return view.done > 0 ? "Every listed upgrade is done." : "No upgrade is pending.";
-  const std::string left = count_text(schedule.left.size(), "upgrade");
+  const std::string left = quantity_text(schedule.left.size(), "upgrade");
   if (schedule.visits.empty()) return fmt::format("Nothing can be scheduled; {} left.", left);
   const Totals totals = totals_of(schedule.visits);
   const Millis end = std::ranges::max(schedule.visits | std::views::transform(&Visit::end));
   return fmt::format("{} on {} take{} {}, until about {} {} ({}), with {}{}.{}",
-                     count_text(totals.upgrades, "upgrade"), count_text(totals.hosts, "host"),
+                     quantity_text(totals.upgrades, "upgrade"), quantity_text(totals.hosts, "host"),
                      totals.upgrades == 1 ? "s" : "", count_text(by_window(schedule).size(), "window"),
                      day_text(view, end), clock_text(view, end), view.zone,
-                     count_text(totals.migrations, "migration"),
+                     quantity_text(totals.migrations, "migration"),
                      totals.outages > 0 ? " and " + count_text(totals.outages, "VM outage") : "",
                      schedule.left.empty() ? "" : fmt::format(" That leaves {}.", left));
 }
