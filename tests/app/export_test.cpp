@@ -372,10 +372,11 @@ TEST_F(Export, TheJournalDatesMovesAndShowsThoseBetweenSnapshots) {
   vm("db").host = HostId(1);
   look_at(30);
   recollect(records, present);
-  ASSERT_THAT(present.rules, Not(IsEmpty()));
+  ASSERT_THAT(present.rules, IsEmpty());  // A refusal is no rule, whereas a rule may have any name.
+  present.rules = {{.name = "lately-refused-db", .vms = {VmId(0), VmId(1)}}};
   const Trace trace = trace_at(60);
   EXPECT_THAT(lives(trace), ElementsAre("back - -, h0 0 5, h1 5 8, h0 8 60", "db - -, h0 0 12, h1 12 60"));
-  EXPECT_THAT(trace.rules, IsEmpty());
+  EXPECT_EQ(trace.rules.size(), 1);
 }
 
 TEST_F(Export, MissingLoadIsNeverIdleAndIsSaid) {

@@ -60,8 +60,6 @@ void export_rules(const Snapshot& snapshot, std::span<const Stint> stints, Trace
     if (stints[row].present) rows[stints[row].present].emplace_back(row);
   }
   for (Rule rule : snapshot.rules) {
-    // What a host refused in the last day says nothing of the months before.
-    if (rule.name.starts_with("lately-refused-")) continue;
     for (const VmId member : std::exchange(rule.vms, {}))
       rule.vms.insert(rule.vms.end(), rows[member].begin(), rows[member].end());
     std::ranges::sort(rule.vms);
