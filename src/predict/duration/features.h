@@ -45,7 +45,7 @@ class FeatureEncoder {
     double sum = 0;
     double squares = 0;
 
-    void add(double label);
+    void add(double label, double kept);
   };
   struct NumberColumn {
     std::size_t column = 0;

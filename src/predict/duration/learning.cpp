@@ -212,7 +212,8 @@ class TypeLearner {
           .candidate = candidate, .level = settings_.slo, .errors = later.errors(candidate.fit(earlier))};
       if (calibrates()) {
         tried.level = cautious_level(tried.errors, settings_.slo);
-        tried.shift = quantile_of(tried.errors, tried.level);
+        // Never lowered: a quiet spell is weak evidence that the slow runs are gone.
+        tried.shift = std::max(quantile_of(tried.errors, tried.level), 0.0);
       }
       tried.score = later.score(tried.errors, tried.shift, model_.longest, settings_.slo);
       if (tried.score < best.score) best = std::move(tried);
@@ -231,7 +232,9 @@ class TypeLearner {
     constexpr std::size_t kEnoughToJudge = 400;
     const std::size_t count = sample_.size();
     const std::size_t first_later = count - std::max(count / 5, std::min(count / 2, kEnoughToJudge));
-    model_.longest = std::ranges::max(labels_);
+    // Runs that end at a time limit must not pass it by rounding.
+    constexpr float kRounding = 1e-5F;
+    model_.longest = std::ranges::max(labels_) + kRounding;
     FeatureEncoder earlier_encoder;
     const TrainingSet earlier = training_set(first_later, earlier_encoder);
     const LaterRuns later(sample_, labels_, first_later, earlier_encoder);
@@ -246,7 +249,6 @@ class TypeLearner {
     if (calibrates()) {
       const LaterRuns seen(sample_, labels_, first_later, model_.encoder);
       model_.median.base += static_cast<float>(quantile_of(seen.errors(model_.median), 0.5));
-      // Where runs have become quicker the new trees know it, and lowering them again would count it twice.
       model_.bound.base +=
           static_cast<float>(std::max(best.shift, quantile_of(seen.errors(model_.bound), best.level)));
     }
