@@ -8,6 +8,7 @@ Command upgrade_command() {
   std::vector<Command> subcommands;
   subcommands.push_back(upgrade_plan_command());
   subcommands.push_back(upgrade_predict_command());
+  subcommands.push_back(upgrade_replay_command());
   return {.name = "upgrade",
           .summary = "Fit host upgrades into maintenance windows, and run them",
           .subcommands = std::move(subcommands)};
