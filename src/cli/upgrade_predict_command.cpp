@@ -1,4 +1,5 @@
 #include "cli/upgrade_command.h"
+#include "config/upgrade_config.h"
 #include "formats/values.h"
 #include "report/durations.h"
 
@@ -14,7 +15,8 @@ Millis parse_worst_case(const std::string& text) {
 ExitStatus predict(const Arguments& args, Console& console) {
   DurationPredictions predictions;
   DurationSettings& settings = predictions.settings;
-  settings.slo = args.parsed("--slo", parse_duration_slo).value_or(settings.slo);
+  settings.slo = args.parsed("--slo", [](const std::string& text) { return checked_slo(parse_share(text)); })
+                     .value_or(settings.slo);
   if (const auto name = args.choice("--method", duration_method_names()))
     settings.method = duration_method(*name);
   const Millis worst_case_ms = args.parsed("--worst-case", parse_worst_case).value_or(kHour);

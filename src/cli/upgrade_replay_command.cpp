@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "base/phrases.h"
 #include "cli/upgrade_command.h"
-#include "formats/duration_tables.h"
+#include "config/upgrade_config.h"
 #include "formats/text.h"
 #include "formats/values.h"
 #include "report/upgrade/replay_report.h"
@@ -80,7 +80,9 @@ UpgradeComparison planned_runs(const Arguments& args) {
   parts.reserve(kParts.size());
   for (const Part& part : kParts) parts.emplace_back(part.name);
   UpgradeComparison comparison{.without = chosen(args, "--without", parts)};
-  const double slo = args.parsed("--slo", parse_duration_slo).value_or(DurationSettings().slo);
+  const double slo =
+      args.parsed("--slo", [](const std::string& text) { return checked_slo(parse_share(text)); })
+          .value_or(DurationSettings().slo);
   const double margin = args.parsed("--margin", parse_fraction).value_or(0);
   const std::vector<std::string> names = chosen(args, "--policy", duration_method_names());
   for (const std::string& name : names.empty() ? duration_method_names() : names) {

@@ -9,8 +9,6 @@
 #include "formats/csv.h"
 #include "formats/numbers.h"
 #include "formats/table_reader.h"
-#include "formats/values.h"
-#include "predict/duration/model.h"
 
 namespace berth {
 namespace {
@@ -124,14 +122,6 @@ DurationRequests read_duration_requests(const std::filesystem::path& path, const
     requests.rows.push_back(std::move(row));
   }
   return requests;
-}
-
-double parse_duration_slo(const std::string& text) {
-  constexpr double kRounding = 1e-9;
-  const double slo = parse_share(text);
-  if (slo < kLeastDurationSlo || slo > kMostDurationSlo + kRounding)
-    throw InputError("must be from 50% to 99.9%");
-  return slo;
 }
 
 std::string spreadsheet_line(const std::vector<std::string>& cells) {

@@ -29,9 +29,6 @@ struct DurationRequests {
 DurationRequests read_duration_requests(const std::filesystem::path& path, const DurationHistory& history,
                                         std::vector<std::string>& warnings);
 
-// A share from 50% to 99.9%. Throws an InputError that holds only the cause.
-double parse_duration_slo(const std::string& text);
-
 // A line of CSV. A cell that a spreadsheet would run as a formula gains a leading apostrophe.
 std::string spreadsheet_line(const std::vector<std::string>& cells);
 
