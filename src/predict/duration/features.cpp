@@ -75,22 +75,20 @@ std::vector<std::uint32_t> RunSample::keys(std::string_view feature) const {
   return keys;
 }
 
-void FeatureEncoder::Moments::add(double label, double kept) {
-  count = kept * count + 1;
-  sum = kept * sum + label;
-  squares = kept * squares + label * label;
+void FeatureEncoder::Moments::add(double label) {
+  ++count;
+  sum += label;
+  squares += label * label;
 }
 
 FeatureEncoder::FeatureEncoder(const RunSample& sample, std::span<const float> labels,
                                std::vector<float>& inputs) {
   for (std::size_t column = 0; column < sample.all->columns.size(); ++column) choose_kind(sample, column);
-  for (const float label : labels) overall_.add(label, 1);
-  // A text remembers about its last thousand runs.
-  constexpr double kKept = 0.999;
+  for (const float label : labels) overall_.add(label);
   for (std::size_t at = 0; at < sample.size(); ++at) {
     const std::vector<FeatureValue> values = sample.values(at);
     encode(values, Guess::kLow, inputs);
-    for (TextColumn& text : texts_) text.seen[values[text.column].key].add(labels[at], kKept);
+    for (TextColumn& text : texts_) text.seen[values[text.column].key].add(labels[at]);
   }
 }
 

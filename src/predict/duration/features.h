@@ -45,7 +45,7 @@ class FeatureEncoder {
     double sum = 0;
     double squares = 0;
 
-    void add(double label, double kept);
+    void add(double label);
   };
   struct NumberColumn {
     std::size_t column = 0;

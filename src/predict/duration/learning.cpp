@@ -21,7 +21,7 @@ constexpr std::size_t kLeastRuns = 5;
 constexpr std::size_t kLeastForBaselineTrees = 40;
 // The longest run is often one that hung, and would make this baseline needlessly poor.
 constexpr double kWorstCaseLevel = 0.99;
-constexpr BoostingSettings kTrees{.trees = 50, .depth = 5, .learning_rate = 0.3, .bins = 64};
+constexpr BoostingSettings kTrees{.trees = 100, .depth = 3, .learning_rate = 0.3, .bins = 64};
 
 std::vector<std::uint32_t> rolling_window(const DurationHistory::Runs& all, Millis now) {
   std::vector<std::uint32_t> rows;
