@@ -48,7 +48,10 @@ void add_fault(std::optional<std::string>& faults, const std::string& fault) {
 
 HostSensors::HostSensors(const Config& config) {
   if (const auto table = config.table("power")) power_ = std::make_shared<BmcPower>(*table, config.place);
-  if (const auto table = config.table("prometheus"))
+  const auto table = config.table("prometheus");
+  const auto is_set = [&table](std::string_view key) { return table->find(key).has_value(); };
+  // Without queries of its own, the table is there for the services.
+  if (table && (!config.table("services") || std::ranges::any_of(PromQueries::keys(), is_set)))
     prometheus_ = std::make_shared<Prometheus>(*table, config.place);
 }
 

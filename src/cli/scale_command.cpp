@@ -6,6 +6,8 @@ namespace berth {
 
 Command scale_command() {
   std::vector<Command> subcommands;
+  subcommands.push_back(scale_init_command());
+  subcommands.push_back(scale_run_command());
   subcommands.push_back(scale_replay_command());
   return {.name = "scale",
           .summary = "Scale services ahead of their load",

@@ -26,6 +26,8 @@ PlatformInfo choose_platform(const JsonObject& top, std::span<const PlatformInfo
     if (chosen) table->fail(fmt::format("one file is for one cluster, and this has [{}] too", chosen->name));
     chosen = platform;
   }
+  if (!chosen && top.find("services"))
+    top.fail("has only services, and this command is for VMs; 'berth scale run --once' checks services");
   if (!chosen) top.fail(fmt::format("needs a table for its platform: {}", list_text(tables, "or")));
   return *chosen;
 }
@@ -39,6 +41,7 @@ Config read_config(JsonDocument document, const std::filesystem::path& folder,
   std::vector<std::string_view> keys{"version", "cluster", "state",  "use_tags", "prometheus",
                                      "power",   "plan",    "apply",  "defaults", "hosts",
                                      "vms",     "rules",   "upgrade"};
+  keys.insert(keys.end(), {"kubernetes", "scale", "services"});
   for (const PlatformInfo& platform : known) keys.push_back(platform.name);
   const JsonObject top(config.root(), keys);
 

@@ -1,0 +1,365 @@
+#include "app/scale/scale_runner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "formats/scale_model_file.h"
+#include "platforms/kubernetes/workloads.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kRoundThreads = 16;
+constexpr std::size_t kHistoryThreads = 4;
+constexpr std::size_t kTrainingThreads = 4;
+constexpr std::size_t kMostTrainings = 16;  // Each holds a copy of its history while it waits.
+constexpr Millis kSlowRound = 2 * kSecond;
+constexpr Millis kHistoryWait = kMinute;  // Before deciding without it.
+constexpr Millis kHistoryRetry = kMinute;
+constexpr Millis kSaveEvery = 15 * kMinute;
+
+// One thread's connections.
+struct Tools {
+  std::unique_ptr<ServiceMetrics> metrics;
+  std::unique_ptr<Workloads> workloads;
+};
+
+// Threads that take tasks in turn. Tasks that have not begun when it ends are dropped.
+class Crew {
+ public:
+  using Task = std::function<void(Tools&)>;
+
+  Crew(std::size_t size, const std::function<Tools()>& make_tools) {
+    for (std::size_t index = 0; index < size; ++index)
+      threads_.emplace_back(
+          [this, tools = make_tools()](const std::stop_token& stop) mutable { work(stop, tools); });
+  }
+
+  void post(Task task) {
+    const std::scoped_lock lock(mutex_);
+    tasks_.push_back(std::move(task));
+    posted_.notify_one();
+  }
+  void ask_to_stop() {
+    for (std::jthread& thread : threads_) thread.request_stop();
+  }
+  void join() { threads_.clear(); }
+
+ private:
+  void work(const std::stop_token& stop, Tools& tools) {
+    std::unique_lock lock(mutex_);
+    while (posted_.wait(lock, stop, [this] { return !tasks_.empty(); }) && !stop.stop_requested()) {
+      const Task task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      task(tools);
+      lock.lock();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any posted_;
+  std::deque<Task> tasks_;
+  std::vector<std::jthread> threads_;
+};
+
+// Whatever goes wrong with one service is that service's problem alone.
+std::optional<std::string> failure_of(const std::string& deed, const std::function<void()>& attempt) {
+  try {
+    attempt();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return deed + ": " + error.what();
+  }
+}
+
+struct Entry {
+  const ScaledService& service;
+  std::filesystem::path model_file;
+
+  // For the thread that has its round.
+  ServiceLoop loop;
+  bool restored = false;
+  Millis saved_at = 0;
+  std::optional<std::string> file_problem;
+
+  // The rest is under the runner's mutex.
+  bool in_round = false;
+  bool is_slow = false;
+  std::optional<Millis> last_round;
+  bool fetching = false;
+  bool has_history = false;
+  std::optional<Millis> last_fetch;
+  std::optional<Series> fetched;
+  std::optional<std::string> history_problem;
+  bool training = false;
+  std::shared_ptr<const ScaleModel> trained;
+  std::optional<std::string> training_problem;
+};
+
+void save_model(Entry& entry) {
+  entry.file_problem = failure_of("its model cannot be saved", [&] {
+    std::filesystem::create_directories(entry.model_file.parent_path());
+    write_scale_model(entry.model_file, entry.loop.scaler().save());
+  });
+}
+
+// A file that does not fit may be a newer Berth's, or be for settings that will come back.
+void restore_model(Entry& entry) {
+  std::error_code unseen;
+  if (!std::filesystem::exists(entry.model_file, unseen)) return;
+  entry.file_problem = failure_of("its saved model is not used",
+                                  [&] { entry.loop.scaler().restore(read_scale_model(entry.model_file)); });
+  if (entry.file_problem)
+    std::filesystem::rename(entry.model_file, entry.model_file.string() + ".unused", unseen);
+}
+
+// Also at once if the clock has been set back.
+bool has_passed(std::optional<Millis> since, Millis pause, Millis now) {
+  return !since || now >= *since + pause || now < *since;
+}
+
+std::string label_value(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '\\' || letter == '"' || letter == '\n') escaped += '\\';
+    escaped += letter == '\n' ? 'n' : letter;
+  }
+  return escaped;
+}
+
+// Scrapers add their own `namespace` and `service`, and would rename labels of those names.
+std::string labels_of(const ScaledService& service) {
+  const WorkloadId workload = service.workload.value_or(WorkloadId());
+  return fmt::format(R"(berth_service="{}",workload_namespace="{}",workload="{}")", label_value(service.name),
+                     label_value(workload.space), label_value(workload.name));
+}
+
+struct Gauge {
+  std::string_view name;
+  std::string_view help;
+  std::optional<double> (*value)(const ServiceReport&);
+};
+
+using Value = std::optional<double>;
+
+constexpr std::array kGauges{
+    Gauge{"berth_wanted_replicas", "The count for an autoscaler to follow. Absent when Berth cannot decide.",
+          [](const ServiceReport& report) {
+            return report.decision && report.action == ScaleAction::kPublished
+                       ? Value(report.decision->replicas)
+                       : Value();
+          }},
+    Gauge{"berth_service_decided_replicas", "The latest decision, in any mode.",
+          [](const ServiceReport& report) {
+            return report.decision ? Value(report.decision->replicas) : Value();
+          }},
+    Gauge{"berth_service_replicas", "The workload's count.",
+          [](const ServiceReport& report) { return Value(report.replicas); }},
+    Gauge{"berth_service_load", "The first metric.", [](const ServiceReport& report) { return report.load; }},
+    Gauge{"berth_service_forecast", "Its upper forecast, until a replica added now would serve.",
+          [](const ServiceReport& report) { return report.decision ? report.decision->forecast : Value(); }},
+    Gauge{"berth_service_problems", "How many problems the latest round had.",
+          [](const ServiceReport& report) { return Value(static_cast<double>(report.problems.size())); }}};
+
+}  // namespace
+
+class ScaleRunner::Machine {
+ public:
+  Machine(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial)
+      : config_(config),
+        clock_(std::move(clock)),
+        is_trial_(is_trial),
+        started_(clock_()),
+        login_(std::ranges::any_of(config.services,
+                                   [](const ScaledService& service) { return service.workload.has_value(); })
+                   ? std::make_shared<kubernetes::Login>(config.kubernetes)
+                   : nullptr),
+        trainers_(std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 1, kTrainingThreads),
+                  [] { return Tools(); }),
+        historians_(crew(kHistoryThreads)),
+        slow_(crew(kRoundThreads)),
+        quick_(crew(is_trial ? kTrainingThreads : kRoundThreads)) {
+    for (const ScaledService& service : config.services) {
+      entries_.push_back({.service = service,
+                          .model_file = config.models / (url_escaped(service.name) + ".json"),
+                          .loop = ServiceLoop(service, is_trial),
+                          .saved_at = started_});
+    }
+  }
+
+  std::string api_server() const { return login_ ? login_->access().url : ""; }
+
+  std::vector<ServiceNews> poll() {
+    const std::scoped_lock lock(mutex_);
+    const Millis now = clock_();
+    for (Entry& entry : entries_) {
+      if (is_trial_ && entry.last_round) continue;
+      start_fetch(entry, now);
+      const bool awaits_history =
+          entry.fetching && !entry.last_round && (is_trial_ || !has_passed(started_, kHistoryWait, now));
+      if (entry.in_round || awaits_history || !has_passed(entry.last_round, config_.every_ms, now)) continue;
+      entry.in_round = true;
+      entry.last_round = now;
+      // Services that wait for a time limit queue only behind each other.
+      (entry.is_slow ? slow_ : quick_).post([this, &entry](Tools& tools) { run_round(entry, tools); });
+    }
+    return std::exchange(news_, {});
+  }
+
+  std::vector<ServiceNews> finish(std::vector<std::string>& warnings) {
+    for (Crew* each : {&quick_, &slow_, &historians_, &trainers_}) each->ask_to_stop();
+    quick_.join();
+    slow_.join();
+    const std::scoped_lock lock(mutex_);
+    for (Entry& entry : entries_) {
+      if (!entry.restored) continue;
+      if (entry.trained) entry.loop.scaler().adopt(entry.trained);
+      save_model(entry);
+      if (entry.file_problem) warnings.push_back(entry.service.name + ": " + *entry.file_problem);
+    }
+    return std::exchange(news_, {});
+  }
+
+  std::string metrics_page() const {
+    std::vector<ServiceNews> latest;
+    {
+      const std::scoped_lock lock(mutex_);
+      for (const auto& [service, report] : latest_) latest.push_back({service, report});
+    }
+    return scale_metrics_page(latest, clock_(), config_.expiry_ms);
+  }
+
+ private:
+  Crew crew(std::size_t most) const {
+    return {std::min(most, config_.services.size()), [this] {
+              return Tools{config_.connect_metrics(),
+                           login_ ? std::make_unique<kubernetes::ApiWorkloads>(login_) : nullptr};
+            }};
+  }
+
+  void start_fetch(Entry& entry, Millis now) {
+    if (entry.has_history || entry.fetching || !has_passed(entry.last_fetch, kHistoryRetry, now)) return;
+    entry.fetching = true;
+    historians_.post([this, &entry](Tools& tools) {
+      const ScaleSettings& settings = entry.service.settings;
+      std::optional<Series> past;
+      const auto problem = failure_of("its history cannot be read", [&] {
+        const Millis to = clock_();
+        past = tools.metrics->history(entry.service.sources, to - settings.history_ms, to, settings.step_ms);
+      });
+      const std::scoped_lock lock(mutex_);
+      entry.fetching = false;
+      entry.last_fetch = clock_();
+      entry.has_history = !problem;
+      entry.history_problem = problem;
+      entry.fetched = std::move(past);
+    });
+  }
+
+  // Returns whether there was a new model.
+  bool take_deliveries(Entry& entry) {
+    std::unique_lock lock(mutex_);
+    const std::optional<Series> past = std::exchange(entry.fetched, {});
+    const std::shared_ptr<const ScaleModel> model = std::exchange(entry.trained, {});
+    lock.unlock();
+    if (past && is_trial_) entry.loop.rehearse(*past);
+    if (is_trial_) return false;
+    if (past) entry.loop.scaler().remember(*past);
+    if (!std::exchange(entry.restored, true)) restore_model(entry);
+    if (model) entry.loop.scaler().adopt(model);
+    return model != nullptr;
+  }
+
+  void start_training(Entry& entry) {
+    const std::scoped_lock lock(mutex_);
+    // A model of the few rows that came before the history would only be in the way.
+    if (entry.training || entry.fetching || entry.fetched || trainings_ >= kMostTrainings) return;
+    std::optional<TrainingJob> due = entry.loop.scaler().training_job();
+    if (!due) return;
+    entry.training = true;
+    ++trainings_;
+    trainers_.post([this, &entry, job = std::move(*due)](Tools&) {
+      std::shared_ptr<const ScaleModel> model;
+      const auto problem = failure_of("its training failed", [&] { model = train_scale_model(job); });
+      const std::scoped_lock done(mutex_);
+      entry.training = false;
+      --trainings_;
+      entry.training_problem = problem;
+      entry.trained = std::move(model);
+    });
+  }
+
+  void run_round(Entry& entry, Tools& tools) {
+    ServiceReport report{.time = clock_()};
+    const auto failure = failure_of("internal error, which is a bug in Berth", [&] {
+      const bool has_new_model = take_deliveries(entry);
+      report = entry.loop.step(clock_(), *tools.metrics, tools.workloads.get());
+      if (entry.file_problem) report.problems.push_back(*std::exchange(entry.file_problem, {}));
+      if (is_trial_) return;
+      start_training(entry);
+      if (!has_new_model && !has_passed(entry.saved_at, kSaveEvery, report.time)) return;
+      entry.saved_at = report.time;
+      save_model(entry);
+    });
+    const std::scoped_lock lock(mutex_);
+    for (const auto& problem : {failure, entry.history_problem, entry.training_problem}) {
+      if (problem) report.problems.push_back(*problem);
+    }
+    report.remote_failed = report.remote_failed || entry.history_problem;
+    entry.in_round = false;
+    entry.is_slow = clock_() - report.time > kSlowRound;
+    latest_[&entry.service] = report;
+    news_.push_back({&entry.service, std::move(report)});
+  }
+
+  const ScaleConfig& config_;
+  std::function<Millis()> clock_;
+  bool is_trial_;
+  Millis started_;
+  std::shared_ptr<kubernetes::Login> login_;
+
+  mutable std::mutex mutex_;
+  std::deque<Entry> entries_;
+  std::size_t trainings_ = 0;
+  std::vector<ServiceNews> news_;
+  std::map<const ScaledService*, ServiceReport> latest_;
+
+  // Last, so that their threads end before anything that they use.
+  Crew trainers_;
+  Crew historians_;
+  Crew slow_;
+  Crew quick_;
+};
+
+ScaleRunner::ScaleRunner(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial)
+    : machine_(std::make_unique<Machine>(config, std::move(clock), is_trial)) {}
+ScaleRunner::~ScaleRunner() = default;
+
+std::string ScaleRunner::api_server() const { return machine_->api_server(); }
+std::vector<ServiceNews> ScaleRunner::poll() { return machine_->poll(); }
+std::vector<ServiceNews> ScaleRunner::finish(std::vector<std::string>& warnings) {
+  return machine_->finish(warnings);
+}
+std::string ScaleRunner::metrics_page() const { return machine_->metrics_page(); }
+
+std::string scale_metrics_page(const std::vector<ServiceNews>& latest, Millis now, Millis expiry_ms) {
+  std::string page;
+  for (const Gauge& gauge : kGauges) {
+    page += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", gauge.name, gauge.help);
+    for (const auto& [service, report] : latest) {
+      const Value value = gauge.value(report);
+      if (value && !has_passed(report.time, expiry_ms, now))
+        page += fmt::format("{}{{{}}} {}\n", gauge.name, labels_of(*service), *value);
+    }
+  }
+  return page;
+}
+
+}  // namespace berth

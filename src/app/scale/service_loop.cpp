@@ -1,0 +1,237 @@
+#include "app/scale/service_loop.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/remote_error.h"
+
+namespace berth {
+namespace {
+
+// Load is never spread quite evenly, so some replicas reach their limit before the mean does.
+constexpr double kSaturatedShare = 0.9;
+// A workload's version also changes whenever one of its pods does.
+constexpr int kMostWrites = 4;
+constexpr Millis kRehearsal = 2 * kHour;
+
+void note_failure(ServiceReport& report, const std::string& problem) {
+  report.problems.push_back(problem);
+  report.remote_failed = true;
+}
+
+bool is_usable(const MetricSample& sample) {
+  return sample.state == SampleState::kFresh || sample.state == SampleState::kSaturated;
+}
+
+MetricSample judge(const MetricReading& reading, const std::string& name, Millis stale_after_ms,
+                   ServiceReport& report) {
+  if (!reading.value || *reading.value < 0) {
+    report.problems.push_back(fmt::format(
+        "{} {}", name, reading.value ? "is negative" : "has no value: its query gives nothing, or NaN"));
+    return {};
+  }
+  if (!reading.sampled) {
+    report.problems.push_back(
+        name +
+        " counts as stale, since its first series has no recent sample; if that is usual, set time_query");
+  } else if (report.time - *reading.sampled > stale_after_ms) {
+    report.problems.push_back(
+        fmt::format("{} is stale: its newest sample is over {} old", name, duration_text(stale_after_ms)));
+  } else {
+    return {*reading.value, SampleState::kFresh};
+  }
+  return {*reading.value, SampleState::kStale};
+}
+
+// Where there is no real count to start from.
+int count_for(const ScaleSettings& settings, const std::vector<MetricSample>& samples) {
+  double count = settings.min_replicas;
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    if (const auto capacity = settings.metrics[index].capacity)
+      count = std::max(count, std::ceil(samples[index].value / *capacity / settings.reactive_target));
+  }
+  return static_cast<int>(std::min<double>(count, settings.max_replicas));
+}
+
+}  // namespace
+
+ServiceLoop::ServiceLoop(ScaledService service, bool is_trial)
+    : service_(std::move(service)), is_trial_(is_trial), scaler_(service_.policy, service_.settings) {}
+
+void ServiceLoop::rehearse(const Series& past) {
+  const ScaleSettings& settings = service_.settings;
+  const auto wanted = static_cast<std::size_t>((kRehearsal + settings.stabilization_ms) / settings.step_ms);
+  Series earlier = past;
+  for (std::vector<double>& values : earlier.metrics)
+    values.resize(past.rows() - std::min(wanted, past.rows()));
+  scaler_.remember(earlier);
+  if (const auto job = scaler_.training_job()) scaler_.adopt(train_scale_model(*job));
+  for (std::size_t row = earlier.rows(); row < past.rows(); ++row) {
+    ServiceObservation seen{.time = past.time_of(row)};
+    for (const std::vector<double>& values : past.metrics)
+      seen.samples.push_back(values[row] >= 0 ? MetricSample{values[row], SampleState::kFresh}
+                                              : MetricSample());
+    decide_alone(seen);
+  }
+}
+
+std::vector<MetricSample> ServiceLoop::observe(ServiceMetrics& metrics, ServiceReport& report) const {
+  std::vector<MetricSample> samples(service_.sources.size());
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    const std::string& name = service_.settings.metrics[index].name;
+    try {
+      samples[index] =
+          judge(metrics.read(service_.sources[index], report.time), name, service_.stale_after_ms, report);
+    } catch (const RemoteError& error) {
+      note_failure(report, fmt::format("{} cannot be read: {}", name, error.what()));
+    }
+  }
+  if (is_usable(samples.front())) report.load = samples.front().value;
+  return samples;
+}
+
+bool ServiceLoop::is_blind(const ServiceObservation& seen) const {
+  for (std::size_t index = 0; index < seen.samples.size(); ++index) {
+    if (service_.settings.metrics[index].capacity && !is_usable(seen.samples[index])) return true;
+  }
+  return false;
+}
+
+// Where another sets the count, each decision builds on Berth's last one. Building on the real count
+// would repeat that other's choices, and stall wherever an HPA's tolerance swallows a small change.
+void ServiceLoop::follow_own_course(ServiceObservation& seen, bool blind) {
+  if (course_.empty() || (blind && course_.back().second < seen.replicas))
+    course_ = {{seen.time, seen.replicas}};
+  while (course_.size() > 1 && course_[1].first + service_.settings.startup_ms <= seen.time)
+    course_.pop_front();
+  seen.replicas = course_.back().second;
+  seen.ready = std::ranges::min(course_, {}, &std::pair<Millis, int>::second).second;
+}
+
+void ServiceLoop::check_writer(const WorkloadState& state) {
+  if (!last_write_) return;
+  const Write write = *last_write_;
+  if (state.replicas == write.to && state.uid == write.uid) {
+    last_write_->certain = true;
+  } else if (state.uid != write.uid || state.replicas == 0) {
+    last_write_.reset();
+  } else if (write.certain || state.replicas != write.from) {
+    stopped_ = fmt::format(
+        "another writer changed the count from {} to {}, so Berth has stopped writing; take replicas out of "
+        "any manifest that is applied, then restart Berth",
+        write.to, state.replicas);
+    last_write_.reset();
+  }
+}
+
+void ServiceLoop::write(Workloads& workloads, const WorkloadId& workload, WorkloadState state, int wanted,
+                        ServiceReport& report) {
+  if (const auto owner = workloads.autoscaler_of(workload)) {
+    last_write_.reset();
+    report.problems.push_back(
+        fmt::format(R"(the HPA {} owns {}, so Berth writes nothing; set mode = "publish", or delete the HPA)",
+                    *owner, workload.text()));
+    return;
+  }
+  check_writer(state);
+  if (stopped_) {
+    report.problems.push_back(*stopped_);
+    return;
+  }
+  if (is_trial_ || wanted == state.replicas) {
+    report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kKept;
+    return;
+  }
+  const Write intent{.uid = state.uid, .from = state.replicas, .to = wanted};
+  for (int attempt = 0; attempt < kMostWrites; ++attempt) {
+    try {
+      if (workloads.write(workload, state.version, wanted)) {
+        last_write_ = {intent.uid, intent.from, intent.to, true};
+        report.action = ScaleAction::kWritten;
+        return;
+      }
+    } catch (const RemoteError& error) {
+      if (!error.did_nothing()) last_write_ = intent;
+      throw;
+    }
+    state = workloads.read(workload);
+    if (state.replicas != intent.from || state.uid != intent.uid ||
+        (state.rolling_out && report.time > settled_at_))
+      break;
+  }
+  report.problems.push_back(workload.text() + " changed while Berth decided, so it decides again");
+}
+
+void ServiceLoop::add_workload(const WorkloadState& state, ServiceObservation& seen) {
+  seen.replicas = std::min(state.replicas, kMostReplicas);
+  seen.ready = std::min(state.ready, kMostReplicas);
+  if (state.rolling_out) settled_at_ = seen.time + service_.rollout_settle_ms;
+  // The clock may have been set back.
+  settled_at_ = std::min(settled_at_, seen.time + service_.rollout_settle_ms);
+  seen.rolling_out = seen.time <= settled_at_;
+  for (std::size_t index = 0; index < seen.samples.size(); ++index) {
+    MetricSample& sample = seen.samples[index];
+    const std::optional<double> limit = service_.sources[index].limit;
+    if (limit && state.ready > 0 && is_usable(sample) &&
+        sample.value >= kSaturatedShare * *limit * state.ready)
+      sample.state = SampleState::kSaturated;
+  }
+}
+
+ScaleDecision ServiceLoop::decide(ServiceObservation seen) {
+  const bool blind = is_blind(seen);
+  const bool follows_own = (service_.mode != ServiceMode::kWrite || is_trial_) && seen.replicas > 0;
+  if (follows_own) {
+    follow_own_course(seen, blind);
+  } else {
+    course_.clear();
+  }
+  ScaleDecision decision = scaler_.decide(seen);
+  // These hold whatever the policy, and whatever the bounds.
+  if (blind) decision.replicas = std::max(decision.replicas, seen.replicas);
+  if (seen.replicas == 0) decision.replicas = 0;
+  if (follows_own && decision.replicas != seen.replicas) course_.emplace_back(seen.time, decision.replicas);
+  return decision;
+}
+
+std::optional<ScaleDecision> ServiceLoop::decide_alone(ServiceObservation seen) {
+  if (course_.empty() && is_blind(seen)) return std::nullopt;
+  seen.replicas = course_.empty() ? count_for(service_.settings, seen.samples) : course_.back().second;
+  return decide(std::move(seen));
+}
+
+ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* workloads) {
+  ServiceReport report{.time = now};
+  ServiceObservation seen{.time = now, .samples = observe(metrics, report)};
+  const bool blind = is_blind(seen);
+  if (!service_.workload) {
+    report.decision = decide_alone(seen);
+    if (report.decision) report.action = ScaleAction::kRecommended;
+    return report;
+  }
+  try {
+    const WorkloadState state = workloads->read(*service_.workload);
+    report.replicas = state.replicas;
+    report.ready = state.ready;
+    add_workload(state, seen);
+    const int wanted = report.decision.emplace(decide(seen)).replicas;
+    if (state.replicas == 0) {
+      last_write_.reset();
+      // Without pods, no load is to be expected.
+      if (!report.remote_failed) report.problems.clear();
+    } else if (service_.mode == ServiceMode::kWrite) {
+      write(*workloads, *service_.workload, state, wanted, report);
+    } else if (service_.mode == ServiceMode::kRecommend) {
+      report.action = ScaleAction::kRecommended;
+    } else if (!blind || wanted > state.replicas) {
+      // An HPA that lacks one of its metrics scales only up, which is just what blindness calls for.
+      report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kPublished;
+    }
+  } catch (const RemoteError& error) {
+    note_failure(report, error.what());
+  }
+  return report;
+}
+
+}  // namespace berth
