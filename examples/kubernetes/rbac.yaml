@@ -1,0 +1,34 @@
+# The least that 'berth scale run' needs for Deployments in the namespace "shop".
+# For StatefulSets, add statefulsets and statefulsets/scale.
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: berth, namespace: shop}
+---
+# To recommend or to publish.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: berth-read, namespace: shop}
+rules:
+  - apiGroups: [apps]
+    resources: [deployments, deployments/scale]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: berth-read, namespace: shop}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth-read}
+subjects:
+  - {kind: ServiceAccount, name: berth, namespace: shop}
+---
+# To write. It takes effect only once it is bound:
+#   kubectl -n shop create rolebinding berth-write --role berth-write --serviceaccount shop:berth
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: berth-write, namespace: shop}
+rules:
+  - apiGroups: [apps]
+    resources: [deployments/scale]
+    verbs: [patch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list]
