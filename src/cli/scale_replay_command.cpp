@@ -1,11 +1,17 @@
 #include <fmt/format.h>
 
+#include <set>
+
+#include "base/blocked.h"
 #include "base/parallel.h"
+#include "cli/inquiry_options.h"
 #include "cli/scale_command.h"
+#include "config/scale_config.h"
 #include "formats/numbers.h"
 #include "formats/output_file.h"
 #include "formats/text.h"
 #include "formats/values.h"
+#include "io/clock.h"
 #include "report/scale_report.h"
 
 namespace berth {
@@ -13,12 +19,45 @@ namespace {
 
 constexpr double kDefaultPrice = 0.05;
 
-// The one place where the series comes in.
-void read_input(const Arguments& args, const Console& console, ScaleComparison& comparison) {
+// These two read the series, and return the settings that the flags may change.
+ScaleSettings read_file(const Arguments& args, const Console& console, ScaleComparison& comparison) {
+  if (!args.has("--capacity")) throw InputError("--capacity is required; see 'berth scale replay --help'");
+  if (args.has("--span") || args.has("--config")) throw InputError("--span and --config go with --service");
   std::vector<std::string> warnings;
   comparison.source = args.required("SERIES.csv");
   comparison.input = read_series(comparison.source, warnings);
   for (const std::string& warning : warnings) console.warn(warning);
+  ScaleSettings settings{.step_ms = comparison.input.series.step_ms};
+  for (const std::string& name : comparison.input.names) settings.metrics.push_back({.name = name});
+  // Coarse rows need longer to give enough of them.
+  constexpr Millis kLeastHistoryRows = 336;
+  settings.history_ms = std::clamp(kLeastHistoryRows * settings.step_ms, settings.history_ms, 3650 * kDay);
+  return settings;
+}
+
+ScaleSettings read_service(const Arguments& args, ScaleComparison& comparison) {
+  const ScaleConfig config = load_scale_config(config_path(args));
+  const ScaledService& service = config.service(args.required("--service"));
+  const ScaleSettings& settings = service.settings;
+  const Millis span = args.parsed("--span", parse_duration).value_or(settings.history_ms);
+  if (span / settings.step_ms > static_cast<Millis>(limits::kSeriesCells / settings.metrics.size()))
+    throw InputError("--span", fmt::format("would hold over {} samples", limits::kSeriesCells));
+  const Millis now = wall_clock();
+  comparison.source = service.name + " in Prometheus";
+  comparison.input = {
+      .series = config.connect_metrics()->history(service.sources, now - span, now, settings.step_ms),
+      .dated = true};
+  if (comparison.input.series.rows() == 0)
+    throw Blocked(
+        fmt::format("Prometheus has no load for {} in the last {}", service.name, duration_text(span)));
+  for (const ScaleMetric& metric : settings.metrics) comparison.input.names.push_back(metric.name);
+  return settings;
+}
+
+ScaleSettings read_input(const Arguments& args, const Console& console, ScaleComparison& comparison) {
+  if (args.has("SERIES.csv") == args.has("--service"))
+    throw InputError("give either SERIES.csv or --service; see 'berth scale replay --help'");
+  return args.has("--service") ? read_service(args, comparison) : read_file(args, console, comparison);
 }
 
 double parse_price(const std::string& text) { return checked_number(parse_number(text), 0, 1e12); }
@@ -55,14 +94,13 @@ ScaleMetric& metric_named(std::vector<ScaleMetric>& metrics, const std::string& 
                                fmt::join(names, ", ")));
 }
 
-std::vector<ScaleMetric> metrics_of(const Arguments& args, const SeriesFile& input) {
-  std::vector<ScaleMetric> metrics;
-  for (const std::string& name : input.names) metrics.push_back({.name = name});
+std::vector<ScaleMetric> metrics_of(const Arguments& args, std::vector<ScaleMetric> metrics) {
+  std::set<const ScaleMetric*> given;
   args.all_parsed("--capacity", [&](const std::string& text) {
     const std::size_t equals = text.rfind('=');
     const bool named = equals != std::string::npos;
     ScaleMetric& metric = named ? metric_named(metrics, text.substr(0, equals)) : metrics.front();
-    if (metric.capacity) throw InputError(in_quotes(metric.name) + " has two capacities");
+    if (!given.insert(&metric).second) throw InputError(in_quotes(metric.name) + " has two capacities");
     const double capacity = parse_number(named ? text.substr(equals + 1) : text);
     if (capacity <= 0) throw InputError("must be above zero");
     metric.capacity = capacity;
@@ -82,14 +120,10 @@ Branch parse_branch(const std::string& text) {
   return static_cast<Branch>(found - kBranchNames.begin());
 }
 
-ScaleSettings settings_of(const Arguments& args, const SeriesFile& input) {
-  ScaleSettings settings{.metrics = metrics_of(args, input),
-                         .step_ms = input.series.step_ms,
-                         .rise = rate_limit(args, "--max-rise"),
-                         .fall = rate_limit(args, "--max-fall")};
-  // Coarse rows need longer to give enough of them.
-  constexpr Millis kLeastHistoryRows = 336;
-  settings.history_ms = std::clamp(kLeastHistoryRows * settings.step_ms, settings.history_ms, 3650 * kDay);
+ScaleSettings settings_of(const Arguments& args, ScaleSettings settings) {
+  settings.metrics = metrics_of(args, settings.metrics);
+  if (args.has("--max-rise")) settings.rise = rate_limit(args, "--max-rise");
+  if (args.has("--max-fall")) settings.fall = rate_limit(args, "--max-fall");
   for (const auto& [flag, duration] : {std::pair{"--startup", &settings.startup_ms},
                                        {"--stabilization", &settings.stabilization_ms},
                                        {"--history", &settings.history_ms},
@@ -145,8 +179,7 @@ ExitStatus replay(const Arguments& args, Console& console) {
   const std::vector<std::string_view> policies = policies_of(args);
   ScaleComparison comparison{.price = args.parsed("--price", parse_price).value_or(kDefaultPrice),
                              .runs = std::vector<ScaleRun>(policies.size())};
-  read_input(args, console, comparison);
-  comparison.settings = settings_of(args, comparison.input);
+  comparison.settings = settings_of(args, read_input(args, console, comparison));
   comparison.from = start_of(args, comparison.input);
   if (args.has("--report") && args.text("--report") == args.text("--decisions")) {
     throw InputError("--report", "is the same file as --decisions");
@@ -179,6 +212,7 @@ std::string footer() {
   return text +
          "\nExamples:\n"
          "  berth scale replay examples/web-requests.csv --capacity 50\n"
+         "  berth scale replay --service web --span 30d\n"
          "  berth scale replay load.csv --capacity 200 --capacity cpu=1.5 --report scale.html";
 }
 
@@ -186,6 +220,13 @@ std::vector<Option> options() {
   const std::string service = "The service";
   const std::string forecasts = "Forecasts";
   return {
+      {.name = "--service",
+       .value = "NAME",
+       .help = "Take the history from Prometheus, and settings from berth.toml"},
+      {.name = "--span",
+       .value = "DURATION",
+       .help = "How far back to read it (default: the service's history)"},
+      config_option(),
       {.name = "--policy",
        .value = "NAME",
        .help = "The policy to replay (default: all)",
@@ -200,7 +241,6 @@ std::vector<Option> options() {
       {.name = "--capacity",
        .value = "LOAD",
        .help = "What one replica serves; COLUMN=AMOUNT for another metric",
-       .required = true,
        .repeatable = true,
        .group = service},
       {.name = "--startup",
@@ -262,8 +302,7 @@ Command scale_replay_command() {
           .summary = "Compare autoscalers on a recorded series of load",
           .footer = footer(),
           .positionals = {{.name = "SERIES.csv",
-                           .help = "A table with time, the load, then any related metrics",
-                           .required = true}},
+                           .help = "A table with time, the load, then any related metrics"}},
           .options = options(),
           .run = replay};
 }

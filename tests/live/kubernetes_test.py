@@ -256,6 +256,16 @@ class KubernetesTest(unittest.TestCase):
         again.expect("daily")
         self.assertEqual((again.rounds[0]["basis"], again.rounds[0]["problems"]), ("predictive", []))
 
+    def test_replays_a_services_history(self) -> None:
+        self.configure('[services.daily]\nquery = "sum(daily_requests)"\ncapacity = 10\nstep = "5m"')
+        replay = ("replay", "--service", "daily", "--policy", "hpa", "--span", "2d", "--json")
+        hours = [json.loads(self.berth(*replay, *extra)[0])["runs"][0]["replica_hours"]
+                 for extra in ((), ("--capacity", "20"))]
+        self.assertAlmostEqual(hours[0], 48 * 10, delta=48)
+        self.assertAlmostEqual(hours[1], 48 * 5, delta=48)
+        self.configure(service("unknown"))
+        self.assertIn("has no load", self.berth("replay", "--service", "unknown", status=1)[1])
+
     def test_logs_in_every_way_that_a_kubeconfig_offers(self) -> None:
         rig = self.rig
         rig.set_load("db", 30)
