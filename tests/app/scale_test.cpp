@@ -100,6 +100,17 @@ TEST_P(ScaleLoop, FallsOnlyOnAFreshValue) {
   EXPECT_EQ(workloads.state.replicas, 2);
 }
 
+TEST_P(ScaleLoop, AnOutageIsNotTakenForIdleness) {
+  metrics.load = 0;
+  workloads.state.ready = 0;
+  for (const char* mode : {"recommend", "write", "publish"}) {
+    start(mode);
+    const ServiceReport report = run_for(kHour);
+    EXPECT_EQ(report.decision.value_or(ScaleDecision()).replicas, 10);
+    EXPECT_NE(report.action, ScaleAction::kPublished);
+  }
+}
+
 TEST_P(ScaleLoop, IgnoresASpikeUntilARolloutHasSettled) {
   start("write");
   step();

@@ -95,7 +95,8 @@ bool ServiceLoop::is_blind(const ServiceObservation& seen) const {
   for (std::size_t index = 0; index < seen.samples.size(); ++index) {
     if (service_.settings.metrics[index].capacity && !is_usable(seen.samples[index])) return true;
   }
-  return false;
+  // What pods report of themselves sinks to nothing in an outage.
+  return seen.ready == 0;
 }
 
 // Where another sets the count, each decision builds on Berth's last one. Building on the real count
@@ -106,7 +107,7 @@ void ServiceLoop::follow_own_course(ServiceObservation& seen, bool blind) {
   while (course_.size() > 1 && course_[1].first + service_.settings.startup_ms <= seen.time)
     course_.pop_front();
   seen.replicas = course_.back().second;
-  seen.ready = std::ranges::min(course_, {}, &std::pair<Millis, int>::second).second;
+  if (seen.ready > 0) seen.ready = std::ranges::min(course_, {}, &std::pair<Millis, int>::second).second;
 }
 
 void ServiceLoop::check_writer(const WorkloadState& state) {
@@ -204,7 +205,6 @@ std::optional<ScaleDecision> ServiceLoop::decide_alone(ServiceObservation seen) 
 ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* workloads) {
   ServiceReport report{.time = now};
   ServiceObservation seen{.time = now, .samples = observe(metrics, report)};
-  const bool blind = is_blind(seen);
   if (!service_.workload) {
     report.decision = decide_alone(seen);
     if (report.decision) report.action = ScaleAction::kRecommended;
@@ -224,7 +224,7 @@ ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* 
       write(*workloads, *service_.workload, state, wanted, report);
     } else if (service_.mode == ServiceMode::kRecommend) {
       report.action = ScaleAction::kRecommended;
-    } else if (!blind || wanted > state.replicas) {
+    } else if (!is_blind(seen) || wanted > state.replicas) {
       // An HPA that lacks one of its metrics scales only up, which is just what blindness calls for.
       report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kPublished;
     }
