@@ -45,7 +45,7 @@ format:
 
 bench: all
 	@scripts/install-packages bench
-	cmake --build --preset release --parallel $(JOBS) --target forecast_speed
+	cmake --build --preset release --parallel $(JOBS) --target forecast_speed scale_speed
 	bench/run
 
 clean:

@@ -1,3 +1,7 @@
 add_executable(forecast_speed EXCLUDE_FROM_ALL forecast_speed.cpp)
 target_link_libraries(forecast_speed PRIVATE berth_formats berth_predict)
 set_target_properties(forecast_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(scale_speed EXCLUDE_FROM_ALL scale_speed.cpp)
+target_link_libraries(scale_speed PRIVATE berth_decide)
+set_target_properties(scale_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

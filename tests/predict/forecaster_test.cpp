@@ -6,6 +6,9 @@
 
 #include "predict/load/backtest.h"
 #include "predict/load/calibration.h"
+#include "predict/load/neural/peak_model.h"
+#include "predict/load/neural/periods.h"
+#include "predict/load/neural/starix.h"
 #include "predict/load/quantiles.h"
 #include "predict/made_up_load.h"
 #include "support/input_errors.h"
@@ -249,6 +252,138 @@ TEST(Backtest, ShowsOnlyEarlierRowsAndScoresOnlyKnownOnes) {
 TEST(Backtest, FindsTheCalibratedBandHolding) {
   const Backtest backtest = run_backtest(*make_forecaster("sparse-gp"), noisy_days(260), {.rows = 120});
   EXPECT_NEAR(backtest.score.value_or(BacktestScore()).band_held, 0.95, 0.04);
+}
+
+// Compares a spread of the weights' slopes with central differences, from a random starting point.
+void expect_true_slopes(Network network, const Lesson& lesson, std::size_t example) {
+  constexpr double kNudge = 1e-6;
+  Random random(2, "weights");
+  for (double& weight : network.weights()) weight = 0.3 * (random.uniform() - 0.4);
+  std::vector<double> slopes(network.weights().size());
+  network.loss(lesson, example, slopes);
+  std::size_t moving = 0;
+  for (std::size_t index = 0; index < slopes.size(); index += 1 + slopes.size() / 400) {
+    network.weights()[index] += kNudge;
+    const double above = network.loss(lesson, example);
+    network.weights()[index] -= 2 * kNudge;
+    const double below = network.loss(lesson, example);
+    network.weights()[index] += kNudge;
+    EXPECT_NEAR(slopes[index], (above - below) / (2 * kNudge), 1e-6) << "weight " << index;
+    moving += slopes[index] != 0 ? 1 : 0;
+  }
+  EXPECT_GE(moving, 8);
+}
+
+// The load repeats the second metric's noise two hours later.
+Series heralded(std::size_t hours) {
+  Random random(3, "herald");
+  Series series = hourly(std::vector(hours, 50.0));
+  std::vector<double>& herald = series.metrics.emplace_back();
+  for (std::size_t hour = 0; hour < hours; ++hour) {
+    herald.push_back(hour % 8 == 0 ? 40 * random.uniform() : herald.back());
+    if (hour >= 2) series.metrics[0][hour] += herald[hour - 2];
+  }
+  return series;
+}
+
+template <typename Model>
+Model present(std::optional<Model> model) {
+  if (!model) throw std::logic_error("there is no model");
+  return std::move(*model);
+}
+
+TEST(Starix, EveryBranchHasTheSlopesThatNudgingItsWeightsShows) {
+  Series series = heralded(48);
+  series.metrics.push_back(noisy_days(48).metrics[0]);
+  series.metrics.push_back(scaled(noisy_days(48), -1).metrics[0]);
+  series.metrics[0][38] = kGap;
+  const Starix model =
+      present(Starix::train(series, {.horizon = 4, .levels = {0.5, 0.9}, .outside = {1, 3}}, nullptr));
+  for (const Branch branch : {kSeasonal, kTemporal, kAutoregressive, kExogenous}) {
+    SCOPED_TRACE(kBranchNames[branch]);
+    expect_true_slopes(model.network(branch), model.lesson(branch, series), 36);
+  }
+}
+
+TEST(Starix, EachCalendarBranchAloneLearnsADailyWave) {
+  for (const Branches& branches :
+       {Branches{true, false, false, false}, Branches{false, true, false, false}}) {
+    const Series series = noisy_days(240);
+    const Starix model = present(Starix::train(series, {.levels = {0.5}, .branches = branches}, nullptr));
+    const std::vector<double> path = model.predict(series, 24).at(0).at(0);
+    for (std::size_t step = 0; step < 24; ++step) EXPECT_NEAR(path[step], daily_wave(240 + step), 5);
+  }
+}
+
+TEST(Starix, ForecastsTheLoadFromAnOutsideSeries) {
+  Series series = heralded(400);
+  const Starix model = present(Starix::train(
+      series, {.horizon = 1, .levels = {0.5}, .outside = {1}, .branches = {false, false, false, true}},
+      nullptr));
+  const auto after = [&](double herald) {
+    std::fill(series.metrics[1].end() - 8, series.metrics[1].end(), herald);
+    return model.predict(series, 1);
+  };
+  EXPECT_GT(after(35).at(0).at(0).at(0), after(5).at(0).at(0).at(0) + 15);
+  EXPECT_THAT(after(5).at(1), testing::IsEmpty());
+}
+
+TEST(Network, StopsEarlyAndKeepsItsWeightsWhenHeldOutExamplesGetWorse) {
+  Network network(1, {{.units = 1}});
+  const Lesson lesson{.fill = [](std::size_t, std::span<double> input) { input[0] = 1; },
+                      .loss =
+                          [](std::size_t example, std::span<const double> output, std::span<double> slope) {
+                            slope[0] = output[0] - (example == 0 ? 1 : -1);
+                            return slope[0] * slope[0] / 2;
+                          }};
+  EXPECT_LT(network.train(lesson, {.examples = {0}, .held_out = {1}, .draws = 8192}), 4096);
+  EXPECT_THAT(network.run(std::array{1.0}), ElementsAre(0));
+  EXPECT_EQ(network.train(lesson, {.examples = {0}, .draws = 8192, .rate = 0.05, .decay = 0}), 8192);
+  EXPECT_THAT(network.run(std::array{1.0}), ElementsAre(DoubleNear(1, 0.1)));
+}
+
+TEST(Periods, AreFoundInOrderOfStrengthAndNotInNoise) {
+  Series series = noisy_days(997);
+  std::vector<double> noise = series.metrics[0];
+  for (std::size_t hour = 0; hour < noise.size(); ++hour) {
+    noise[hour] -= daily_wave(hour);
+    series.metrics[0][hour] += 8 * std::sin(angle_of(static_cast<Millis>(hour) * kHour, 9 * kHour));
+  }
+  series.metrics[0][500] = kGap;
+  const std::vector<Millis> periods = strongest_periods({series.metrics[0], 0, kHour}, 6);
+  ASSERT_EQ(periods.size(), 2);
+  EXPECT_EQ(periods[0], kDay);
+  EXPECT_NEAR(to_hours(periods[1]), 9, 0.02);
+  EXPECT_THAT(strongest_periods({noise, 0, kHour}, 6), testing::IsEmpty());
+}
+
+TEST(PeakModel, HasTheSlopesThatNudgingItsWeightsShows) {
+  const Lesson lesson{
+      .fill = [](std::size_t,
+                 std::span<double> input) { std::ranges::copy(std::array{0.5, -1.0, 2.0}, input.begin()); },
+      .loss = [](std::size_t, std::span<const double> output,
+                 std::span<double> slope) { return mixture_loss(output, 0.7, slope); }};
+  const Layer beside{.kind = LayerKind::kReluBesideInput, .units = 4};
+  expect_true_slopes(Network(3, {beside, beside, {.units = kMixtureOutputs}}), lesson, 0);
+}
+
+TEST(PeakModel, ItsQuantileHoldsOnLaterRowsAndItsWeightShiftsWhenTheLoadChanges) {
+  Series series = noisy_days(600);
+  Random random(4, "storm");
+  for (std::size_t row = 560; row < 600; ++row) series.metrics[0][row] = 200 * random.uniform();
+  const PeakModel model = present(PeakModel::train(first_rows(series, 360), {}, nullptr));
+  PeakRecord record = kFreshRecord;
+  int held = 0;
+  for (std::size_t row = 360; row < 560; ++row) {
+    model.judge(first_rows(series, row), record);
+    const double upper = present(model.predict(first_rows(series, row), record)).quantile(0.8);
+    EXPECT_NEAR(upper, daily_wave(row), 8);
+    held += series.metrics[0][row] <= upper ? 1 : 0;
+  }
+  EXPECT_NEAR(held, 160, 20);
+  for (std::size_t row = 560; row < 600; ++row) model.judge(first_rows(series, row), record);
+  EXPECT_LT(record[0], 0.2);
+  EXPECT_GT(present(model.predict(series, record)).quantile(0.95), 150);
 }
 
 }  // namespace

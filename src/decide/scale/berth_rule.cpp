@@ -54,6 +54,15 @@ double cost_of(std::span<const Risk> risks, int replicas) {
   return cost;
 }
 
+// A large jump can cost more to serve than its price. One that is likely is served all the same.
+int least_safe(std::span<const Risk> risks, double shortfall) {
+  constexpr double kMostTimesTarget = 30;
+  const double level = std::max(0.5, 1 - kMostTimesTarget * shortfall);
+  double need = 0;
+  for (const Risk& risk : risks) need = std::max(need, risk.peak.quantile(level) / risk.capacity);
+  return whole_replicas(need);
+}
+
 // Strides lengthen with the distance, which bounds the work for a service of any size.
 int cheapest(std::span<const Risk> risks, int least, int most) {
   constexpr int kExactReach = 32;
@@ -78,10 +87,11 @@ class BerthRule : public ScaleRule {
     const ScaleSettings& settings = now.settings;
     const std::vector<Risk> risks = assess(model, now);
     if (risks.empty()) return std::nullopt;
-    const int best = cheapest(risks, std::min(now.floor, settings.max_replicas), settings.max_replicas);
+    const int least = std::max(now.floor, least_safe(risks, settings.shortfall));
+    const int best = cheapest(risks, std::min(least, settings.max_replicas), settings.max_replicas);
     const bool moves =
         is_worth_moving(now, sign(best - now.standing), cost_of(risks, now.standing) - cost_of(risks, best));
-    const int replicas = moves || now.standing < now.floor ? best : now.standing;
+    const int replicas = moves || now.standing < least ? best : now.standing;
 
     const Risk& deciding =
         *std::ranges::max_element(risks, {}, [&](const Risk& risk) { return risk.chance(replicas); });

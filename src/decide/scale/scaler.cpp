@@ -42,7 +42,7 @@ struct Demand {
   double need = 0;              // By the usable ones.
   std::size_t deciding = 0;
   bool saturated = false;
-  std::string fault;  // A clause about the first unusable metric that has a capacity.
+  std::string fault;  // A clause that says why `need` may be too low. Empty if it can be trusted.
 };
 
 Demand demand_of(const ServiceObservation& seen, const ScaleSettings& settings) {
@@ -62,6 +62,11 @@ Demand demand_of(const ServiceObservation& seen, const ScaleSettings& settings) 
       const char* absence = state == SampleState::kStale ? "stale" : "missing";
       demand.fault = fmt::format("{} is {}", metric.name, present ? "not a usable number" : absence);
     }
+  }
+  // Metrics that are summed over ready replicas read as zero without any.
+  if (seen.ready <= 0 && demand.fault.empty()) {
+    demand.fault = "no replica is ready";
+    std::ranges::fill(demand.samples, kUnknown);
   }
   return demand;
 }
@@ -172,7 +177,9 @@ class Scaler::Machine {
       if (demand.saturated || unsettled) course_.needed.add(seen.time, seen.replicas);
       decision = follow(seen, demand);
     }
-    if (seen.replicas > 0) restrain(seen, std::min(elapsed_ms, settings_.step_ms), decision);
+    // Not even the maximum takes replicas from a service whose load is unknown.
+    const int most = std::max(settings_.max_replicas, waits || !demand.fault.empty() ? seen.replicas : 0);
+    if (seen.replicas > 0) restrain(seen, std::min(elapsed_ms, settings_.step_ms), most, decision);
     decision.reason += '.';
 
     if (course_.rule && decision.replicas != course_.standing)
@@ -268,7 +275,7 @@ class Scaler::Machine {
     }
     return {.replicas = whole_replicas(need / settings_.reactive_target),
             .mode = ScaleMode::kReactive,
-            .reason = "Rising reactively for the other metrics, as " + cause};
+            .reason = "Rising reactively for the load that can be seen, though  " + cause};
   }
 
   ScaleDecision follow(const ServiceObservation& seen, const Demand& demand) {
@@ -287,8 +294,8 @@ class Scaler::Machine {
     const int present = mode == ScaleMode::kPredictive ? course_.standing : seen.replicas;
     const int kept = std::min(present, recently_needed);
     if (kept > proposal->replicas) {
-      proposal->reason +=
-          fmt::format(", but {} were needed in the last {}", kept, duration_text(settings_.stabilization_ms));
+      proposal->reason += fmt::format(", but the count stays at {} until it has been too high for {}", kept,
+                                      duration_text(settings_.stabilization_ms));
     }
     return {std::max(proposal->replicas, kept), mode, std::move(proposal->reason), proposal->forecast};
   }
@@ -334,7 +341,8 @@ class Scaler::Machine {
   }
 
   // Applies the rates of change, and then the bounds.
-  void restrain(const ServiceObservation& seen, Millis elapsed_ms, ScaleDecision& decision) const {
+  void restrain(const ServiceObservation& seen, Millis elapsed_ms, int most_replicas,
+                ScaleDecision& decision) const {
     const int wanted = decision.replicas;
     const auto limit = [&](int least, int most, const char* cause) {
       if (decision.replicas >= least && decision.replicas <= most) return;
@@ -351,9 +359,7 @@ class Scaler::Machine {
             "the limit on falling");
     }
     limit(settings_.min_replicas, kMostReplicas, "the minimum");
-    // Not even the maximum takes replicas from a service whose load is unknown.
-    const bool blind = decision.mode == ScaleMode::kHolding;
-    limit(1, blind ? std::max(seen.replicas, settings_.max_replicas) : settings_.max_replicas, "the maximum");
+    limit(1, most_replicas, "the maximum");
   }
 
   Millis known_ms() const {

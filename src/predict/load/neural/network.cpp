@@ -202,8 +202,8 @@ double Network::pass(const Lesson& lesson, std::size_t example, Scratch& scratch
   const double loss = lesson.loss(example, std::span(scratch.values).subspan(output), blame);
   if (slopes.empty()) return loss;
   for (double& slope : blame) slope = std::clamp(slope, -kSteepest, kSteepest);
-  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
-    backward(*stage, weights_, scratch.values, scratch.blames, slopes);
+  for (std::size_t stage = stages_.size(); stage-- > 0;) {
+    backward(stages_[stage], weights_, scratch.values, scratch.blames, slopes);
   }
   return loss;
 }

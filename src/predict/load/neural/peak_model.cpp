@@ -134,6 +134,7 @@ class PeakModel::Evidence {
 
   bool is_enough() const { return is_known(values_[row_]) && recent_.size() >= kLeastSamples; }
   double present() const { return recent_.front(); }
+  double highest() const { return std::ranges::max(recent_); }
   double unit() const { return unit_; }
 
   // A branch that is left out gives zeros.
@@ -236,6 +237,8 @@ class PeakModel::Evidence {
 
   void add_related() {
     constexpr std::size_t kRows = 8;
+    // A metric that lay still in training may leap by thousands of its strides.
+    constexpr double kLoudest = 2;
     for (std::size_t index = 0; index < model_.strides_.size(); ++index) {
       const std::vector<double>& values = series_.metrics[model_.settings_.related[index]];
       const auto aged = [&](std::size_t age) {
@@ -244,7 +247,8 @@ class PeakModel::Evidence {
       double usual = 0;
       for (std::size_t age = 1; age <= kRows; ++age) usual += aged(age) / kRows;
       for (const double earlier : {aged(1), usual}) {
-        inputs_.push_back(softened((aged(0) - earlier) / model_.strides_[index]) / 2);
+        inputs_.push_back(
+            std::clamp(softened((aged(0) - earlier) / model_.strides_[index]) / 2, -kLoudest, kLoudest));
       }
     }
   }
@@ -343,15 +347,21 @@ std::optional<PeakModel> PeakModel::train(const Series& series, const PeakSettin
 
 std::optional<PeakModel::Forecasts> PeakModel::forecasts_at(const Series& series, std::size_t row) const {
   constexpr double kWider = 2.5;
+  constexpr double kFurthestCentre = 4;
+  constexpr double kWidestScale = 0.25;
   Evidence evidence(*this, series, row);
   if (!evidence.is_enough()) return std::nullopt;
   auto [like_recent, like_present] = evidence.simple_forecasts();
   Forecasts forecasts{
       {{typical_}, {typical_}, {typical_, std::move(like_recent)}, {typical_, std::move(like_present)}}};
+  // On inputs unlike any that it learned from, a network may say anything.
+  const double reach = std::max(1.0, evidence.highest());
   for (const Curve& curve : curves_of(network_.run(evidence.inputs()))) {
-    const double centre = evidence.present() + curve.centre * evidence.unit();
-    forecasts[0].curves.push_back({curve.weight, centre, curve.scale * evidence.unit()});
-    forecasts[1].curves.push_back({curve.weight, centre, curve.scale * evidence.unit() * kWider});
+    const double centre =
+        std::clamp(evidence.present() + curve.centre * evidence.unit(), 0.0, kFurthestCentre * reach);
+    const double scale = std::min(curve.scale * evidence.unit(), kWidestScale * reach);
+    forecasts[0].curves.push_back({curve.weight, centre, scale});
+    forecasts[1].curves.push_back({curve.weight, centre, std::min(scale * kWider, kWidestScale * reach)});
   }
   return forecasts;
 }
