@@ -40,8 +40,7 @@ class PendingReader {
         snapshot_(snapshot),
         rows_of_(snapshot.hosts.size()) {
     for (const SnapshotHost& host : snapshot.hosts) hosts_.add(host.spec.name);
-    for (std::size_t known = 0; known < kKnownColumns.size(); ++known)
-      columns_.emplace(kKnownColumns.at(known), table_.find(kKnownColumns.at(known)));
+    for (const std::string_view name : kKnownColumns) columns_.emplace(name, table_.find(name));
     for (std::size_t column = 0; column < table_.headings().size(); ++column) {
       const std::string& heading = table_.headings()[column];
       const std::string key = column_key(heading);

@@ -6,77 +6,81 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 MONDAY = 1772409600  # 2026-03-02, at midnight in UTC.
 NIGHTLY = ("--window", "22:00-04:00", "--time-zone", "UTC")
 
 
 class UpgradePlan(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.cluster = {
+        self.cluster: dict[str, Any] = {
             "cluster": "lab",
             "hosts": [{"id": name, "cpus": 16, "memory_gib": 64} for name in "abc"],
             "vms": [{"id": "web", "host": "a", "cpus": 2, "memory_gib": 8, "cpu_used": 1}]}
 
-    def run_plan(self, pending, *flags):
+    def run_plan(self, pending: str, *flags: str) -> "subprocess.CompletedProcess[str]":
         (self.folder / "cluster.json").write_text(json.dumps(self.cluster))
         (self.folder / "pending.csv").write_text(pending)
-        return subprocess.run([os.environ["BERTH"], "upgrade", "plan", "cluster.json", "--pending", "pending.csv",
-                               "--from", str(MONDAY), *flags], cwd=self.folder, capture_output=True, text=True)
+        command = [os.environ["BERTH"], "upgrade", "plan", "cluster.json", "--pending", "pending.csv",
+                   "--from", str(MONDAY), *flags]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
 
-    def plan(self, pending, *flags, status=0):
+    def plan(self, pending: str, *flags: str) -> Any:
         done = self.run_plan(pending, "--json", *flags)
-        self.assertEqual(done.returncode, status, done.stderr)
+        self.assertEqual(done.returncode, 0, done.stderr)
         return json.loads(done.stdout)
 
-    def refusal(self, pending, *flags):
+    def refusal(self, pending: str, *flags: str) -> str:
         done = self.run_plan(pending, *flags)
         self.assertEqual((done.returncode, done.stdout), (2, ""))
         return " ".join(done.stderr.split())
 
-    def configure(self, text):
+    def configure(self, text: str) -> tuple[str, str]:
         (self.folder / "berth.toml").write_text(f'cluster = "lab"\n{text}\n[libvirt]\n')
         return "--config", "berth.toml"
 
-    def test_it_says_how_many_nights_and_that_estimates_are_cautious(self):
+    def test_it_says_how_many_nights_and_that_estimates_are_cautious(self) -> None:
         done = self.run_plan("host,type,version\n*,bios,2\n", *NIGHTLY)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("3 upgrades on 3 hosts take 2 windows", done.stdout)
         self.assertIn("cautious", done.stdout)
 
-    def test_a_history_shortens_the_campaign(self):
+    def test_a_history_shortens_the_campaign(self) -> None:
         runs = "".join(f"{MONDAY - 3600 * run},bios,{300 + run % 60},2\n" for run in range(1, 400))
         (self.folder / "history.csv").write_text("start,type,duration_s,version\n" + runs)
         plan = self.plan("host,type,version\n*,bios,2\n", "--history", "history.csv", *NIGHTLY)
         self.assertEqual(plan["totals"]["windows"], 1)
         self.assertLess(plan["windows"][0]["visits"][0]["upgrades"][0]["predicted_s"], 500)
 
-    def test_a_table_saved_by_a_spreadsheet_gives_the_same_plan(self):
+    def test_a_table_saved_by_a_spreadsheet_gives_the_same_plan(self) -> None:
         clean = "host,type,version,prerequisites,deadline\na,bmc,1.10,,\na,bios,2,bmc,2026-03-20\n"
         saved = ("\ufeffUpgrades for March\r\n\r\nHost;Type;Version;Prerequisites;Deadline\r\n"
                  "a;bmc;1.10;;\r\n;;;;\r\na;bios;2;bmc;20.03.2026\r\n")
         self.assertEqual(self.plan(saved, *NIGHTLY), self.plan(clean, *NIGHTLY))
 
-    def test_blockers_come_first_and_a_maintenance_setting_lifts_them(self):
+    def test_blockers_come_first_and_a_maintenance_setting_lifts_them(self) -> None:
         self.cluster["vms"][0]["migratable"] = False
         pending = "host,type,version\n*,bios,2\n"
         done = self.run_plan(pending, *NIGHTLY)
         self.assertEqual(done.returncode, 1)
         self.assertLess(done.stdout.index("web on a is not migratable"), done.stdout.index("Visits"))
         plan = self.plan(pending, *NIGHTLY, *self.configure('[vms.web]\nmaintenance = "stop-and-start"'))
-        outages = [outage for window in plan["windows"] for visit in window["visits"] for outage in visit["outages"]]
+        outages = [outage for window in plan["windows"] for visit in window["visits"]
+                   for outage in visit["outages"]]
         self.assertEqual([(outage["vm"], outage["downtime_s"]) for outage in outages], [("web", 4140)])
 
-    def test_the_configuration_gives_windows_types_and_blackouts(self):
+    def test_the_configuration_gives_windows_types_and_blackouts(self) -> None:
         plan = self.plan("host,type,version\nb,bios,2\nb,me,1\n", *self.configure(
             '[apply]\ntime_zone = "UTC"\nblackouts = ["2026-03-02..2026-03-03"]\n'
             '[upgrade]\nwindows = ["Tue,Wed 02:00-03:00"]\ntime_zone = "Europe/Berlin"\n'
-            '[upgrade.types.bios]\nworst_case = "20m"\nsubsumes = ["me"]\n[upgrade.types.me]\nworst_case = "5m"'))
+            '[upgrade.types.bios]\nworst_case = "20m"\nsubsumes = ["me"]\n'
+            '[upgrade.types.me]\nworst_case = "5m"'))
         self.assertEqual(plan["windows"][0]["visits"][0]["start"], "2026-03-04T01:00:00Z")
         self.assertEqual([upgrade["type"] for upgrade in plan["subsumed"]], ["me"])
 
-    def test_it_waits_for_the_forecast_trough(self):
+    def test_it_waits_for_the_forecast_trough(self) -> None:
         rows = "".join(f"{MONDAY - 3600 * hour},{10 - 8 * math.cos((hour + 5) * math.pi / 12):.2f}\n"
                        for hour in range(240, 0, -1))
         (self.folder / "load.csv").write_text("time,cpus\n" + rows)
@@ -84,18 +88,20 @@ class UpgradePlan(unittest.TestCase):
                          "--load", "load.csv")
         self.assertIn(plan["windows"][0]["visits"][0]["start"][11:16], ("04:00", "05:00"))
 
-    def test_errors_name_their_cause(self):
+    def test_errors_name_their_cause(self) -> None:
         bios = "host,type,version\na,bios,2\n"
         self.assertIn("bios needs bmc, which needs bios", self.refusal(
             "host,type,version,prerequisites\na,bios,2,bmc\na,bmc,1,bios\n", *NIGHTLY))
         self.assertIn("pending.csv:2: bios 2 on a is longer than any window",
                       self.refusal(bios, "--window", "01:00-02:00", "--time-zone", "UTC"))
         self.assertIn("is not a day of the week", self.refusal(bios, "--window", "Mom 01:00-02:00"))
-        self.assertRegex(self.refusal("host,type,version\nz,bios,2\n", *NIGHTLY), "pending.csv:2: host: .z. is not")
+        self.assertRegex(self.refusal("host,type,version\nz,bios,2\n", *NIGHTLY),
+                         "pending.csv:2: host: .z. is not")
         self.assertIn("on line 2", self.refusal(bios + "*,bios,2\n", *NIGHTLY))
-        self.assertIn("upgrade.storage", self.refusal(bios, *NIGHTLY, *self.configure('[upgrade]\nstorage = ["z"]')))
+        self.assertIn("upgrade.storage",
+                      self.refusal(bios, *NIGHTLY, *self.configure('[upgrade]\nstorage = ["z"]')))
 
-    def test_the_page_draws_each_visit_and_keeps_names_as_text(self):
+    def test_the_page_draws_each_visit_and_keeps_names_as_text(self) -> None:
         self.cluster["hosts"][2]["id"] = '"><img src=x>'
         self.plan("host,type,version\n*,<b>,2\n", "--report", "page.html", *NIGHTLY)
         page = (self.folder / "page.html").read_text()

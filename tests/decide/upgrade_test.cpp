@@ -235,6 +235,14 @@ TEST(UpgradeSchedule, LetsShortLivedVmsEndAndGathersLongLivedOnes) {
   EXPECT_THAT(nights.schedule().visits[1].awaited, ElementsAre(nights.vm_id("job")));
 }
 
+TEST(UpgradeSchedule, AvoidsMovesThatThePlatformRefused) {
+  Nights nights({"a", "b", "c"});
+  nights.vm("web", "a", 8);
+  nights.upgrade("a");
+  nights.campaign.refused = {{nights.vm_id("web"), nights.host_id("b")}};
+  EXPECT_THAT(nights.moves(), ElementsAre("web>c"));
+}
+
 TEST(UpgradeSchedule, AnUnmovableVmBlocksUnlessItMayBeDown) {
   Nights nights({"a", "b"});
   nights.vm("gpu", "a", 8).spec.migratable = false;

@@ -15,6 +15,7 @@
 #include "formats/pending_upgrades.h"
 #include "formats/text.h"
 #include "predict/duration/model.h"
+#include "store/recollection.h"
 #include "store/upgrade_journal.h"
 
 namespace berth {
@@ -94,6 +95,7 @@ struct CampaignPlanner::Knowledge {
   Millis learned_at = 0;
   std::map<std::string, SurvivalCurve> lifetimes;
   LoadOutlook load;
+  std::shared_ptr<Database> records;
   std::function<bool(const std::string&)> can_wake = [](const std::string&) { return true; };
 
   NamedFeatures features(const SnapshotHost& host, const PendingUpgrade* row, const Upgrade& upgrade) const;
@@ -209,6 +211,7 @@ CampaignPlanner::CampaignPlanner(UpgradeConfig config, LiveCluster* live, const 
   known->durations = learn_from(config, live, now, warnings);
   if (config.load) known->load = foresee_load(*config.load, now, warnings);
   if (live != nullptr) {
+    known->records = live->records;
     known->lifetimes = foresee_lifetimes(*live, snapshot, now, warnings);
     if (!config.load) known->load = foresee_load(*live, snapshot, now, warnings);
     known->can_wake = [power = live->cluster.power](const std::string& host) {
@@ -233,6 +236,7 @@ ScheduledCampaign CampaignPlanner::plan(const Snapshot& snapshot, const Campaign
               .windows = without(config.windows.stretches(span), config.blackouts.stretches(span)),
               .canaries = progress.canaries,
               .load = known_->load};
+  if (known_->records) campaign.refused = refused_moves(*known_->records, snapshot);
   std::erase_if(campaign.windows, [now](const Stretch& window) { return window.end <= now; });
   const Millis longest_ms =
       campaign.windows.empty() ? kNever : std::ranges::max(campaign.windows, {}, &Stretch::length).length();

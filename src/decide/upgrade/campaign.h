@@ -12,6 +12,7 @@
 
 #include "base/ids.h"
 #include "base/units.h"
+#include "decide/plan/settings.h"
 #include "decide/upgrade/stretch.h"
 #include "predict/duration/estimate.h"
 #include "predict/lifetime/survival_curve.h"
@@ -78,6 +79,7 @@ struct Campaign {
   // When each release's canary succeeded, or kNever while it is under way.
   std::map<Release, Millis> canaries;
   LoadOutlook load;
+  RefusedMoves refused;
 };
 
 struct UpgradeSettings {

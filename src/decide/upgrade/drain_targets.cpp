@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "decide/place/admission.h"
 #include "decide/place/terms.h"
@@ -9,16 +10,34 @@
 namespace berth {
 namespace {
 
-// A host's label is twice its turn, plus one if it holds a long-lived VM.
+constexpr int kTurns = 3;
+constexpr std::size_t kMostKinds = 32;
+
+// A host's label packs its set of tags, its turn, and whether it holds a long-lived VM.
+int label_of(int kind, Turn turn, bool lasts) {
+  return 2 * (kTurns * kind + static_cast<int>(turn)) + (lasts ? 1 : 0);
+}
+int kind_of(int label) { return label / 2 / kTurns; }
+int turn_of(int label) { return label / 2 % kTurns; }
+int lasts(int label) { return label % 2; }
+
+// It changes no choice, and lets the index pass over all the hosts that lack a tag at once.
+ScoreTerm tags_term(const std::vector<bool>& suits_kind) {
+  const auto cost = [&suits_kind](const Candidate&, const HostGroup& hosts) {
+    return suits_kind[kind_of(hosts.label)] ? 0 : kFullCost;
+  };
+  return {.name = "tags", .weight = 100'000 * kFitWeight, .least_cost = cost};
+}
+
 ScoreTerm turn_term() {
-  const auto cost = [](const Candidate&, const HostGroup& hosts) { return hosts.label / 2 * kFullCost; };
+  const auto cost = [](const Candidate&, const HostGroup& hosts) { return turn_of(hosts.label) * kFullCost; };
   // Above fit and lifetimes together, since a second move costs more than either; below soft rules.
   return {.name = "its own upgrade", .weight = 3 * kFitWeight, .least_cost = cost};
 }
 
 ScoreTerm lifetime_term() {
   const auto cost = [](const Candidate& candidate, const HostGroup& hosts) {
-    return candidate.lifetime_class == hosts.label % 2 ? 0 : kFullCost;
+    return candidate.lifetime_class == lasts(hosts.label) ? 0 : kFullCost;
   };
   return {.name = "lifetimes", .weight = kFitWeight, .least_cost = cost};
 }
@@ -47,7 +66,18 @@ DrainTargets::DrainTargets(const Draft& draft, const VmOutlook& outlook, const U
       outlook_(outlook),
       turns_(fleet_.host_count()),
       roomy_(fleet_, terms_for(draft, TargetStyle::kRoomy, outlook, settings), HostSearch::kIndex),
-      tight_(fleet_, target_terms(draft, TargetStyle::kTight), HostSearch::kIndex) {}
+      tight_(fleet_, target_terms(draft, TargetStyle::kTight), HostSearch::kIndex) {
+  // Kind 0 is for the hosts beyond the limit, and suits every VM.
+  std::map<std::vector<std::string>, int> kinds;
+  for (const HostId host : fleet_.hosts()) {
+    const std::vector<std::string>& tags = fleet_.spec(host).tags;
+    if (kinds.size() < kMostKinds && kinds.try_emplace(tags, kinds.size() + 1).second)
+      examples_.push_back(host);
+    kinds_.add(kinds.contains(tags) ? kinds.at(tags) : 0);
+  }
+  suits_kind_.assign(kinds.size() + 1, true);
+  if (kinds.size() > 1) roomy_.add_term(tags_term(suits_kind_));
+}
 
 void DrainTargets::set_turn(HostId host, Turn turn) {
   turns_[host] = turn;
@@ -56,14 +86,17 @@ void DrainTargets::set_turn(HostId host, Turn turn) {
 
 void DrainTargets::refresh(HostId host) {
   const auto lasting = [this](VmId vm) { return fleet_.spec(vm).active() && outlook_.long_lived(vm); };
-  const bool lasts = outlook_.tells_lifetimes_apart() && std::ranges::any_of(fleet_.vms_on(host), lasting);
-  roomy_.set_label(host, 2 * static_cast<int>(turns_[host]) + (lasts ? 1 : 0));
+  const bool holds_lasting =
+      outlook_.tells_lifetimes_apart() && std::ranges::any_of(fleet_.vms_on(host), lasting);
+  roomy_.set_label(host, label_of(kinds_[host], turns_[host], holds_lasting));
 }
 
 HostId DrainTargets::choose(VmId vm, TargetStyle style, const HostFilter& allowed) {
   Placer& placer = style == TargetStyle::kRoomy ? roomy_ : tight_;
   const Candidate candidate{
       .vm = vm, .size = fleet_.spec(vm).held(), .lifetime_class = outlook_.long_lived(vm) ? 1 : 0};
+  for (std::size_t kind = 0; kind < examples_.size(); ++kind)
+    suits_kind_[kind + 1] = missing_tag(fleet_.spec(vm), fleet_.spec(examples_[kind])) == nullptr;
   const std::span<const HostId> listed = listed_hosts(fleet_, vm);
   if (listed.empty()) return placer.best_host(candidate, allowed);
   // The index would go through the whole fleet to find these few.

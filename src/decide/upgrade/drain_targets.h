@@ -26,6 +26,9 @@ class DrainTargets {
   const Fleet& fleet_;
   const VmOutlook& outlook_;
   IdVector<HostId, Turn> turns_;
+  IdVector<HostId, int> kinds_;   // Hosts with the same tags are of one kind.
+  std::vector<HostId> examples_;  // Of each kind from 1.
+  std::vector<bool> suits_kind_;  // For the VM being placed.
   Placer roomy_;
   Placer tight_;
 };

@@ -21,7 +21,10 @@ PlanSettings draft_settings(const Campaign& campaign, const UpgradeSettings& set
   if (settings.use_troughs) {
     for (const double factor : campaign.load.factors) least = std::min(least, std::max(factor, kLeastLoad));
   }
-  return {.hot_cpu = settings.hot_cpu / least, .cooldown_ms = 0, .migration = settings.migration};
+  return {.hot_cpu = settings.hot_cpu / least,
+          .cooldown_ms = 0,
+          .migration = settings.migration,
+          .refused = campaign.refused};
 }
 
 }  // namespace

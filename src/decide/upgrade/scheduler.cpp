@@ -130,7 +130,9 @@ Scheduler::Hold Scheduler::quick_hold(HostId host) const {
   if (waiting.drain.blocked_until >= until) return Hold::kBlocked;
   if (limits_.is_down(host)) return Hold::kLater;
   if (limits_.limit_on(host) != DownLimit::kNone) return under_way_ > 0 ? Hold::kLater : Hold::kBlocked;
-  if (time_ + waiting.drain.time_ms + waiting.least_ms > until) return Hold::kNoTime;
+  // Once many drains have been planned in vain, the bounds are simply added, which errs towards waiting.
+  const Millis start = misses_ < kPatience ? time_ : latest_time_;
+  if (start + waiting.drain.time_ms + waiting.least_ms > until) return Hold::kNoTime;
   if (time_ < std::max(waiting.receiving_until, waiting.drain.blocked_until) || awaits_soak(host))
     return Hold::kLater;
   if (campaign_.hosts[host].runs_berth && others_remain(host)) return Hold::kLater;
@@ -165,6 +167,7 @@ Scheduler::Hold Scheduler::try_visit(HostId host) {
   budget.add(visit.drain_ms);
   if (!contents_.fill(visit, budget, campaign_.windows[window_].end)) {
     drainer_.undo();
+    ++misses_;
     return Hold::kNoTime;
   }
   start(std::move(visit), budget);
@@ -217,6 +220,7 @@ void Scheduler::start(Visit visit, const TimeBudget& budget) {
 void Scheduler::start_visits() {
   std::vector<std::list<HostId>::iterator> without_room;
   std::size_t tries = 0;
+  latest_time_ = reached_.bound();
   for (auto next = line_.begin(); next != line_.end();) {
     const bool alone = under_way_ == 0;
     if (!alone && (limits_.at_cap() || tries >= kPatience)) return;
@@ -276,6 +280,7 @@ bool Scheduler::run_window() {
     line_up();
   };
   skip_to(std::max({window.begin, campaign_.now, window_ == late_window_ ? late_start_ : -kNever}));
+  misses_ = 0;
   const std::size_t visits_before = schedule_.visits.size();
   for (std::size_t lined_up_at = visits_before;;) {
     if (under_way_ == 0 && std::exchange(lined_up_at, schedule_.visits.size()) != schedule_.visits.size())

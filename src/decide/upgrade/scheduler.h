@@ -76,7 +76,9 @@ class Scheduler {
   std::size_t under_way_ = 0;
   std::size_t window_ = 0;
   Millis time_ = 0;
-  TimeBudget reached_;  // How the present time was reached, and so how late it may really be.
+  TimeBudget reached_;      // How the present time was reached, and so how late it may really be.
+  Millis latest_time_ = 0;  // Its bound.
+  std::size_t misses_ = 0;  // Drains in this window after which no upgrade had time.
   std::size_t explained_ = 0;
   UpgradeSchedule schedule_;
 };
