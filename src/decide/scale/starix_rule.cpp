@@ -65,7 +65,10 @@ class StarixRule : public ScaleRule {
 std::unique_ptr<ScaleRule> make(const ScaleSettings& /*settings*/) { return std::make_unique<StarixRule>(); }
 
 ScaleModel train(const TrainingJob& job) {
-  const Starix* last = job.last && job.last->starix ? &*job.last->starix : nullptr;
+  const Starix* last = nullptr;
+  if (job.last) {
+    if (const std::optional<Starix>& earlier = job.last->starix) last = &*earlier;
+  }
   return {.starix = Starix::train(job.history, network_settings(job.settings), last)};
 }
 
