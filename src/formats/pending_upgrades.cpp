@@ -76,6 +76,14 @@ class PendingReader {
     return HostId(*host);
   }
 
+  Millis read_date(std::size_t column) {
+    const Millis time = table_.time(column);
+    if (time >= 30'000 * kSecond && time <= 80'000 * kSecond)
+      table_.fail(column, in_quotes(table_.text(column)) +
+                              " looks like a spreadsheet's day number; save it as a date");
+    return time;
+  }
+
   PendingUpgrade read_row() {
     PendingUpgrade row{.type = std::string(table_.name(table_.column("type"))),
                        .version = std::string(table_.name(table_.column("version"))),
@@ -88,8 +96,8 @@ class PendingReader {
     }
     if (const auto column = filled("prerequisites")) row.prerequisites = type_names(table_, *column);
     if (const auto column = filled("subsumes")) row.subsumes = type_names(table_, *column);
-    if (const auto column = filled("deadline")) row.deadline = table_.time(*column);
-    if (const auto column = filled("last_run")) row.last_run = table_.time(*column);
+    if (const auto column = filled("deadline")) row.deadline = read_date(*column);
+    if (const auto column = filled("last_run")) row.last_run = read_date(*column);
     if (const auto column = filled("reboot")) row.reboot = table_.boolean(*column);
     for (const auto& [name, column] : features_) {
       if (table_.has_value(column)) row.features.emplace_back(name, table_.text(column));

@@ -97,6 +97,7 @@ class UpgradePlan(unittest.TestCase):
         self.assertIn("is not a day of the week", self.refusal(bios, "--window", "Mom 01:00-02:00"))
         self.assertRegex(self.refusal("host,type,version\nz,bios,2\n", *NIGHTLY),
                          "pending.csv:2: host: .z. is not")
+        self.assertIn("day number", self.refusal("host,type,version,deadline\na,bios,2,46407\n", *NIGHTLY))
         self.assertIn("on line 2", self.refusal(bios + "*,bios,2\n", *NIGHTLY))
         self.assertIn("upgrade.storage",
                       self.refusal(bios, *NIGHTLY, *self.configure('[upgrade]\nstorage = ["z"]')))
