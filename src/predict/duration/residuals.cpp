@@ -93,6 +93,7 @@ ErrorShape measured_shape(std::vector<double> of_median, std::vector<double> of_
 AssumedErrors assumed_errors(std::vector<double> of_median, double slo) {
   constexpr double kAssumedDeviation = 0.5;
   constexpr double kAssumedRuns = 3;
+  const double own_width = quantile_of(of_median, cautious_level(of_median, slo));
   std::ranges::sort(of_median);
   const auto count = static_cast<double>(of_median.size());
   double squares = kAssumedRuns * kAssumedDeviation * kAssumedDeviation;
@@ -102,7 +103,7 @@ AssumedErrors assumed_errors(std::vector<double> of_median, double slo) {
   const auto error_at = [&](double level) {
     return std::max(deviation * student_quantile(level, freedom), sorted_quantile(of_median, level));
   };
-  const double width = std::max(error_at(slo), deviation);
+  const double width = std::max({error_at(slo), deviation, own_width});
   return {.shape = Outcomes(slo).shape([&](double level) { return error_at(level) / width; },
                                        [&](double level) { return error_at(level) - width; }),
           .width = width};
