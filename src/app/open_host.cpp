@@ -5,11 +5,18 @@
 #include "io/clock.h"
 #include "store/action_log.h"
 #include "store/host_marks.h"
+#include "store/upgrade_journal.h"
 
 namespace berth {
 
 bool open_host(LiveCluster& live, const std::string& host) {
   Lease lease(*live.records, live.name);
+  const CampaignProgress progress = read_progress(*live.records, live.name);
+  if (progress.in_repair.contains(host))
+    throw Blocked(host + " is in repair after an upgrade; once it is mended, run berth upgrade clear " +
+                  host);
+  if (progress.busy_until.contains(host))
+    throw Blocked(host + " is in the middle of an upgrade; berth upgrade run finishes that, and opens it");
   return open_host(live, lease, host, "berth host open");
 }
 

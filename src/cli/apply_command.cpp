@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <istream>
 #include <map>
 #include <utility>
 
@@ -12,7 +11,7 @@
 #include "base/blocked.h"
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
-#include "formats/text.h"
+#include "cli/question.h"
 #include "io/clock.h"
 #include "io/interrupts.h"
 #include "report/runs.h"
@@ -114,17 +113,6 @@ class ApplySession {
     return read_plan(parse_json(plan_json(inquiry, plan), "the plan", "a plan"));
   }
 
-  bool agrees(const std::string& question) {
-    if (console_.in == nullptr)
-      throw Blocked("nothing was done: there is no terminal to ask on; add --yes to go ahead");
-    shown_.flush();
-    console_.err << printable(question) << " [y/N] " << std::flush;
-    std::string answer;
-    std::getline(*console_.in, answer);
-    answer = lower_case(trimmed(answer));
-    return answer == "y" || answer == "yes";
-  }
-
   std::set<std::string> named_approvals(const ReadyPlan& ready) {
     std::set<std::string> approved;
     for (const std::string& name : args_.listed("--approve")) {
@@ -144,7 +132,7 @@ class ApplySession {
   void ask(const ReadyPlan& ready) {
     const std::vector<std::string> advised(ready.advised_vms.begin(), ready.advised_vms.end());
     if (!advised.empty()) shown_ << paragraph("Agreeing also approves moving " + list_text(advised) + '.');
-    if (!agrees(fmt::format("Carry this out on {}?", live_.name))) throw Blocked("nothing was done");
+    require_consent(console_, fmt::format("Carry this out on {}?", live_.name));
   }
 
   ExitStatus carry_out(const NamedPlan& plan) {

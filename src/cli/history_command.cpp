@@ -5,6 +5,7 @@
 #include "io/clock.h"
 #include "report/runs.h"
 #include "store/action_log.h"
+#include "store/upgrade_journal.h"
 
 namespace berth {
 namespace {
@@ -16,7 +17,8 @@ ExitStatus history(const Arguments& args, Console& console) {
   const LiveCluster live = open_cluster(config_path(args), Access::kReadOnly);
   const std::vector<RunRecord> runs = past_runs(*live.records, live.name, query);
   const std::vector<LoneAction> others = past_lone_actions(*live.records, live.name, query);
-  console.out << (args.has("--json") ? history_json : history_text)(runs, others, live.name);
+  const std::vector<VisitRecord> visits = past_visits(*live.records, live.name, query);
+  console.out << (args.has("--json") ? history_json : history_text)(runs, others, live.name, visits);
   return ExitStatus::kDone;
 }
 
@@ -34,7 +36,7 @@ Command history_command() {
                   {.name = "--since", .value = "DURATION", .help = "Only what was done this recently"},
                   {.name = "--last",
                    .value = "N",
-                   .help = "At most this many plans, and as many other actions (default: 20)"},
+                   .help = "At most this many plans, and as many of each other kind (default: 20)"},
                   json_option()},
       .run = history};
 }

@@ -6,7 +6,12 @@ namespace berth {
 
 Command upgrade_command() {
   std::vector<Command> subcommands;
+  subcommands.push_back(upgrade_inventory_command());
   subcommands.push_back(upgrade_plan_command());
+  subcommands.push_back(upgrade_run_command());
+  subcommands.push_back(upgrade_status_command());
+  subcommands.push_back(upgrade_clear_command());
+  subcommands.push_back(upgrade_resume_command());
   subcommands.push_back(upgrade_predict_command());
   subcommands.push_back(upgrade_replay_command());
   return {.name = "upgrade",

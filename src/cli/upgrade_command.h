@@ -11,4 +11,9 @@ Command upgrade_predict_command();
 Command upgrade_replay_command();
 Command upgrade_run_command();
 
+// With `run`.
+Command upgrade_clear_command();
+Command upgrade_resume_command();
+Command upgrade_status_command();
+
 }  // namespace berth

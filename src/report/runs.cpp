@@ -10,6 +10,7 @@
 #include "report/figures.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "report/upgrade/visits.h"
 
 namespace berth {
 namespace {
@@ -93,8 +94,9 @@ std::string run_text(const RunRecord& run) {
 }
 
 std::string history_text(std::span<const RunRecord> runs, std::span<const LoneAction> others,
-                         const std::string& cluster) {
+                         const std::string& cluster, std::span<const VisitRecord> visits) {
   std::multimap<Millis, std::string> entries;
+  for (const VisitRecord& visit : visits) entries.emplace(visit.began, visit_text(visit));
   for (const RunRecord& run : runs) {
     entries.emplace(run.applied,
                     paragraph(fmt::format("Plan {}, applied {} UTC by {}: {}.", run.number,
@@ -109,9 +111,10 @@ std::string history_text(std::span<const RunRecord> runs, std::span<const LoneAc
 }
 
 std::string history_json(std::span<const RunRecord> runs, std::span<const LoneAction> others,
-                         const std::string& cluster) {
+                         const std::string& cluster, std::span<const VisitRecord> visits) {
   Json json = plans_json(runs, cluster);
   json["other_actions"] = array_json(others, lone_action_json);
+  json["visits"] = Json::parse(visits_json(visits));
   return dump(json, 2) + '\n';
 }
 

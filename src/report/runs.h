@@ -6,16 +6,17 @@
 #include <string>
 
 #include "control/run_record.h"
+#include "control/upgrade/visit_record.h"
 
 namespace berth {
 
 // The actions with their reasons, and how far each has got unless none has begun.
 std::string run_text(const RunRecord& run);
-// Both kinds in one order of time.
+// All kinds in one order of time.
 std::string history_text(std::span<const RunRecord> runs, std::span<const LoneAction> others,
-                         const std::string& cluster);
+                         const std::string& cluster, std::span<const VisitRecord> visits = {});
 std::string history_json(std::span<const RunRecord> runs, std::span<const LoneAction> others,
-                         const std::string& cluster);
+                         const std::string& cluster, std::span<const VisitRecord> visits);
 
 // One line: "2. Migrate db from a to c: done in 41s".
 std::string news_text(std::size_t action, const ActionRecord& record, std::optional<double> progress);

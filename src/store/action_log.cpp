@@ -4,24 +4,16 @@
 
 #include <algorithm>
 #include <iterator>
-#include <span>
 #include <sstream>
 
 #include "base/error.h"
 #include "formats/plan_reader.h"
 #include "io/clock.h"
 #include "store/host_marks.h"
+#include "store/stored_word.h"
 
 namespace berth {
 namespace {
-
-template <typename Enum>
-Enum named(std::span<const std::string_view> names, const std::string& name, const Database& records) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    throw InputError(records.path().string(), "holds the unknown word \"" + name + '"');
-  return static_cast<Enum>(found - names.begin());
-}
 
 std::vector<std::size_t> positions_in(const std::string& text) {
   std::istringstream words(text);

@@ -70,21 +70,25 @@ CREATE TABLE upgrade_visits (
   cluster TEXT NOT NULL, visit BIGINT NOT NULL, host TEXT NOT NULL, model TEXT NOT NULL, operator TEXT NOT NULL,
   reason TEXT NOT NULL, began BIGINT NOT NULL, expected_end BIGINT NOT NULL, window_end BIGINT NOT NULL,
   asleep BIGINT NOT NULL, was_closed BIGINT NOT NULL, stage TEXT NOT NULL, changed BIGINT NOT NULL,
-  outcome TEXT NOT NULL, detail TEXT NOT NULL, boot_id TEXT NOT NULL, in_repair BIGINT NOT NULL, soaked BIGINT NOT NULL,
-  PRIMARY KEY (cluster, visit));
+  outcome TEXT NOT NULL, detail TEXT NOT NULL, boot_id TEXT NOT NULL, reboot_marker TEXT NOT NULL,
+  in_repair BIGINT NOT NULL, ended BIGINT, PRIMARY KEY (cluster, visit));
 CREATE TABLE upgrade_steps (
   cluster TEXT NOT NULL, visit BIGINT NOT NULL, step BIGINT NOT NULL, type TEXT NOT NULL, version TEXT NOT NULL,
-  reboot BIGINT NOT NULL, canary BIGINT NOT NULL, bound BIGINT NOT NULL, marker TEXT NOT NULL, state TEXT NOT NULL,
+  reboot BIGINT NOT NULL, canary BIGINT NOT NULL, needs BIGINT NOT NULL, marker TEXT NOT NULL, state TEXT NOT NULL,
   started BIGINT, duration BIGINT, detail TEXT NOT NULL, PRIMARY KEY (cluster, visit, step));
 CREATE TABLE upgrade_features (
   cluster TEXT NOT NULL, visit BIGINT NOT NULL, step BIGINT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
   PRIMARY KEY (cluster, visit, step, name));
+CREATE TABLE upgrade_subsumed (
+  cluster TEXT NOT NULL, visit BIGINT NOT NULL, step BIGINT NOT NULL, type TEXT NOT NULL, version TEXT NOT NULL,
+  PRIMARY KEY (cluster, visit, step, type, version));
 CREATE TABLE upgrade_outages (
   cluster TEXT NOT NULL, visit BIGINT NOT NULL, vm TEXT NOT NULL, target TEXT NOT NULL, state TEXT NOT NULL,
   PRIMARY KEY (cluster, visit, vm));
 CREATE TABLE upgrade_holds (
   cluster TEXT NOT NULL, visit BIGINT NOT NULL, gate TEXT NOT NULL, PRIMARY KEY (cluster, visit, gate));
-CREATE TABLE upgrade_campaigns (cluster TEXT PRIMARY KEY, halted TEXT NOT NULL, failures BIGINT NOT NULL);
+CREATE TABLE upgrade_campaigns (
+  cluster TEXT PRIMARY KEY, halted TEXT NOT NULL, failures BIGINT NOT NULL, handed_over TEXT NOT NULL);
 )";
 
 constexpr const char* kLoneActions = R"(
