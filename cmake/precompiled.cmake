@@ -18,6 +18,7 @@ endfunction()
 
 if(BERTH_SANITIZE)
   berth_header_set(source_headers -O1)
+  berth_header_set(wiring_headers -Og)
   find_package(GTest REQUIRED)
   berth_header_set(test_headers -O0 <gmock/gmock.h>)
   # A precompiled header is used only under the same definitions.
