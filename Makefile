@@ -23,7 +23,7 @@ test:
 
 test-live:
 	@scripts/install-packages live
-	@scripts/install-kubernetes >/dev/null
+	@scripts/install-programs kubernetes >/dev/null
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
 	cmake --build --preset release --parallel $(JOBS) --target berth app_tests adapter_probe openstack_probe
 	tests/live/run $(SUITES)

@@ -4,18 +4,21 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-# Relative paths let every checkout share one cache.
+# Relative paths let every checkout share one cache. The sloppiness and the flag let it hold files that use a
+# precompiled header.
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros
+      ${CCACHE})
+  add_compile_options(-fpch-preprocess)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror)
 # Designated initialisers are meant to leave the other members at their defaults.
 add_compile_options(-Wno-missing-field-initializers)
-# GCC 12 reports overlaps in std::string concatenation that cannot happen (GCC bug 105329).
-add_compile_options(-Wno-restrict)
+# GCC 12 reports overlaps and overflows inside std::string that cannot happen (GCC bug 105329).
+add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
 # Fused multiply-add would make one seed give different results on different processors.
 add_compile_options(-ffp-contract=off)
 
@@ -24,10 +27,5 @@ if(BERTH_SANITIZE)
   add_compile_options(-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS ${sanitizers})
   # Instrumentation hides initialisation from this warning, which the optimised build still gives.
   add_compile_options(-Wno-maybe-uninitialized)
-  # ccache needs both to cache files that use a precompiled header.
-  if(CCACHE)
-    list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_SLOPPINESS=pch_defines,time_macros)
-  endif()
-  add_compile_options(-fpch-preprocess)
   add_link_options(${sanitizers})
 endif()

@@ -1,5 +1,4 @@
-# The standard headers take over a third of the time that a file needs. Only the sanitizer build
-# precompiles them: the release build then still proves each file's includes, and clang-tidy can read it.
+# The standard headers take over a third of the time that a file needs, so every build precompiles them.
 function(berth_header_set name level)
   set(source ${PROJECT_BINARY_DIR}/${name}.cpp)
   file(CONFIGURE OUTPUT ${source} CONTENT "")
@@ -11,14 +10,19 @@ function(berth_header_set name level)
 endfunction()
 
 function(berth_use_headers target headers)
-  if(BERTH_SANITIZE)
-    target_precompile_headers(${target} REUSE_FROM ${headers})
-  endif()
+  target_precompile_headers(${target} REUSE_FROM ${headers})
 endfunction()
 
+# The layers from io on mostly wait for other programs, so less time goes into optimising them.
 if(BERTH_SANITIZE)
-  berth_header_set(source_headers -O1)
-  berth_header_set(wiring_headers -Og)
+  set(wiring_level -Og)
+else()
+  set(wiring_level -O1)
+endif()
+
+berth_header_set(source_headers "")
+berth_header_set(wiring_headers ${wiring_level})
+if(BERTH_TESTS)
   find_package(GTest REQUIRED)
   berth_header_set(test_headers -O0 <gmock/gmock.h>)
   # A precompiled header is used only under the same definitions.

@@ -7,14 +7,19 @@ import argparse
 import hashlib
 import json
 import re
+import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-# The flags are GCC's, and GCC is the judge of compiler warnings.
-TIDY = ["clang-tidy-19", "-p", "build", "--quiet", "--extra-arg=-w"]
+# GCC is the judge of compiler warnings, and its standard library is the one to read.
+COMMON_FLAGS = ["-std=c++20", "-w", "--gcc-toolchain=/usr", "--sysroot=/"]
+# Of the build's flags, those that change what a source means.
+MEANING = re.compile(r"(?<!\S)(?:-[DI]|-isystem )(?:\\.|\"[^\"]*\"|\S)+")
+PRECOMPILED = re.compile(r"-include (\S+/cmake_pch\.hxx)")
 INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 
@@ -50,19 +55,31 @@ def describe(root: Path, source: Path, invocation: str) -> Source:
     return Source(source, invocation, inputs, digest.hexdigest())
 
 
-def compiled_sources(root: Path) -> list[Source]:
-    # The lines after the version name this machine's processor.
-    version = subprocess.check_output([TIDY[0], "--version"], text=True).splitlines()[0]
+def compiled_sources(root: Path, version: str) -> list[Source]:
     sources = []
     for entry in json.loads((root / "build/compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve().relative_to(root)
         if path.parts[0] != "build":
-            sources.append(describe(root, path, " ".join([version, *TIDY, entry["command"]])))
+            sources.append(describe(root, path, " ".join([version, *COMMON_FLAGS, entry["command"]])))
     return sources
 
 
-def passes(source: Source, cache: Path) -> bool:
-    result = subprocess.run([*TIDY, str(source.path)], capture_output=True, text=True)
+def precompile(sources: list[Source], programs: Path, folder: Path) -> dict[str, Path]:
+    """Clang cannot read the build's precompiled headers, so it gets its own."""
+    headers = {header for source in sources for header in PRECOMPILED.findall(source.invocation)}
+    outputs = {header: folder / f"{number}.pch" for number, header in enumerate(headers)}
+    for header, output in outputs.items():
+        subprocess.run([programs / "clang++-22", *COMMON_FLAGS, "-DFMT_SHARED", "-fpch-instantiate-templates",
+                        "-xc++-header", header, "-o", output], check=True)
+    return outputs
+
+
+def passes(source: Source, programs: Path, precompiled: dict[str, Path], cache: Path) -> bool:
+    flags = COMMON_FLAGS + shlex.split(" ".join(MEANING.findall(source.invocation)))
+    for header in PRECOMPILED.findall(source.invocation):
+        flags += ["-include-pch", str(precompiled[header])]
+    result = subprocess.run([programs / "clang-tidy", "--quiet", source.path, "--", *flags],
+                            capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
         return False
@@ -75,11 +92,14 @@ def passes(source: Source, cache: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True, help="where passes are remembered")
+    parser.add_argument("--programs", type=Path, required=True, help="the folder of clang-tidy and clang++")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("files", type=Path, nargs="+")
     args = parser.parse_args()
 
-    sources = [source for source in compiled_sources(Path.cwd()) if source.inputs & set(args.files)]
+    # The folder is named after the programs' versions.
+    sources = [source for source in compiled_sources(Path.cwd(), args.programs.parent.name)
+               if source.inputs & set(args.files)]
     unreached = set(args.files).difference(*(source.inputs for source in sources))
     for path in sorted(unreached):
         print(f"{path}: nothing in build/compile_commands.json compiles or includes it")
@@ -87,8 +107,9 @@ def main() -> int:
     args.cache.mkdir(parents=True, exist_ok=True)
     stale = [source for source in sources if not (args.cache / source.key).exists()]
     print(f"{len(stale)} of {len(sources)} sources have changed since they passed", flush=True)
-    with ThreadPoolExecutor(args.jobs) as pool:
-        results = list(pool.map(lambda source: passes(source, args.cache), stale))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(args.jobs) as pool:
+        precompiled = precompile(stale, args.programs, Path(folder))
+        results = list(pool.map(lambda source: passes(source, args.programs, precompiled, args.cache), stale))
     return 0 if all(results) and not unreached else 1
 
 

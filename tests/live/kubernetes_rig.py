@@ -113,7 +113,7 @@ class Rig(ExitStack):
         super().__init__()
         self.folder = folder
         self.programs = Path(
-            subprocess.check_output([ROOT / "scripts/install-kubernetes"], text=True).strip())
+            subprocess.check_output([ROOT / "scripts/install-programs", "kubernetes"], text=True).strip())
         self.kubeconfig = folder / "kubeconfig"
         # Nothing that is started here may find the machine's own cluster.
         self.environment = {**os.environ, "HOME": str(folder), "KUBECONFIG": str(self.kubeconfig),
