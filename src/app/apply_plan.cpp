@@ -3,18 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/blocked.h"
 #include "base/error.h"
 #include "base/phrases.h"
 #include "base/random.h"
+#include "io/clock.h"
 #include "store/recollection.h"
 
 namespace berth {
 namespace {
 
 constexpr Millis kClockSkew = kHour;
+// Enough for a round of the guard.
+constexpr Millis kLeasePatience = 30 * kSecond;
+constexpr Millis kLeaseRetry = kSecond / 4;
 
 std::string digest_of(const NamedPlan& plan) {
   std::string text = fmt::format("{} {}", plan.created, static_cast<int>(plan.copying.mode));
@@ -40,6 +45,26 @@ bool try_to_take(Lease& lease, const RunOptions& options, bool& told) {
   }
 }
 
+void take_patiently(Lease& lease, const RunOptions& options) {
+  for (Millis waited = 0; waited < kLeasePatience; waited += kLeaseRetry) {
+    try {
+      lease.take();
+      return;
+    } catch (const Blocked&) {
+      if (waited == 0 && options.on_warning)
+        options.on_warning("another process is acting on the cluster, so it waits for up to " +
+                           duration_text(kLeasePatience));
+    }
+    sleep_for(kLeaseRetry);
+  }
+  lease.take();
+}
+
+std::string replacement_text(const RunRecord& earlier) {
+  return fmt::format("this plan replaces plan {}, and gives up its {}", earlier.number,
+                     count_text(earlier.count(ActionState::kWaiting), "waiting action"));
+}
+
 }  // namespace
 
 Applier::Applier(LiveCluster& live, RunOptions options, Pause pause)
@@ -55,7 +80,7 @@ Applier::Applier(LiveCluster& live, Lease& lease, RunOptions options, Pause paus
 void Applier::stand_aside(const std::function<void()>& wait) {
   if (own_lease_) own_lease_->release();
   wait();
-  if (own_lease_) own_lease_->take();
+  if (own_lease_) take_patiently(*own_lease_, options_);
 }
 
 void Applier::refuse_other_cluster(const NamedPlan& plan) const {
@@ -88,7 +113,7 @@ std::optional<RunRecord> Applier::settle(const NamedPlan* next) {
 
   PlanRun run(live_.cluster, log_, live_.apply, std::move(*earlier), options_);
   run.halt({Halt::Cause::kAsked, "it is only being settled"});
-  const ApplyOutcome outcome = drive(run);
+  const ApplyOutcome outcome = drive(run, options_.clock());
 
   const auto doubtful = std::ranges::find_if(run.record().actions, is_in_doubt);
   if (doubtful == run.record().actions.end()) return run.record();
@@ -159,9 +184,41 @@ void Applier::refuse_unknown_load(const FreshView& view, const ReadyPlan& ready)
   LoadCheck load(live_.cluster, ready.measured_hosts, ready.run.actions);
   load.consult_history(view, ready.run.actions, options_.clock());
   for (const ActionRecord& record : ready.run.actions) {
+    if (record.state != ActionState::kWaiting) continue;
     if (const auto fault = load.fault(view, record.action))
       throw Blocked(fmt::format("the plan is stale, and nothing was done: {}. Plan again", *fault));
   }
+}
+
+// Each waiting action also gains the `after` that it now needs.
+void Applier::refuse_stale_rest(FreshView& view, ReadyPlan& ready) const {
+  std::vector<ActionRecord>& records = ready.run.actions;
+  std::vector<NamedAction> rest;
+  std::vector<std::size_t> origins;
+  std::map<std::size_t, std::size_t> places;
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    const NamedAction& action = records[index].action;
+    if (records[index].state != ActionState::kWaiting || view.has_arrived(action)) continue;
+    places[index] = rest.size();
+    origins.push_back(index);
+    rest.emplace_back(action).after.clear();
+    for (const std::size_t earlier : action.after) {
+      if (places.contains(earlier)) rest.back().after.push_back(places[earlier]);
+    }
+  }
+  std::optional<std::string> fault = view.check_plan(rest, ready.run.copying);
+  if (fault && rest.size() < records.size()) fault = "counting only those that are left, " + *fault;
+  if (!fault) fault = refusal_fault(ready.snapshot, rest);
+  if (fault)
+    throw Blocked(
+        fmt::format("plan {} is stale, and nothing more was done: {}. Plan again", ready.run.number, *fault));
+  for (const auto& [index, place] : places) {
+    std::vector<std::size_t>& after = records[index].action.after;
+    for (const std::size_t earlier : rest[place].after) {
+      if (std::ranges::count(after, origins[earlier]) == 0) after.push_back(origins[earlier]);
+    }
+  }
+  refuse_unknown_load(view, ready);
 }
 
 ReadyPlan Applier::prepare(NamedPlan plan) {
@@ -182,6 +239,8 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
   ready.measured_hosts.merge(plan.measured_hosts);
   if (begun && begun->digest == ready.run.digest) {
     ready.run = std::move(*begun);
+    // What is under way has to be followed in any case, and no snapshot says how it will end.
+    if (std::ranges::none_of(ready.run.actions, is_in_doubt)) refuse_stale_rest(view, ready);
   } else {
     std::optional<std::string> fault = view.check_plan(plan.actions, plan.copying);
     if (!fault) fault = refusal_fault(ready.snapshot, plan.actions);
@@ -198,6 +257,7 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
         action.reason = name + ": " + action.reason;
     }
     ready.notes = drop_unmanaged_shutdowns(plan.actions);
+    if (begun && !plan.actions.empty()) ready.notes.push_back(replacement_text(*begun));
     for (NamedAction& action : plan.actions)
       ready.run.actions.push_back({.action = std::move(action), .changed = now});
     refuse_unknown_load(view, ready);
@@ -215,9 +275,11 @@ ApplyOutcome Applier::carry_out(ReadyPlan plan, std::set<std::string> approved_v
   // The question may have gone unanswered for long.
   refuse_wrong_age(plan.created);
   if (plan.run.number == 0) {
-    if (std::optional<RunRecord> earlier = log_.unfinished())
+    if (std::optional<RunRecord> earlier = log_.unfinished()) {
+      if (options_.on_warning) options_.on_warning(replacement_text(*earlier));
       PlanRun(live_.cluster, log_, live_.apply, std::move(*earlier), options_)
           .drop_waiting("a later plan took its place");
+    }
     log_.add(plan.run);
   }
   RunOptions options = options_;
@@ -225,10 +287,10 @@ ApplyOutcome Applier::carry_out(ReadyPlan plan, std::set<std::string> approved_v
   options.measured_hosts = std::move(plan.measured_hosts);
   PlanRun run(live_.cluster, log_, live_.apply, std::move(plan.run), std::move(options));
   run.know_of(plan.warnings);
-  return drive(run);
+  return drive(run, plan.created);
 }
 
-ApplyOutcome Applier::drive(PlanRun& run) {
+ApplyOutcome Applier::drive(PlanRun& run, Millis created) {
   for (Millis wait = 0; !run.ended(); wait = run.tick()) {
     pause_(run, wait);
     if (!own_lease_ || !run.sits_out_blackout()) continue;
@@ -238,6 +300,11 @@ ApplyOutcome Applier::drive(PlanRun& run) {
       return {std::move(journalled),
               Halt{Halt::Cause::kAsked, "another process took the plan over, or gave it up"}};
     if (run.halted()) break;
+    if (is_too_old(created)) {
+      run.drop_waiting("the plan grew older than " + duration_text(live_.apply.max_plan_age_ms) +
+                       " during the blackout");
+      return {run.record(), run.halted(), true};
+    }
   }
   return {run.record(), run.halted()};
 }

@@ -19,6 +19,7 @@ namespace berth {
 struct ApplyOutcome {
   RunRecord run;
   std::optional<Halt> halt;
+  bool outdated = false;  // It grew too old during a blackout, and the rest was given up.
 };
 
 // A plan that is ready to be shown, and then carried out.
@@ -43,7 +44,8 @@ class Applier {
   // Under the caller's lease, which it never lets go.
   Applier(LiveCluster& live, Lease& lease, RunOptions options, Pause pause);
 
-  // Lets others act during `wait`, so settle and prepare again afterwards. Throws Blocked if one still is.
+  // Lets others act during `wait`, so settle and prepare again afterwards. Throws Blocked if one still is
+  // half a minute later.
   void stand_aside(const std::function<void()>& wait);
 
   // Follows what an earlier process left under way to its end, unless its plan is `next`. Returns that
@@ -58,7 +60,7 @@ class Applier {
   // Throws an InputError for another cluster's plan, Blocked for one that has gone stale, and a
   // RemoteError if the credential could not carry it out. It journals nothing.
   ReadyPlan prepare(NamedPlan plan);
-  // It gives up what is left of any other plan.
+  // It gives up what is left of any other plan, with a warning.
   ApplyOutcome carry_out(ReadyPlan plan, std::set<std::string> approved_vms);
 
  private:
@@ -69,7 +71,8 @@ class Applier {
   std::optional<std::string> refusal_fault(const Snapshot& snapshot,
                                            std::span<const NamedAction> actions) const;
   void refuse_unknown_load(const FreshView& view, const ReadyPlan& ready) const;
-  ApplyOutcome drive(PlanRun& run);
+  void refuse_stale_rest(FreshView& view, ReadyPlan& ready) const;
+  ApplyOutcome drive(PlanRun& run, Millis created);
   void sit_out_blackout(PlanRun& run, Lease& lease);
 
   LiveCluster& live_;

@@ -2,6 +2,7 @@
 
 #include "app/snapshot_lookup.h"
 #include "base/blocked.h"
+#include "control/action_driver.h"
 #include "io/clock.h"
 #include "store/action_log.h"
 #include "store/host_marks.h"
@@ -44,6 +45,33 @@ bool open_host(LiveCluster& live, Lease& lease, const std::string& host, const s
   ActionLog(lease).add(
       LoneAction{.host = host, .reason = reason, .done = wall_clock(), .done_by = operator_name()});
   return true;
+}
+
+std::optional<std::string> close_host(LiveCluster& live, const std::string& host) {
+  Lease lease(*live.records, live.name);
+  std::vector<std::string> warnings;
+  const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
+  if (snapshot.hosts[find_host(snapshot, host)].state != HostState::kOn) return std::nullopt;
+
+  RunRecord run{.applied = wall_clock(), .applied_by = operator_name()};
+  run.actions.push_back({.action = {.type = ActionType::kClose, .host = host, .reason = "berth host close"},
+                         .attempts = 1,
+                         .asked = run.applied});
+  ActionRecord& record = run.actions.front();
+  ActionLog log(lease);
+  ActionDriver driver(live.cluster, log, {}, {});
+  driver.require_rights(run.actions);
+  lease.renew();
+  const Sighting sighting = driver.follow(record, false);
+  const bool closed = sighting.finding == Report::Finding::kSucceeded;
+  record.state = closed ? ActionState::kSucceeded : ActionState::kFailed;
+  record.detail = sighting.detail;
+  record.changed = wall_clock();
+  // Closing twice does no harm, so it enters the history only once it is over.
+  log.add(run);
+  log.save(run, 0);
+  if (!closed) throw RemoteError(RemoteError::Kind::kBroken, host, "was not closed: " + sighting.detail);
+  return sighting.detail;
 }
 
 }  // namespace berth

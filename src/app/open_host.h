@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "app/live_cluster.h"
@@ -12,5 +13,9 @@ namespace berth {
 bool open_host(LiveCluster& live, const std::string& host);
 // The same, for a caller that holds the lease. `reason` is for the history.
 bool open_host(LiveCluster& live, Lease& lease, const std::string& host, const std::string& reason);
+
+// Keeps new VMs off a host, and leaves any unfinished plan as it is. Returns what is worth knowing about
+// the closing, or nothing if the host was not open.
+std::optional<std::string> close_host(LiveCluster& live, const std::string& host);
 
 }  // namespace berth

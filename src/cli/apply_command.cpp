@@ -55,6 +55,11 @@ class ApplySession {
       applier_.stand_aside([&] { plan = make_plan(); });
       settle(&plan);
       const ExitStatus status = carry_out(plan);
+      if (plans_again_) {
+        shown_ << "\nThe plan grew too old during the blackout, so Berth plans again.\n\n";
+        plans_again_ = false;
+        continue;
+      }
       const bool refused =
           runs_.size() > earlier && std::ranges::any_of(runs_.back().actions, &ActionRecord::refused);
       if (refused) failures += runs_.back().count(ActionState::kFailed);
@@ -75,7 +80,10 @@ class ApplySession {
             .waits_out_blackouts = args_.has("--wait"),
             .is_interrupted = [] { return Interrupts::count() > 0; },
             .on_news = tell,
-            .on_warning = [this](const std::string& text) { console_.warn(text); }};
+            .on_warning =
+                [this](const std::string& text) {
+                  if (!warned_.contains(text)) console_.warn(text);
+                }};
   }
 
   void pause(PlanRun& run, Millis wait) {
@@ -140,7 +148,7 @@ class ApplySession {
     if (ready.run.number > 0) shown_ << fmt::format("Resuming plan {}.\n", ready.run.number);
     shown_ << run_text(ready.run) << std::flush;
     for (const std::string& text : ready.warnings) warn_once(text);
-    for (const std::string& text : ready.notes) console_.warn(text);
+    for (const std::string& text : ready.notes) warn_once(text);
     for (const std::string& blocker : plan.blockers) console_.warn("blocked: " + blocker);
     if (ready.run.actions.empty()) return verdict(plan);
 
@@ -155,11 +163,13 @@ class ApplySession {
     ApplyOutcome outcome = applier_.carry_out(std::move(ready), std::move(approved));
     const bool whole = outcome.run.count(ActionState::kSucceeded) == outcome.run.actions.size();
     const bool resumable = !std::ranges::all_of(outcome.run.actions, is_final, &ActionRecord::state);
-    stopped_ = outcome.halt && !whole ? outcome.halt->reason : "";
+    plans_again_ = outcome.outdated && !args_.has("PLAN");
+    stopped_ = outcome.halt && !whole && !plans_again_ ? outcome.halt->reason : "";
     note(std::move(outcome.run));
     if (whole) return verdict(plan);
-    if (!stopped_.empty())
-      console_.error("stopped: " + stopped_ + (resumable ? "; run the same command again to go on" : ""));
+    std::string advice = resumable ? "; run the same command again to go on" : "";
+    if (outcome.outdated) advice = ". Plan again";
+    if (!stopped_.empty()) console_.error("stopped: " + stopped_ + advice);
     return outcome.halt && outcome.halt->cause == Halt::Cause::kRemote ? ExitStatus::kRemoteFailure
                                                                        : ExitStatus::kBlocked;
   }
@@ -200,6 +210,7 @@ class ApplySession {
   std::set<std::string> warned_;
   bool interrupted_ = false;
   bool settled_badly_ = false;
+  bool plans_again_ = false;
 };
 
 ExitStatus apply(const Arguments& args, Console& console) {

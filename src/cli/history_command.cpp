@@ -31,7 +31,8 @@ Command history_command() {
       .footer =
           "It reads only Berth's own records.\n\nExamples:\n  berth history --since 7d\n  berth history pve2 "
           "--json",
-      .positionals = {{.name = "SUBJECT", .help = "Only what concerns the VM or host with this id"}},
+      .positionals = {{.name = "SUBJECT",
+                       .help = "Only what concerns this host, or the VM with this id or name"}},
       .options = {config_option(),
                   {.name = "--since", .value = "DURATION", .help = "Only what was done this recently"},
                   {.name = "--last",

@@ -1,12 +1,9 @@
 #include <fmt/core.h>
 
-#include "app/apply_plan.h"
 #include "app/open_host.h"
-#include "app/snapshot_lookup.h"
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
 #include "formats/json/document.h"
-#include "io/clock.h"
 #include "report/text.h"
 
 namespace berth {
@@ -27,28 +24,13 @@ ExitStatus open(const Arguments& args, Console& console) {
   return answer(args, console, changed, host + (changed ? " is open again." : " was not closed."));
 }
 
-// It goes through the executor, so that the history shows it.
 ExitStatus close(const Arguments& args, Console& console) {
   LiveCluster live = open_cluster(config_path(args));
   const std::string& host = args.required("HOST");
-  const auto warn = [&console](const std::string& text) { console.warn(text); };
-  live.apply.blackout_at = {};
-  Applier applier(live, {.clock = wall_clock, .on_warning = warn},
-                  [](PlanRun&, Millis wait) { sleep_for(wait); });
-  applier.settle(nullptr);
-  std::vector<std::string> warnings;
-  const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
-  if (snapshot.hosts[find_host(snapshot, host)].state != HostState::kOn)
-    return answer(args, console, false, host + " was not open.");
-
-  const NamedPlan plan{.cluster = live.name,
-                       .created = wall_clock(),
-                       .actions = {{.type = ActionType::kClose, .host = host, .reason = "berth host close"}}};
-  const ActionRecord closing = applier.carry_out(applier.prepare(plan), {}).run.actions.front();
-  if (closing.state != ActionState::kSucceeded)
-    throw RemoteError(RemoteError::Kind::kBroken, host, "was not closed: " + closing.detail);
+  const std::optional<std::string> detail = close_host(live, host);
+  if (!detail) return answer(args, console, false, host + " was not open.");
   return answer(args, console, true,
-                fmt::format("{} is closed{}{}.", host, closing.detail.empty() ? "" : " ", closing.detail));
+                fmt::format("{} is closed{}{}.", host, detail->empty() ? "" : " ", *detail));
 }
 
 Command subcommand(std::string name, std::string summary, ExitStatus (*run)(const Arguments&, Console&)) {

@@ -21,6 +21,14 @@ Change change_for(const Action& action) {
           .becomes = action.type == ActionType::kClose ? HostState::kMaintenance : on_or_off};
 }
 
+std::set<std::string> vms_moved_by(std::span<const ActionRecord> actions) {
+  std::set<std::string> vms;
+  for (const ActionRecord& record : actions) {
+    if (under_way(record.state) || record.state == ActionState::kSucceeded) vms.insert(record.action.vm);
+  }
+  return vms;
+}
+
 }  // namespace
 
 FreshView::FreshView(Snapshot snapshot) : snapshot_(std::move(snapshot)), fleet_(snapshot_) {
@@ -155,15 +163,16 @@ std::optional<std::string> FreshView::check_plan(std::span<NamedAction> actions,
 
 LoadCheck::LoadCheck(Cluster cluster, std::set<std::string> measured_hosts,
                      std::span<const ActionRecord> actions)
-    : cluster_(std::move(cluster)), measured_hosts_(std::move(measured_hosts)) {
-  for (const ActionRecord& record : actions) moved_vms_.insert(record.action.vm);
-}
+    : cluster_(std::move(cluster)),
+      measured_hosts_(std::move(measured_hosts)),
+      moved_vms_(vms_moved_by(actions)) {}
 
 bool LoadCheck::is_in_doubt(const FreshView& view, const NamedAction& action) const {
   return measured_hosts_.contains(action.host) && view.is_blind(action, moved_vms_);
 }
 
 bool LoadCheck::consult_history(const FreshView& quick, std::span<const ActionRecord> actions, Millis now) {
+  moved_vms_ = vms_moved_by(actions);
   if (!cluster_.load_history || now < consult_again_) return false;
   thorough_.reset();
   const auto needs_it = [&](const ActionRecord& record) {

@@ -93,7 +93,7 @@ std::optional<std::string> PlanRun::fault(const Action& action) {
   const NamedAction subject = named(action);
   if (auto lacking = driver_.lack(subject)) return lacking;
   if (view().needs_approval(subject) && !options_.approved_vms.contains(subject.vm))
-    return subject.vm + " moves only with a person's approval";
+    return subject.vm + " moves only with a person's approval, which berth apply --approve gives";
   if (auto fault = view().fault(subject, record_.spare_hosts)) return fault;
   return load_.fault(view(), subject);
 }

@@ -15,6 +15,11 @@
 namespace berth {
 namespace {
 
+// Whether a row concerns the subject, which is ?3. A VM that has a name besides its id has it before the
+// reason.
+constexpr std::string_view kConcernsSubject =
+    "(?3 = '' OR ?3 IN (vm, source, host) OR (vm <> '' AND instr(reason, ?3 || ': ') = 1))";
+
 std::vector<std::size_t> positions_in(const std::string& text) {
   std::istringstream words(text);
   return {std::istream_iterator<std::size_t>(words), {}};
@@ -62,12 +67,11 @@ RunRecord read_run(Database& records, const std::string& cluster, std::int64_t n
 
 std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, const HistoryQuery& query) {
   std::vector<std::int64_t> numbers;
-  records.run(
-      "SELECT DISTINCT plan FROM actions WHERE cluster = ?1 AND changed >= ?2 AND (?3 = '' OR ?3 IN (vm, "
-      "source, host)) "
-      "ORDER BY plan DESC LIMIT ?4",
-      {cluster, query.since, query.subject, query.most},
-      [&](const Database::Row& row) { numbers.push_back(row.integer(0)); });
+  records.run(fmt::format("SELECT DISTINCT plan FROM actions WHERE cluster = ?1 AND changed >= ?2 AND {} "
+                          "ORDER BY plan DESC LIMIT ?4",
+                          kConcernsSubject),
+              {cluster, query.since, query.subject, query.most},
+              [&](const Database::Row& row) { numbers.push_back(row.integer(0)); });
   std::vector<RunRecord> runs;
   runs.reserve(numbers.size());
   std::ranges::reverse(numbers);
@@ -79,8 +83,10 @@ std::vector<LoneAction> past_lone_actions(Database& records, const std::string& 
                                           const HistoryQuery& query) {
   std::vector<LoneAction> actions;
   records.run(
-      "SELECT type, vm, source, host, reason, done, operator FROM lone_actions WHERE cluster = ?1 AND "
-      "done >= ?2 AND (?3 = '' OR ?3 IN (vm, source, host)) ORDER BY number DESC LIMIT ?4",
+      fmt::format(
+          "SELECT type, vm, source, host, reason, done, operator FROM lone_actions WHERE cluster = ?1 AND "
+          "done >= ?2 AND {} ORDER BY number DESC LIMIT ?4",
+          kConcernsSubject),
       {cluster, query.since, query.subject, query.most}, [&](const Database::Row& row) {
         actions.push_back({.type = named<LoneAction::Type>(LoneAction::kTypeNames, row.text(0), records),
                            .vm = row.text(1),
@@ -125,7 +131,8 @@ void ActionLog::write(const std::function<void(Database&)>& change) {
 void ActionLog::add(RunRecord& run) {
   const std::string& cluster = lease_.cluster();
   write([&](Database& records) {
-    ensure(!unfinished(), "one plan is finished before the next begins");
+    ensure(!unfinished() || std::ranges::all_of(run.actions, is_final, &ActionRecord::state),
+           "one plan is finished before the next begins");
     run.number = records.integer("SELECT max(plan) FROM plans WHERE cluster = ?", {cluster}).value_or(0) + 1;
     records.run("INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 {cluster, run.number, run.digest, run.summary, run.applied, run.applied_by,

@@ -364,6 +364,53 @@ TEST_F(Apply, APlanThatWasGivenUpDuringABlackoutIsNotCarriedOn) {
   EXPECT_EQ(starts, 0);
 }
 
+TEST_F(Apply, APlanThatGrowsTooOldDuringABlackoutIsGivenUp) {
+  black_out_a_minute();
+  live.apply.max_plan_age_ms = 30 * kSecond;
+  const ApplyOutcome outcome = apply(drain, {}, {.waits_out_blackouts = true});
+  EXPECT_TRUE(outcome.outdated);
+  EXPECT_THAT(outcome.halt.value_or(Halt()).reason, HasSubstr("older than 30s"));
+  EXPECT_THAT(states_of(past_runs(*live.records, "lab", {}).at(0)),
+              ElementsAre(kSkipped, kSkipped, kSkipped));
+}
+
+TEST_F(Apply, WhatIsLeftOfAResumedPlanIsCheckedWhole) {
+  black_out_a_minute();
+  apply(drain);
+  live.apply.blackout_at = {};
+  simulated->close("h3");
+  EXPECT_THAT([&] { apply(drain); }, ThrowsMessage<Blocked>(HasSubstr("nothing more was done: action 3")));
+  EXPECT_EQ(starts, 0);
+  simulated->open("h3");
+  meanwhile = [this](PlanRun& run) {
+    if (starts > 0) run.halt({});
+  };
+  EXPECT_THAT(states_of(apply(drain).run), ElementsAre(kSucceeded, kSucceeded, kWaiting));
+  simulated->close("h3");
+  EXPECT_THAT([&] { apply(drain); }, ThrowsMessage<Blocked>(HasSubstr("those that are left, action 1")));
+}
+
+TEST_F(Apply, ClosingAHostLeavesAWaitingPlanAlone) {
+  black_out_a_minute();
+  meanwhile = [this](PlanRun&) {
+    if (simulated->now() != kDay + 30 * kSecond) return;
+    EXPECT_TRUE(close_host(live, "h1"));
+    EXPECT_FALSE(close_host(live, "h1"));
+    EXPECT_TRUE(close_host(live, "h0"));
+  };
+  EXPECT_EQ(apply(drain, {}, {.waits_out_blackouts = true}).run.count(kSucceeded), 3);
+  EXPECT_THAT(states_of(past_runs(*live.records, "lab", {.subject = "h1"}).at(0)), ElementsAre(kSucceeded));
+}
+
+TEST_F(Apply, APlanThatReplacesAnotherSaysSo) {
+  black_out_a_minute();
+  apply(drain);
+  std::vector<std::string> warnings;
+  apply({move("v2", "h1", "h3")}, {},
+        {.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
+  EXPECT_THAT(warnings, ElementsAre("this plan replaces plan 1, and gives up its 3 waiting actions"));
+}
+
 TEST_F(Apply, ACallersLeaseIsNeverLetGo) {
   black_out_a_minute();
   Lease night(*live.records, live.name);
@@ -399,6 +446,12 @@ TEST_F(Apply, NoVmGoesToAHostWhoseCpuUseIsNoLongerKnown) {
   EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSkipped));
   EXPECT_THAT(run.actions[1].detail, HasSubstr("no longer known"));
   EXPECT_EQ(apply({moves[1]}).run.count(kSucceeded), 1) << "a plan that never knew goes by sizes";
+}
+
+TEST_F(Apply, AVmThatHasYetToLeaveATargetNeedsAReading) {
+  measured_hosts = {"h1"};
+  const std::vector moves{move("v0", "h0", "h1"), move("v2", "h1", "h3")};
+  EXPECT_THAT([&] { apply(moves); }, ThrowsMessage<Blocked>(HasSubstr("CPU use of h1 is no longer known")));
 }
 
 TEST_F(Apply, CpuUseThatOnlyTheHistoryKnowsIsKnownAndANewcomerNeedsNoReading) {

@@ -272,6 +272,9 @@ TEST_F(Export, APassingStateAtTheExportLeavesThePastAlone) {
   }
   EXPECT_FALSE(trace.vms[2].spec.migratable || trace.vms[3].spec.migratable);
   EXPECT_THAT(trace.caveats, Contains(HasSubstr("hides whether 1 VM can move")));
+  hold("tied", "is locked (backup)");
+  EXPECT_THAT(trace_at(40).caveats,
+              Contains(HasSubstr("2 VMs can move. Such a VM was unmovable before, or")));
 }
 
 TEST_F(Export, AWronglyShortListOfVmsEndsNone) {

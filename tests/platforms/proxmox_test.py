@@ -1,9 +1,11 @@
 """Runs berth against a stand-in for Proxmox VE. With BERTH_SHARED, every exchange is held to the schema."""
+import fcntl
 import json
 import os
 import signal
 import sqlite3
 import subprocess
+import threading
 import unittest
 from contextlib import closing
 from pathlib import Path
@@ -459,14 +461,28 @@ class Moving(ProxmoxCase):
                          [("open", "pve2")])
         self.assertEqual((self.answer_after(lambda: None), guest.node), (0, "pve2"))
 
+    def test_an_answer_waits_a_while_for_whoever_is_acting(self) -> None:
+        guest = self.cluster.add(100)
+        self.write_plan(100)
+
+        def act_briefly() -> None:
+            lock = next(self.folder.glob("*.lock")).open()
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            threading.Timer(0.5, lock.close).start()
+
+        self.assertEqual((self.answer_after(act_briefly), guest.node), (0, "pve2"))
+
     def test_a_vm_is_approved_by_its_name(self) -> None:
         self.configure('[vms.100]\nautomation = "advise"')
         guest = self.cluster.add(100)
         self.write_plan(100)
         self.berth("apply", self.folder / "plan.json", "--yes", "--approve", "guest10", status=1)
         self.assertIn('did you mean "guest100"', self.warnings)
+        self.assertIn("which berth apply --approve gives", self.warnings)
         self.berth("apply", self.folder / "plan.json", "--yes", "--approve", "guest100")
         self.assertEqual(guest.node, "pve2")
+        for subject, count in (("100", 2), ("guest100", 2), ("guest10", 0)):
+            self.assertEqual(len(json.loads(self.berth("history", subject, "--json").stdout)["plans"]), count)
 
     def test_a_target_that_has_stopped_reporting_gets_nothing(self) -> None:
         self.cluster.add(100)

@@ -102,8 +102,8 @@ void add_obscured_caveat(const Snapshot& snapshot, std::span<const Stint> stints
   });
   if (count == 0) return;
   trace.caveats.push_back(fmt::format(
-      "A lock, a task or a silent host hides whether {} can move, and no earlier snapshot says so. No policy "
-      "moves such a VM.",
+      "A lock, a task or a silent host hides whether {} can move. Such a VM was unmovable before, or was "
+      "never seen otherwise, so no policy moves it.",
       count_text(count, "VM")));
 }
 

@@ -97,7 +97,7 @@ RolloutEnd CampaignRunner::clear_repair(const std::string& host) {
   return work(lease, host);
 }
 
-bool CampaignRunner::take_when_free(Lease& lease) {
+bool CampaignRunner::take_when_free(Lease& lease) const {
   for (bool told = false;; told = true) {
     try {
       lease.take();

@@ -34,7 +34,7 @@ class CampaignRunner {
   CampaignRunner(const Config& config, const UpgradeConfig& upgrade, RolloutOptions options, bool moved);
 
   RolloutEnd work(Lease& lease, const std::string& host_to_clear);
-  bool take_when_free(Lease& lease);
+  bool take_when_free(Lease& lease) const;
   void refuse_if_handed_over(const CampaignState& state);
   RolloutEnd hand_over(Lease& lease, const std::string& host);
 

@@ -463,7 +463,7 @@ std::optional<std::string> VisitRun::follow(StepRecord& step) {
     step.state = StepState::kRan;
     step.duration_ms = job.duration_ms;
     save();
-    tell(fmt::format("{} ran for {}", step.title(), duration_text(job.duration_ms)));
+    tell(fmt::format("{} ran for {}", step.title(), pause_text(job.duration_ms)));
     return std::nullopt;
   }
   // After a boot, a missing marker may be one that was wiped.

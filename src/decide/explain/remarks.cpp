@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "decide/explain/blockers.h"
 #include "decide/explain/wording.h"
@@ -81,6 +82,19 @@ void add_packing_notes(const Draft& draft, const FailoverVerdict& failover, std:
   }
 }
 
+// The hosts that get a VM, and are hot if VMs of unknown use take all their cpus.
+std::set<HostId> doubtful_targets(const Draft& draft) {
+  std::set<HostId> hosts;
+  if (draft.harmless_since(draft.start(), Caution::kWorstUse)) return hosts;
+  const UseBook& use = draft.fleet().use();
+  for (const Change& change : draft.changes()) {
+    if (!change.vm || use.cpu(change.vm) == 0) continue;
+    const HostId host = draft.fleet().host_of(change.vm);
+    if (!use.knows_cpu(host) && use.most_cpu(host) > draft.hot_limit(host)) hosts.insert(host);
+  }
+  return hosts;
+}
+
 std::string purpose_text(const std::vector<CostChange>& costs) {
   std::vector<std::string> purposes;
   for (std::size_t term = 0; term < costs.size(); ++term) {
@@ -127,6 +141,10 @@ std::vector<std::string> plan_warnings(const Draft& draft, const FailoverVerdict
   if (fleet.use().knows_any_cpu()) {
     warn_of(those_of(fleet.vms(), [&](VmId vm) { return !fleet.use().cpu(vm); }),
             "CPU use is unknown, and is never taken as zero, for");
+    warn_of(
+        doubtful_targets(draft),
+        "no room was found that is sure to stay cool, so VMs go by known CPU use alone to hosts that might "
+        "run hot");
   } else if (fleet.vm_count() > 0) {
     warnings.emplace_back(
         "no VM has cpu_used, so hot hosts cannot be seen and moves are judged by allocation alone");

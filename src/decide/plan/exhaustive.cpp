@@ -23,12 +23,13 @@ constexpr unsigned kBitsPerVm = 4;
 constexpr unsigned kPowerShift = kMaxVms * kBitsPerVm;
 constexpr std::size_t kMaxStates = 100'000;
 
-// A waking weighs as much as a move, and loses a tie. After that, cool stops, cheap moves and roomy targets
-// win.
+// A waking weighs as much as a move, and loses a tie. After that, cool stops, those that are cool at worst
+// too, cheap moves, and roomy and measured targets win.
 struct Price {
   int steps = 0;
   int wakings = 0;
   int hot_stops = 0;
+  int doubtful_stops = 0;
   Millis disturbance = 0;
   double fullness = 0;
 
@@ -76,6 +77,7 @@ class Search {
     Cost cost{};
     int wakings = 0;
     std::vector<MilliCpus> cpu_excesses;
+    bool doubtful = false;  // A host that got load might be hot, by its unknown use.
   };
 
   // What a host may be woken for.
@@ -130,12 +132,14 @@ class Search {
     const bool had_to = terms_before(quick_cost(draft_), kOverCpu) < terms_before(start_cost_, kOverCpu);
     if (!draft_.harmless_since(mark_, had_to ? Caution::kKnownUse : Caution::kWorstUse)) return;
     const Cost cost = full_cost(draft_);
+    const bool doubtful = had_to && !draft_.harmless_since(mark_, Caution::kWorstUse);
+    if (doubtful && !best_.doubtful && required_part(cost) == required_part(best_.cost)) return;
     // No host sleeps while room for failures is lacking.
     const auto sleeps = [](const Change& change) { return !change.vm && change.becomes == HostState::kOff; };
     if (!beats_best(cost) || (cost[kMissingSpares] > 0 && std::ranges::any_of(draft_.changes(mark_), sleeps)))
       return;
     if (required_part(cost) == Cost{} && required_part(best_.cost) != Cost{}) first_mended_ = state;
-    best_ = {state, cost, price.wakings, cpu_excesses()};
+    best_ = {state, cost, price.wakings, cpu_excesses(), doubtful};
   }
 
   void expand(State state, const Price& price) {
@@ -147,9 +151,13 @@ class Search {
         if (host == host_in(state, slot) || !draft_.movable(vm) ||
             draft_.step_misfit(vm, host) != Misfit::kNone)
           continue;
-        const bool hot = draft_.heat_misfit(vm, host, Caution::kKnownUse) != Misfit::kNone;
-        const Price next{price.steps + 1, price.wakings, price.hot_stops + (hot ? 1 : 0),
-                         price.disturbance + price_of(slot, host), price.fullness + fullness_with(vm, host)};
+        const Misfit heat = draft_.heat_misfit(vm, host, Caution::kWorstUse);
+        const Price next{price.steps + 1,
+                         price.wakings,
+                         price.hot_stops + static_cast<int>(heat == Misfit::kHot),
+                         price.doubtful_stops + static_cast<int>(heat == Misfit::kUseUnknown),
+                         price.disturbance + price_of(slot, host),
+                         price.fullness + fullness_with(vm, host) + unknown_share(host)};
         reach(with_host(state, slot, host), {next, state, {.vm = vm, .to = host}});
       }
     }
@@ -166,6 +174,13 @@ class Search {
   double fullness_with(VmId vm, HostId host) const {
     const Mebibytes left = fleet_.free(host).memory - fleet_.spec(vm).held().memory;
     return 1 - ratio(left, std::max<Mebibytes>(fleet_.capacity(host).memory, 1));
+  }
+
+  double unknown_share(HostId host) const {
+    const UseBook& use = fleet_.use();
+    if (!use.knows_any_cpu()) return 0;
+    return ratio(use.most_cpu(host) - use.least_cpu(host),
+                 std::max<MilliCpus>(fleet_.spec(host).size.cpus, 1));
   }
 
   void expand_power(State state, Price price, HostId host) {

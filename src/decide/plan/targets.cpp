@@ -38,6 +38,30 @@ ScoreTerm heat_term(const Draft& draft) {
   return {.name = "CPU use", .weight = kFitWeight / 2, .cost = heat};
 }
 
+bool is_partly_measured(const Fleet& fleet) {
+  for (const HostId host : fleet.hosts()) {
+    if (!fleet.use().knows_cpu(host)) return fleet.use().knows_any_cpu();
+  }
+  return false;
+}
+
+// It outweighs all but hard rules, so known use alone decides only where no host is sure to stay cool.
+ScoreTerm worst_heat_term(const Draft& draft) {
+  const auto might_run_hot = [&draft](const Candidate& candidate, HostId host) {
+    return draft.heat_misfit(candidate.vm, host, Caution::kWorstUse) == Misfit::kNone ? 0 : kFullCost;
+  };
+  return {.name = "might run hot", .weight = 600 * kFitWeight, .cost = might_run_hot};
+}
+
+ScoreTerm unknown_use_term(const Fleet& fleet) {
+  const auto unknown = [&fleet](const Candidate&, HostId host) {
+    const double share = ratio(fleet.use().most_cpu(host) - fleet.use().least_cpu(host),
+                               std::max<MilliCpus>(fleet.spec(host).size.cpus, 1));
+    return static_cast<Score>(std::min(share, 10.0) * kFullCost);
+  };
+  return {.name = "unknown CPU use", .weight = kFitWeight, .cost = unknown};
+}
+
 ScoreTerm headroom_term() {
   const auto fullness = [](const Candidate& candidate, const HostGroup& hosts) {
     const Resources taken = hosts.capacity - hosts.most_free + candidate.size;
@@ -57,6 +81,8 @@ ScoreTable target_terms(const Draft& draft, TargetStyle style) {
   } else {
     terms.insert(terms.end(), {heat_term(draft), headroom_term()});
   }
+  if (is_partly_measured(draft.fleet()))
+    terms.insert(terms.end(), {worst_heat_term(draft), unknown_use_term(draft.fleet())});
   return terms;
 }
 
