@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "app/scale/gauges.h"
 #include "app/scale/scale_runner.h"
 #include "config/config.h"
 #include "config/toml_document.h"

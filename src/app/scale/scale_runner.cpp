@@ -1,14 +1,13 @@
 #include "app/scale/scale_runner.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-#include <condition_variable>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
 
+#include "app/scale/crew.h"
+#include "app/scale/gauges.h"
 #include "formats/scale_model_file.h"
 #include "platforms/kubernetes/workloads.h"
 
@@ -23,51 +22,6 @@ constexpr Millis kSlowRound = 2 * kSecond;
 constexpr Millis kHistoryWait = kMinute;  // Before deciding without it.
 constexpr Millis kHistoryRetry = kMinute;
 constexpr Millis kSaveEvery = 15 * kMinute;
-
-// One thread's connections.
-struct Tools {
-  std::unique_ptr<ServiceMetrics> metrics;
-  std::unique_ptr<Workloads> workloads;
-};
-
-// Threads that take tasks in turn. Tasks that have not begun when it ends are dropped.
-class Crew {
- public:
-  using Task = std::function<void(Tools&)>;
-
-  Crew(std::size_t size, const std::function<Tools()>& make_tools) {
-    for (std::size_t index = 0; index < size; ++index)
-      threads_.emplace_back(
-          [this, tools = make_tools()](const std::stop_token& stop) mutable { work(stop, tools); });
-  }
-
-  void post(Task task) {
-    const std::scoped_lock lock(mutex_);
-    tasks_.push_back(std::move(task));
-    posted_.notify_one();
-  }
-  void ask_to_stop() {
-    for (std::jthread& thread : threads_) thread.request_stop();
-  }
-  void join() { threads_.clear(); }
-
- private:
-  void work(const std::stop_token& stop, Tools& tools) {
-    std::unique_lock lock(mutex_);
-    while (posted_.wait(lock, stop, [this] { return !tasks_.empty(); }) && !stop.stop_requested()) {
-      const Task task = std::move(tasks_.front());
-      tasks_.pop_front();
-      lock.unlock();
-      task(tools);
-      lock.lock();
-    }
-  }
-
-  std::mutex mutex_;
-  std::condition_variable_any posted_;
-  std::deque<Task> tasks_;
-  std::vector<std::jthread> threads_;
-};
 
 // Whatever goes wrong with one service is that service's problem alone.
 std::optional<std::string> failure_of(const std::string& deed, const std::function<void()>& attempt) {
@@ -125,49 +79,6 @@ bool has_passed(std::optional<Millis> since, Millis pause, Millis now) {
   return !since || now >= *since + pause || now < *since;
 }
 
-std::string label_value(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '\\' || letter == '"' || letter == '\n') escaped += '\\';
-    escaped += letter == '\n' ? 'n' : letter;
-  }
-  return escaped;
-}
-
-// Scrapers add their own `namespace` and `service`, and would rename labels of those names.
-std::string labels_of(const ScaledService& service) {
-  const WorkloadId workload = service.workload.value_or(WorkloadId());
-  return fmt::format(R"(berth_service="{}",workload_namespace="{}",workload="{}")", label_value(service.name),
-                     label_value(workload.space), label_value(workload.name));
-}
-
-struct Gauge {
-  std::string_view name;
-  std::string_view help;
-  std::optional<double> (*value)(const ServiceReport&);
-};
-
-using Value = std::optional<double>;
-
-constexpr std::array kGauges{
-    Gauge{"berth_wanted_replicas", "The count for an autoscaler to follow. Absent when Berth cannot decide.",
-          [](const ServiceReport& report) {
-            return report.decision && report.action == ScaleAction::kPublished
-                       ? Value(report.decision->replicas)
-                       : Value();
-          }},
-    Gauge{"berth_service_decided_replicas", "The latest decision, in any mode.",
-          [](const ServiceReport& report) {
-            return report.decision ? Value(report.decision->replicas) : Value();
-          }},
-    Gauge{"berth_service_replicas", "The workload's count.",
-          [](const ServiceReport& report) { return Value(report.replicas); }},
-    Gauge{"berth_service_load", "The first metric.", [](const ServiceReport& report) { return report.load; }},
-    Gauge{"berth_service_forecast", "Its upper forecast, until a replica added now would serve.",
-          [](const ServiceReport& report) { return report.decision ? report.decision->forecast : Value(); }},
-    Gauge{"berth_service_problems", "How many problems the latest round had.",
-          [](const ServiceReport& report) { return Value(static_cast<double>(report.problems.size())); }}};
-
 }  // namespace
 
 class ScaleRunner::Machine {
@@ -182,7 +93,7 @@ class ScaleRunner::Machine {
                    ? std::make_shared<kubernetes::Login>(config.kubernetes)
                    : nullptr),
         trainers_(std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 1, kTrainingThreads),
-                  [] { return Tools(); }),
+                  [] { return ServiceTools(); }),
         historians_(crew(kHistoryThreads)),
         slow_(crew(kRoundThreads)),
         quick_(crew(is_trial ? kTrainingThreads : kRoundThreads)) {
@@ -208,7 +119,7 @@ class ScaleRunner::Machine {
       entry.in_round = true;
       entry.last_round = now;
       // Services that wait for a time limit queue only behind each other.
-      (entry.is_slow ? slow_ : quick_).post([this, &entry](Tools& tools) { run_round(entry, tools); });
+      (entry.is_slow ? slow_ : quick_).post([this, &entry](ServiceTools& tools) { run_round(entry, tools); });
     }
     return std::exchange(news_, {});
   }
@@ -239,15 +150,15 @@ class ScaleRunner::Machine {
  private:
   Crew crew(std::size_t most) const {
     return {std::min(most, config_.services.size()), [this] {
-              return Tools{config_.connect_metrics(),
-                           login_ ? std::make_unique<kubernetes::ApiWorkloads>(login_) : nullptr};
+              return ServiceTools{config_.connect_metrics(),
+                                  login_ ? std::make_unique<kubernetes::ApiWorkloads>(login_) : nullptr};
             }};
   }
 
   void start_fetch(Entry& entry, Millis now) {
     if (entry.has_history || entry.fetching || !has_passed(entry.last_fetch, kHistoryRetry, now)) return;
     entry.fetching = true;
-    historians_.post([this, &entry](Tools& tools) {
+    historians_.post([this, &entry](ServiceTools& tools) {
       const ScaleSettings& settings = entry.service.settings;
       std::optional<Series> past;
       const auto problem = failure_of("its history cannot be read", [&] {
@@ -285,7 +196,7 @@ class ScaleRunner::Machine {
     if (!due) return;
     entry.training = true;
     ++trainings_;
-    trainers_.post([this, &entry, job = std::move(*due)](Tools&) {
+    trainers_.post([this, &entry, job = std::move(*due)](ServiceTools&) {
       std::shared_ptr<const ScaleModel> model;
       const auto problem = failure_of("its training failed", [&] { model = train_scale_model(job); });
       const std::scoped_lock done(mutex_);
@@ -296,7 +207,7 @@ class ScaleRunner::Machine {
     });
   }
 
-  void run_round(Entry& entry, Tools& tools) {
+  void run_round(Entry& entry, ServiceTools& tools) {
     ServiceReport report{.time = clock_()};
     const auto failure = failure_of("internal error, which is a bug in Berth", [&] {
       const bool has_new_model = take_deliveries(entry);
@@ -348,18 +259,5 @@ std::vector<ServiceNews> ScaleRunner::finish(std::vector<std::string>& warnings)
   return machine_->finish(warnings);
 }
 std::string ScaleRunner::metrics_page() const { return machine_->metrics_page(); }
-
-std::string scale_metrics_page(const std::vector<ServiceNews>& latest, Millis now, Millis expiry_ms) {
-  std::string page;
-  for (const Gauge& gauge : kGauges) {
-    page += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", gauge.name, gauge.help);
-    for (const auto& [service, report] : latest) {
-      const Value value = gauge.value(report);
-      if (value && !has_passed(report.time, expiry_ms, now))
-        page += fmt::format("{}{{{}}} {}\n", gauge.name, labels_of(*service), *value);
-    }
-  }
-  return page;
-}
 
 }  // namespace berth

@@ -11,11 +11,6 @@
 
 namespace berth {
 
-struct ServiceNews {
-  const ScaledService* service = nullptr;
-  ServiceReport report;
-};
-
 // Its functions are for one thread, except `metrics_page`. The configuration must outlive it.
 class ScaleRunner {
  public:
@@ -40,8 +35,5 @@ class ScaleRunner {
   class Machine;
   std::unique_ptr<Machine> machine_;
 };
-
-// In Prometheus' text format. A report counts only until `expiry_ms` after its time.
-std::string scale_metrics_page(const std::vector<ServiceNews>& latest, Millis now, Millis expiry_ms);
 
 }  // namespace berth

@@ -30,6 +30,11 @@ struct ServiceReport {
   bool remote_failed = false;
 };
 
+struct ServiceNews {
+  const ScaledService* service = nullptr;
+  ServiceReport report;
+};
+
 class ServiceLoop {
  public:
   // A trial makes every check, but writes and publishes nothing.

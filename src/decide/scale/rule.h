@@ -59,6 +59,9 @@ struct RuleMaker {
 extern const RuleMaker kStarixRule;
 extern const RuleMaker kBerthRule;
 
+// Null for a policy that does not forecast. Throws InputError.
+const RuleMaker* maker_of(std::string_view policy);
+
 // Rounded up, but not by a rounding error.
 inline int whole_replicas(double need) {
   return static_cast<int>(std::clamp<double>(std::ceil(need - 1e-9), 1, kMostReplicas));

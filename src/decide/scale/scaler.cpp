@@ -5,121 +5,18 @@
 #include <utility>
 
 #include "base/phrases.h"
-#include "decide/scale/memory.h"
+#include "decide/scale/course.h"
+#include "decide/scale/demand.h"
+#include "decide/scale/restraint.h"
 #include "decide/scale/rule.h"
 
 namespace berth {
 namespace {
 
-constexpr std::array<ScalePolicyInfo, 3> kPolicies{{
-    {"hpa", "Kubernetes' rule, on the present load"},
-    {"starix", "Covers the forecast of a four-branch network"},
-    {kDefaultScalePolicy, "Weighs replicas against the risk of falling short"},
-}};
-constexpr std::array<const RuleMaker*, kPolicies.size()> kMakers{nullptr, &kStarixRule, &kBerthRule};
-
 constexpr double kHpaTolerance = 0.1;
-constexpr RateLimit kHpaRise{.replicas = 4, .share = 1, .period_ms = 15 * kSecond};
 constexpr std::size_t kLeastTrainingRows = 64;
 // A rollout that is stuck must not starve the service.
 constexpr Millis kLongestRolloutHold = 15 * kMinute;
-constexpr double kLargestSample = 1e100;
-constexpr Millis kLongAgo = -(Millis{1} << 52);
-constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
-
-// Null for a policy that does not forecast.
-const RuleMaker* maker_of(std::string_view policy) {
-  return kMakers[static_cast<std::size_t>(&find_scale_policy(policy) - kPolicies.data())];
-}
-
-double usable(double value, const ScaleMetric& metric) {
-  return std::abs(value) <= kLargestSample && (value >= 0 || !metric.capacity) ? value : kUnknown;
-}
-
-// What the samples of one observation say.
-struct Demand {
-  std::vector<double> samples;  // NaN where unusable.
-  double need = 0;              // By the usable ones.
-  std::size_t deciding = 0;
-  bool saturated = false;
-  std::string fault;  // A clause that says why `need` may be too low. Empty if it can be trusted.
-};
-
-Demand demand_of(const ServiceObservation& seen, const ScaleSettings& settings) {
-  ensure(seen.samples.size() == settings.metrics.size(), "an observation has a sample per metric");
-  Demand demand;
-  for (std::size_t index = 0; index < seen.samples.size(); ++index) {
-    const ScaleMetric& metric = settings.metrics[index];
-    const auto [given, state] = seen.samples[index];
-    const bool present = state == SampleState::kFresh || state == SampleState::kSaturated;
-    const double value = demand.samples.emplace_back(present ? usable(given, metric) : kUnknown);
-    if (!metric.capacity) continue;
-    if (is_known(value)) {
-      demand.saturated |= state == SampleState::kSaturated;
-      if (value / *metric.capacity > demand.need) demand.deciding = index;
-      demand.need = std::max(demand.need, value / *metric.capacity);
-    } else if (demand.fault.empty()) {
-      const char* absence = state == SampleState::kStale ? "stale" : "missing";
-      demand.fault = fmt::format("{} is {}", metric.name, present ? "not a usable number" : absence);
-    }
-  }
-  // Metrics that are summed over ready replicas read as zero without any.
-  if (seen.ready <= 0 && demand.fault.empty()) {
-    demand.fault = "no replica is ready";
-    std::ranges::fill(demand.samples, kUnknown);
-  }
-  return demand;
-}
-
-// The furthest that `count` may go, with `sign` 1 for up. One step may span several periods.
-int furthest(const RateLimit& limit, int count, int sign, Millis elapsed_ms) {
-  constexpr Millis kMostPeriods = 1000;
-  double reached = count;
-  for (Millis left = std::clamp<Millis>(elapsed_ms / limit.period_ms, 1, kMostPeriods); left > 0; --left) {
-    const double change = std::max<double>(limit.replicas, std::ceil(reached * limit.share - 1e-9));
-    reached = std::clamp<double>(reached + sign * change, 1, kMostReplicas);
-  }
-  return static_cast<int>(reached);
-}
-
-// All that changes between decisions, apart from the history and the model.
-struct Course {
-  Course(const ScaleSettings& settings, const RuleMaker* maker)
-      : needed(settings.stabilization_ms),
-        decided(static_cast<Millis>(lead_rows(settings) + 1) * settings.step_ms),
-        actual(
-            std::max(settings.rise.value_or(kHpaRise).period_ms, settings.fall.value_or(kHpaRise).period_ms)),
-        rule(maker != nullptr ? maker->make(settings) : nullptr) {}
-
-  void save(std::vector<double>& state) const {
-    for (const Millis time : {last_seen, last_row, next_training, rollout_began, rollout_seen}) {
-      state.push_back(static_cast<double>(time));
-    }
-    state.push_back(standing);
-    for (const RecentCounts* counts : {&needed, &decided, &actual}) counts->save(state);
-    if (rule) rule->save(state);
-  }
-
-  void restore(ParameterReader& state) {
-    for (Millis* time : {&last_seen, &last_row, &next_training, &rollout_began, &rollout_seen}) {
-      *time = std::llround(state.within(-0x1p53, 0x1p53));
-    }
-    standing = static_cast<int>(state.within(0, kMostReplicas));
-    for (RecentCounts* counts : {&needed, &decided, &actual}) counts->restore(state);
-    if (rule) rule->restore(state);
-  }
-
-  Millis last_seen = kLongAgo;
-  Millis last_row = kLongAgo;  // The latest that the rule saw.
-  Millis next_training = kLongAgo;
-  Millis rollout_began = kLongAgo;
-  Millis rollout_seen = kLongAgo;
-  int standing = 0;  // The last decision.
-  RecentCounts needed;
-  RecentCounts decided;
-  RecentCounts actual;
-  std::unique_ptr<ScaleRule> rule;
-};
 
 }  // namespace
 
@@ -148,7 +45,7 @@ class Scaler::Machine {
       const Series& source = is_past ? past : own;
       const std::size_t row = is_past ? from_past++ : from_own++;
       for (std::size_t metric = 0; metric < samples.size(); ++metric) {
-        samples[metric] = usable(source.metrics[metric][row], settings_.metrics[metric]);
+        samples[metric] = usable_sample(source.metrics[metric][row], settings_.metrics[metric]);
       }
       merged.record(source.time_of(row), samples);
     }
@@ -158,7 +55,7 @@ class Scaler::Machine {
   ScaleDecision decide(ServiceObservation seen) {
     seen.replicas = std::clamp(seen.replicas, 0, kMostReplicas);
     const Millis elapsed_ms = pass_time(seen);
-    const Demand demand = demand_of(seen, settings_);
+    const ServiceDemand demand = demand_of(seen, settings_);
     const bool unsettled = is_unsettled(seen);
     const bool waits =
         unsettled && seen.time - course_.rollout_began < kLongestRolloutHold + settings_.startup_ms;
@@ -179,7 +76,10 @@ class Scaler::Machine {
     }
     // Not even the maximum takes replicas from a service whose load is unknown.
     const int most = std::max(settings_.max_replicas, waits || !demand.fault.empty() ? seen.replicas : 0);
-    if (seen.replicas > 0) restrain(seen, std::min(elapsed_ms, settings_.step_ms), most, decision);
+    if (seen.replicas > 0) {
+      limit_rates(settings_, course_.actual, seen, std::min(elapsed_ms, settings_.step_ms), decision);
+      limit_count(settings_.min_replicas, most, decision);
+    }
     decision.reason += '.';
 
     if (course_.rule && decision.replicas != course_.standing)
@@ -225,7 +125,7 @@ class Scaler::Machine {
     require(saved.startup_ms == settings_.startup_ms, "it is for another start-up time");
     require(std::ranges::equal(saved.metrics, settings_.metrics, {}, {}, &ScaleMetric::name),
             "it is for other metrics");
-    Course course(settings_, maker_);
+    ScaleCourse course(settings_, maker_);
     std::shared_ptr<const ScaleModel> model;
     ParameterReader state(saved.state);
     ParameterReader parameters(saved.model);
@@ -245,7 +145,7 @@ class Scaler::Machine {
     const Millis longest_pause = 2 * settings_.step_ms + kMinute;
     if (seen.time < course_.last_seen - longest_pause) {
       // The clock was set back, so what was timed by it no longer holds.
-      course_ = Course(settings_, maker_);
+      course_ = ScaleCourse(settings_, maker_);
       if (seen.time < history_.series().time_of(history_.series().rows()))
         history_ = RollingSeries(settings_);
     }
@@ -278,7 +178,7 @@ class Scaler::Machine {
             .reason = "Rising reactively for the load that can be seen, though  " + cause};
   }
 
-  ScaleDecision follow(const ServiceObservation& seen, const Demand& demand) {
+  ScaleDecision follow(const ServiceObservation& seen, const ServiceDemand& demand) {
     const Millis window_began = seen.time - settings_.stabilization_ms;
     const int recently_needed = course_.needed.range(window_began, 1).max;
     std::optional<Proposal> proposal = predict(seen, demand, recently_needed);
@@ -300,7 +200,8 @@ class Scaler::Machine {
     return {std::max(proposal->replicas, kept), mode, std::move(proposal->reason), proposal->forecast};
   }
 
-  std::optional<Proposal> predict(const ServiceObservation& seen, const Demand& demand, int recently_needed) {
+  std::optional<Proposal> predict(const ServiceObservation& seen, const ServiceDemand& demand,
+                                  int recently_needed) {
     if (!model_) return std::nullopt;
     const Series& series = history_.series();
     const Millis row = series.time_of(series.rows() - 1);
@@ -320,7 +221,7 @@ class Scaler::Machine {
   }
 
   // The rule of the Horizontal Pod Autoscaler.
-  Proposal react(const ServiceObservation& seen, const Demand& demand) const {
+  Proposal react(const ServiceObservation& seen, const ServiceDemand& demand) const {
     const double use = demand.need / std::max(seen.ready, 1);
     const bool tolerated = std::abs(use / settings_.reactive_target - 1) <= kHpaTolerance;
     const int replicas = tolerated ? seen.replicas : whole_replicas(demand.need / settings_.reactive_target);
@@ -340,28 +241,6 @@ class Scaler::Machine {
                        duration_text(least_history_ms()));
   }
 
-  // Applies the rates of change, and then the bounds.
-  void restrain(const ServiceObservation& seen, Millis elapsed_ms, int most_replicas,
-                ScaleDecision& decision) const {
-    const int wanted = decision.replicas;
-    const auto limit = [&](int least, int most, const char* cause) {
-      if (decision.replicas >= least && decision.replicas <= most) return;
-      decision.replicas = std::clamp(decision.replicas, least, most);
-      decision.reason += fmt::format("; {} makes it {}", cause, decision.replicas);
-    };
-    if (const auto& rise = settings_.rise; rise && wanted > seen.replicas) {
-      const int from = course_.actual.range(seen.time - rise->period_ms, seen.replicas).min;
-      limit(1, std::max(seen.replicas, furthest(*rise, from, 1, elapsed_ms)), "the limit on rising");
-    }
-    if (const auto& fall = settings_.fall; fall && wanted < seen.replicas) {
-      const int from = course_.actual.range(seen.time - fall->period_ms, seen.replicas).max;
-      limit(std::min(seen.replicas, furthest(*fall, from, -1, elapsed_ms)), kMostReplicas,
-            "the limit on falling");
-    }
-    limit(settings_.min_replicas, kMostReplicas, "the minimum");
-    limit(1, most_replicas, "the maximum");
-  }
-
   Millis known_ms() const {
     return std::ranges::count_if(history_.series().metrics.front(), is_known) * settings_.step_ms;
   }
@@ -375,29 +254,13 @@ class Scaler::Machine {
   const RuleMaker* maker_;
   ScaleSettings settings_;
   RollingSeries history_;
-  Course course_;
+  ScaleCourse course_;
   std::shared_ptr<const ScaleModel> model_;
 };
 
 std::string_view scale_mode_name(ScaleMode mode) {
   constexpr std::array<std::string_view, 3> kNames{"predictive", "reactive", "holding"};
   return kNames[static_cast<std::size_t>(mode)];
-}
-
-std::span<const ScalePolicyInfo> scale_policies() { return kPolicies; }
-
-const ScalePolicyInfo& find_scale_policy(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const ScalePolicyInfo& info : kPolicies) {
-    if (info.name == name) return info;
-    names.push_back(info.name);
-  }
-  throw InputError(fmt::format("unknown policy \"{}\"; choose from {}", name, fmt::join(names, ", ")));
-}
-
-std::shared_ptr<const ScaleModel> train_scale_model(const TrainingJob& job) {
-  const RuleMaker* maker = maker_of(job.policy);
-  return maker == nullptr ? nullptr : std::make_shared<const ScaleModel>(maker->train(job));
 }
 
 Scaler::Scaler(std::string_view policy, ScaleSettings settings) {

@@ -1,0 +1,24 @@
+// Which samples can be trusted, and how many replicas they would fill.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decide/scale/scaler.h"
+
+namespace berth {
+
+struct ServiceDemand {
+  std::vector<double> samples;  // NaN where unusable.
+  double need = 0;              // By the usable ones.
+  std::size_t deciding = 0;
+  bool saturated = false;
+  std::string fault;  // A clause that says why `need` may be too low. Empty if it can be trusted.
+};
+
+ServiceDemand demand_of(const ServiceObservation& seen, const ScaleSettings& settings);
+
+// `value`, or NaN if it cannot be a sample of `metric`.
+double usable_sample(double value, const ScaleMetric& metric);
+
+}  // namespace berth
