@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common import Json, parser_for, percent, print_table, run_json, shared_folder
 
-MODELS = ["persistence", "seasonal-naive", "gp", "sparse-gp", "auto"]
+MODELS = ["persistence", "seasonal-naive", "gp", "sparse-gp", "auto", "starix"]
 GAUSSIAN = ["gp", "sparse-gp"]
 Scores = dict[str, dict[str, Json]]  # By series, then model.
 
@@ -88,7 +88,7 @@ def main() -> None:
                     ["Series", "Exact", "Sparse", "Times faster", "Sparse error / exact"],
                     (solver_row(timer, series) for series in [synthetic, *real]))
     if real:
-        scores = backtests(berth, real)
+        scores = backtests(berth, real, "--model", "starix")
         print_losses(scores)
         print_coverage(scores, backtests(berth, real, "--uncalibrated"))
 

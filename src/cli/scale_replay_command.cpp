@@ -72,11 +72,14 @@ Millis start_of(const Arguments& args, const SeriesFile& input) {
 }
 
 std::vector<std::string_view> policies_of(const Arguments& args) {
-  std::vector<std::string_view> policies =
+  const std::vector<std::string_view> asked =
       args.all_parsed("--policy", [](const std::string& name) { return find_scale_policy(name).name; });
-  if (policies.size() > 1 && args.has("--decisions")) throw InputError("--decisions", "takes one --policy");
-  if (!policies.empty()) return policies;
-  for (const ScalePolicyInfo& info : scale_policies()) policies.push_back(info.name);
+  if (asked.size() > 1 && args.has("--decisions")) throw InputError("--decisions", "takes one --policy");
+  // In one order, since reports set the last against the HPA.
+  std::vector<std::string_view> policies;
+  for (const ScalePolicyInfo& info : scale_policies()) {
+    if (asked.empty() || std::ranges::count(asked, info.name) > 0) policies.push_back(info.name);
+  }
   return policies;
 }
 

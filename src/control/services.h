@@ -55,6 +55,7 @@ struct MetricSource {
 struct MetricReading {
   std::optional<double> value;  // Finite.
   std::optional<Millis> sampled;
+  std::optional<std::string> unscraped;  // A target that lately had a part in the value, and now fails.
 };
 
 class ServiceMetrics {

@@ -13,8 +13,8 @@ namespace {
 
 // Rises whenever the layout or the meaning of either list of numbers changes.
 constexpr std::int64_t kVersion = 1;
-constexpr std::array<std::string_view, 7> kKeys{"version", "policy", "step_ms", "startup_ms",
-                                                "metrics", "state",  "model"};
+constexpr std::array<std::string_view, 8> kKeys{"version", "policy",  "step_ms", "startup_ms",
+                                                "metrics", "queries", "state",   "model"};
 
 std::vector<double> numbers_of(const JsonValue& list) {
   constexpr double kLargest = std::numeric_limits<double>::max();
@@ -23,18 +23,22 @@ std::vector<double> numbers_of(const JsonValue& list) {
   return numbers;
 }
 
+std::string quoted_list(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted;
+  for (const std::string& text : texts) quoted.push_back(json_quoted(text));
+  return fmt::to_string(fmt::join(quoted, ", "));
+}
+
 }  // namespace
 
 void write_scale_model(const std::filesystem::path& path, const SavedScaler& saved) {
-  std::vector<std::string> names;
-  for (const std::string& name : saved.metrics) names.push_back(json_quoted(name));
   OutputFile file(path);
   // fmt writes the shortest digits that read back as the same number.
-  file.write(
-      fmt::format("{{\"version\": {}, \"policy\": {}, \"step_ms\": {}, \"startup_ms\": {},\n"
-                  " \"metrics\": [{}],\n \"state\": [{}],\n \"model\": [{}]}}\n",
-                  kVersion, json_quoted(saved.policy), saved.step_ms, saved.startup_ms,
-                  fmt::join(names, ", "), fmt::join(saved.state, ","), fmt::join(saved.model, ",")));
+  file.write(fmt::format(
+      "{{\"version\": {}, \"policy\": {}, \"step_ms\": {}, \"startup_ms\": {},\n"
+      " \"metrics\": [{}],\n \"queries\": [{}],\n \"state\": [{}],\n \"model\": [{}]}}\n",
+      kVersion, json_quoted(saved.policy), saved.step_ms, saved.startup_ms, quoted_list(saved.metrics),
+      quoted_list(saved.queries), fmt::join(saved.state, ","), fmt::join(saved.model, ",")));
   file.commit();
 }
 
@@ -48,6 +52,7 @@ SavedScaler read_scale_model(const std::filesystem::path& path) {
                     .model = numbers_of(root.at("model")),
                     .state = numbers_of(root.at("state"))};
   for (const JsonValue& name : root.at("metrics").items()) saved.metrics.emplace_back(name.text());
+  for (const JsonValue& query : root.at("queries").items()) saved.queries.emplace_back(query.text());
   return saved;
 }
 

@@ -69,6 +69,10 @@ std::vector<std::string> caveats(const ScaleComparison& comparison) {
     found.push_back(fmt::format("{} acted reactively for {}, with too little history or data to forecast.",
                                 run.policy, rows_text(comparison, run.reactive_rows)));
   }
+  if (&run != hpa_of(comparison) && run.shortfall > comparison.settings.shortfall) {
+    found.push_back(fmt::format("{} fell short more often than its target of {}, which is a long-run aim.",
+                                run.policy, level_text(comparison.settings.shortfall)));
+  }
   if (run.holding_rows > 0) {
     found.push_back(fmt::format("The count was held for {} without a usable sample.",
                                 quantity_text(run.holding_rows, "row")));
@@ -98,28 +102,36 @@ Table table_of(const ScaleComparison& comparison) {
   return table;
 }
 
-// Each point is the highest of `stride` rows, so that no burst drops out of a chart.
+// The row of the highest load from `first` to before `end`, counted from the first that is replayed.
+std::size_t busiest_row(const ScaleComparison& comparison, std::size_t first, std::size_t end) {
+  std::size_t busiest = first;
+  double highest = -1;
+  for (std::size_t index = first; index < end; ++index) {
+    const double need = need_at(comparison.input.series, comparison.settings, comparison.first_row() + index);
+    if (need > highest) busiest = index;
+    highest = std::fmax(highest, need);
+  }
+  return busiest;
+}
+
+// Each point is the busiest of `stride` rows, so that no burst drops out of a chart. All lines show that one
+// row: the highest of each would set a forecast beside a load that it was not made at.
 Json chart_json(const ScaleComparison& comparison, std::size_t first, std::size_t end) {
   const Series& series = comparison.input.series;
   const ScaleSettings& settings = comparison.settings;
   const std::size_t stride = (end - first + kChartPoints - 1) / kChartPoints;
+  std::vector<std::size_t> shown;
+  for (std::size_t index = first; index < end; index += stride)
+    shown.push_back(busiest_row(comparison, index, std::min(end, index + stride)));
   const auto line = [&](const std::function<double(std::size_t)>& value_at) {
-    Json points = Json::array();
-    for (std::size_t index = first; index < end; index += stride) {
-      double highest = value_at(index);
-      for (std::size_t next = index + 1; next < std::min(end, index + stride); ++next) {
-        highest = std::fmax(highest, value_at(next));
-      }
-      points.push_back(is_known(highest) ? Json(std::round(highest * 1000) / 1000) : Json());
-    }
-    return points;
+    return array_json(shown, [&](std::size_t index) {
+      const double value = value_at(index);
+      return is_known(value) ? Json(std::round(value * 1000) / 1000) : Json();
+    });
   };
   const std::size_t offset = comparison.first_row();
-  Json times = Json::array();
-  for (std::size_t index = first; index < end; index += stride)
-    times.push_back(to_seconds(series.time_of(offset + index)));
   const double capacity = settings.metrics.front().capacity.value_or(1);
-  return {{"times_s", times},
+  return {{"times_s", line([&](std::size_t index) { return to_seconds(series.time_of(offset + index)); })},
           {"load", line([&](std::size_t index) { return need_at(series, settings, offset + index); })},
           {"forecast",
            line([&](std::size_t index) { return comparison.runs.back().forecasts[index] / capacity; })},
@@ -132,13 +144,7 @@ Json chart_json(const ScaleComparison& comparison, std::size_t first, std::size_
 // The first row of the stretch around the highest load.
 std::size_t busiest_stretch(const ScaleComparison& comparison, std::size_t length) {
   const std::size_t rows = replayed_rows(comparison);
-  std::size_t busiest = 0;
-  double highest = 0;
-  for (std::size_t index = 0; index < rows; ++index) {
-    const double need = need_at(comparison.input.series, comparison.settings, comparison.first_row() + index);
-    if (need > highest) busiest = index;
-    highest = std::fmax(highest, need);
-  }
+  const std::size_t busiest = busiest_row(comparison, 0, rows);
   return std::min(busiest - std::min(busiest, length / 2), rows - length);
 }
 
@@ -146,7 +152,8 @@ Html definitions() {
   return definitions_html(
       {{"Load", "The replicas that the most demanding metric would fill."},
        {"Forecast",
-        "The load that should not be passed, but for the shortfall target, before a new replica serves."},
+        "The load that should not be passed, but for the shortfall target, before a new replica serves. "
+        "It leaps where the load is about to move or has just moved, and may leave the chart there."},
        {"Shortfall", "The share of rows in which load exceeded the replicas that were ready."},
        {"Unserved", "The share of all load that was above them."},
        {"Reversals", "Changes in the opposite direction to the one before."}});
@@ -200,7 +207,7 @@ std::string scale_html(const ScaleComparison& comparison) {
   Html results = table_html(table_of(comparison));
   for (const std::string& caveat : caveats(comparison)) results += Html::labelled("p", caveat, "caveat");
   const std::string pooled =
-      stride > 1 ? " Each point is the highest of " + rows_text(comparison, stride) + '.' : "";
+      stride > 1 ? " Each point is the busiest row of " + rows_text(comparison, stride) + '.' : "";
   const Html charts = chart_html("close-chart", "Around the highest load", "In replicas, row by row.") +
                       legend_html("close-legend") +
                       chart_html("whole-chart", "The whole replay", "In replicas." + pooled) +

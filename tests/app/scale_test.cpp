@@ -3,10 +3,11 @@
 #include <functional>
 
 #include "app/scale/gauges.h"
-#include "app/scale/scale_runner.h"
+#include "base/remote_error.h"
 #include "config/config.h"
+#include "config/scale_config.h"
 #include "config/toml_document.h"
-#include "platforms/prometheus/service_metrics.h"
+#include "platforms/prometheus/selectors.h"
 
 namespace berth {
 namespace {
@@ -20,9 +21,12 @@ using Kind = RemoteError::Kind;
 struct FakeMetrics : ServiceMetrics {
   std::optional<double> load = 100;
   std::optional<Millis> age_ms = 0;
+  std::optional<std::string> unscraped;
 
   MetricReading read(const MetricSource&, Millis now) override {
-    return {.value = load, .sampled = age_ms ? std::optional(now - *age_ms) : std::nullopt};
+    return {.value = load,
+            .sampled = age_ms ? std::optional(now - *age_ms) : std::nullopt,
+            .unscraped = unscraped};
   }
   Series history(const std::vector<MetricSource>&, Millis, Millis, Millis) override { return {}; }
 };
@@ -65,8 +69,9 @@ const char* const kWeb = R"([services.web]
 
 class ScaleLoop : public testing::TestWithParam<const char*> {
  protected:
-  void start(const std::string& mode, bool is_trial = false) {
-    service = read_services(kWeb + ("mode = '" + mode + "'\npolicy = '") + GetParam() + "'").services.front();
+  void start(const std::string& mode, bool is_trial = false, const std::string& more = "") {
+    service = read_services(kWeb + ("mode = '" + mode + "'\npolicy = '") + GetParam() + "'\n" + more)
+                  .services.front();
     loop.emplace(service, is_trial);
   }
   ServiceReport run_for(Millis span) {
@@ -90,7 +95,7 @@ TEST_P(ScaleLoop, FallsOnlyOnAFreshValue) {
   start("write");
   step();
   for (const auto& [load, age_ms] : std::vector<std::pair<std::optional<double>, std::optional<Millis>>>{
-           {std::nullopt, 0}, {-1, 0}, {20, 3 * kMinute}, {20, std::nullopt}}) {
+           {std::nullopt, 0}, {-1, 0}, {20, 3 * kMinute}, {20, -kHour}, {20, std::nullopt}}) {
     metrics.load = load;
     metrics.age_ms = age_ms;
     EXPECT_EQ(run_for(20 * kMinute).problems.size(), 1);
@@ -99,6 +104,52 @@ TEST_P(ScaleLoop, FallsOnlyOnAFreshValue) {
   metrics.age_ms = 0;
   run_for(20 * kMinute);
   EXPECT_EQ(workloads.state.replicas, 2);
+}
+
+TEST_P(ScaleLoop, RisesButNeverFallsWhileATargetCannotBeScraped) {
+  metrics.unscraped = "10.0.0.7:80";
+  metrics.load = 20;
+  start("publish");
+  EXPECT_EQ(run_for(kHour).action, ScaleAction::kNone);
+  start("write");
+  EXPECT_THAT(run_for(kHour).problems, ElementsAre(HasSubstr("cannot scrape 10.0.0.7:80")));
+  metrics.load = 130;
+  step();
+  metrics.load = 20;
+  run_for(kHour);
+  metrics.unscraped.reset();
+  run_for(4 * kMinute);
+  EXPECT_THAT(workloads.writes, ElementsAre(13));
+  run_for(2 * kMinute);
+  EXPECT_THAT(workloads.writes, ElementsAre(13, 2));
+}
+
+TEST_P(ScaleLoop, AMetricWithoutACapacityMayBeNegative) {
+  start("write", false, "metrics = [{name = 'cold', query = 'degrees', outside = true}]");
+  metrics.load = -5;
+  EXPECT_THAT(step().problems, ElementsAre("load is negative"));
+}
+
+TEST(ScaleAdvice, ForSaturatedReplicasDoesNotGrowWhileNobodyFollowsIt) {
+  for (const auto& [target, wanted] : {std::pair{0.5, 20}, {1.0, 11}}) {
+    ScaledService service = read_services(kWeb + std::string("limit = 10")).services.front();
+    service.settings.reactive_target = target;
+    ServiceLoop loop(service);
+    FakeMetrics metrics;
+    FakeWorkloads workloads;
+    ServiceReport report;
+    for (Millis now = 0; now < kHour; now += kMinute) report = loop.step(now, metrics, &workloads);
+    EXPECT_EQ(report.decision.value_or(ScaleDecision()).replicas, wanted);
+  }
+}
+
+TEST(ScaleModel, IsRefusedForAnotherQuery) {
+  ScaledService service = read_services(kWeb).services.front();
+  const SavedScaler saved = ServiceLoop(service).save();
+  ServiceLoop(service).restore(saved);
+  service.sources.front().query = "load * 1000";
+  EXPECT_THAT([&] { ServiceLoop(service).restore(saved); },
+              testing::ThrowsMessage<InputError>(HasSubstr("other queries")));
 }
 
 TEST_P(ScaleLoop, AnOutageIsNotTakenForIdleness) {
@@ -259,6 +310,12 @@ TEST(ScaleQueries, TheFirstSelectorIsFoundAmongPromQlsOtherWords) {
            {"vector(time())", ""}}) {
     EXPECT_EQ(first_selector(query), selector);
   }
+}
+
+TEST(ScaleQueries, ASelectorOfAnyFormCanBeNarrowed) {
+  for (const auto& [selector, begun] :
+       {std::pair{"a", "a{"}, {"a{}", "a{"}, {"{b='c'}", "{b='c',"}, {"a{b='c',}", "a{b='c',"}})
+    EXPECT_EQ(narrowed_selector(selector, "at", {"x.y", "z"}), begun + std::string(R"(at=~"x\\.y|z"})"));
 }
 
 TEST(ScaleQueries, QuantitiesReadAsInKubernetes) {

@@ -39,6 +39,20 @@ class ScaleReplay(unittest.TestCase):
     def test_says_when_there_was_too_little_history(self) -> None:
         self.assertIn("berth acted reactively for", self.replay("--capacity", 5, "--policy", "berth").stdout)
 
+    def test_sets_berth_against_the_hpa_in_either_order(self) -> None:
+        self.assertRegex(self.replay("--capacity", 5, "--policy", "berth", "--policy", "hpa").stdout,
+                         r"berth used \S+ \w+ replica-hours than an HPA")
+
+    def test_a_long_chart_shows_the_busiest_row_of_each_stretch(self) -> None:
+        self.series.write_text("time,load\n" + "".join(f"{row * 60},{70 if row == 701 else 7}\n"
+                                                       for row in range(1400)))
+        page = self.folder / "page.html"
+        self.replay("--capacity", 1, "--policy", "hpa", "--report", page)
+        text = page.read_text()
+        whole = json.JSONDecoder().raw_decode(text, text.index('"whole":') + len('"whole":'))[0]
+        points = zip(whole["times_s"], whole["load"], whole["runs"][0]["replicas"])
+        self.assertEqual([point for point in points if point[1] > 7], [(701 * 60, 70, 100)])
+
     def test_another_metric_may_have_a_capacity(self) -> None:
         def hours(*flags: str) -> float:
             done = self.replay("--capacity", 500, "--policy", "hpa", "--json", *flags)

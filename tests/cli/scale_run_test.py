@@ -60,13 +60,13 @@ class Cluster(StandIn):
 
 
 class Prometheus(StandIn):
-    """Gives a fresh 35 for any query, and has no history."""
+    """Gives a fresh 35 for any query, and has no history and no failing target."""
 
     def handle(self, request: Request) -> Reply:
         form = request.form()
         value = form.get("time") if "timestamp(" in form["query"] else "35"
         result = [{"metric": {"copy": str(copy)}, "value": [0, value]}
-                  for copy in range(2 if form["query"] == "two" else 1)]
+                  for copy in range({"two": 2, "up == 0": 0}.get(form["query"], 1))]
         return json_reply({
             "status": "success",
             "data": {"resultType": "vector", "result": result if "time" in form else []}})

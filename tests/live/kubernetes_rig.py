@@ -120,6 +120,7 @@ class Rig(ExitStack):
                             "no_proxy": "*", "XDG_STATE_HOME": str(folder),
                             "KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(API_PORT)}
         self.exporter = self.enter_context(Exporter())
+        self.second_exporter = self.enter_context(Exporter())  # For a test to break.
         self.metrics = self.enter_context(MetricsApis())
         self.unready: set[str] = set()  # The apps whose new pods stay as they are.
         self.stopping = threading.Event()
@@ -229,11 +230,11 @@ class Rig(ExitStack):
             ["promtool", "tsdb", "create-blocks-from", "openmetrics", "--quiet", "--max-block-duration=1000h",
              "history.txt", "data"],
             cwd=self.folder, check=True)
+        targets = [target, f"127.0.0.1:{self.second_exporter.port}", "127.0.0.1:8471"]
         (self.folder / "prometheus.yml").write_text(
             json.dumps({
                 "global": {"scrape_interval": "500ms"},
-                "scrape_configs": [
-                    {"job_name": "rig", "static_configs": [{"targets": [target, "127.0.0.1:8471"]}]}]}))
+                "scrape_configs": [{"job_name": "rig", "static_configs": [{"targets": targets}]}]}))
 
     def start_prometheus(self) -> None:
         self.prometheus = self.spawn("prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data",

@@ -15,6 +15,7 @@ from scale_run import ScaleRun
 from stand_in import run_berth
 
 DAY = 86400
+BEGAN = time.time()
 CPU_SECONDS = "container_cpu_usage_seconds_total"
 EXAMPLES = ROOT / "examples/kubernetes"
 HEAD = f'''
@@ -35,7 +36,8 @@ rollout_settle = "1s"
 
 
 def daily_load(moment: float) -> float:
-    return 100 + 60 * math.sin(moment / DAY * 2 * math.pi)
+    """It rises fastest now, so that the time of day at which the tests run changes nothing."""
+    return 100 + 60 * math.sin((moment - BEGAN) / DAY * 2 * math.pi)
 
 
 def history() -> Iterator[tuple[str, int, float]]:
@@ -121,6 +123,23 @@ class KubernetesTest(unittest.TestCase):
         finally:
             rig.start_prometheus()
         rig.wait_for_replicas("cart", 3)
+
+    def test_a_target_that_cannot_be_scraped_is_not_taken_for_less_load(self) -> None:
+        rig, share = self.rig, 'requests{app="halved"}'
+        rig.second_exporter.series[share] = lambda: 30
+        self.deploy("halved", 6, 30)
+        wait_for("both targets", lambda: len(query(share)) == 2)
+        self.configure(service("halved", extra='stabilization = "2s"'))
+        run = self.start()
+        run.expect("halved", load=60)
+        rig.second_exporter.series[share] = lambda: "garbled"
+        try:
+            run.expect("halved", times=12, load=30,
+                       problem=f"cannot scrape 127.0.0.1:{rig.second_exporter.port}")
+            self.assertEqual(run.writes("halved"), [])
+        finally:
+            rig.second_exporter.series.clear()
+        rig.wait_for_replicas("halved", 3)
 
     def test_a_series_that_prometheus_only_repeats_is_stale(self) -> None:
         self.deploy("frozen", 4, f"5 {int(time.time() * 1000)}")

@@ -106,6 +106,35 @@ TEST_P(EveryScalePolicy, UnusableMetricsNeverScaleDown) {
   EXPECT_LT(service.load(50).replicas, 30);
 }
 
+TEST_P(EveryScalePolicy, APartialSampleLetsTheCountRiseButNotFall) {
+  ScaleSettings settings = settings_for(kHour, 5);
+  settings.stabilization_ms = 0;
+  Service service = trained(settings);
+  const int before = service.load(50).replicas;
+  for (int hour = 0; hour < 12; ++hour) EXPECT_GE(service.see({{1, SampleState::kPartial}}).replicas, before);
+  EXPECT_GE(service.see({{400, SampleState::kPartial}}).replicas, 80);
+}
+
+TEST_P(EveryScalePolicy, KeepsACountThatSomeoneElseSetForTheStabilizationWindow) {
+  ScaleSettings settings = settings_for(kHour, 5);
+  settings.stabilization_ms = 3 * kHour;
+  for (const bool restarts : {false, true}) {
+    Service service = trained(settings);
+    service.load(50);
+    if (restarts) service.scaler.restore(service.scaler.save());
+    service.seen.ready = service.seen.replicas = 90;
+    EXPECT_THAT(service.counts({50, 50, 50, 50}), ElementsAre(90, 90, 90, Le(20)));
+  }
+}
+
+TEST_P(EveryScalePolicy, OneWildSampleInTheHistoryDoesNotInflateTheCount) {
+  Series history = noisy_days(520);
+  history.metrics[0][100] = 1e9;
+  Service service(GetParam(), settings_for(kHour, 5));
+  service.learn(history);
+  EXPECT_LE(service.load(daily_wave(520)).replicas, 14);
+}
+
 TEST_P(EveryScalePolicy, CatchesABurstThatNoForecastSaw) {
   Service service = trained();
   EXPECT_LE(service.load(50).replicas, 20);
@@ -168,6 +197,7 @@ TEST_P(EveryScalePolicy, TheMostDemandingMetricDecidesAndAMissingOneBlocksOnlyFa
   const ScaleDecision decision = service.see({usual, usual});
   EXPECT_THAT(decision.replicas, AllOf(Ge(25), Le(40)));
   EXPECT_EQ(service.see({usual, {}}).replicas, decision.replicas);
+  EXPECT_GT(service.see({{50, SampleState::kSaturated}, {}}).replicas, decision.replicas);
   EXPECT_GE(service.see({{5000, SampleState::kFresh}, {}}).replicas, 100);
 }
 

@@ -21,10 +21,18 @@ interface ScalePage {
   close: Stretch;
 }
 
+const HEADROOM = 1.1;
+
 const REPLICAS: Unit = {
   brief: value => value.toLocaleString('en-US'),
   exact: value => value.toLocaleString('en-US', {maximumFractionDigits: 1}),
 };
+
+/** A forecast's rare leap must not flatten the other lines. */
+function ceilingOf(stretch: Stretch): number {
+  const values = [stretch.load, ...stretch.runs.map(run => run.replicas)].flat();
+  return HEADROOM * Math.max(...values.map(value => value ?? 0));
+}
 
 function draw(name: string, stretch: Stretch, dated: boolean): void {
   // The run of most interest comes first, and so is drawn on top.
@@ -43,7 +51,7 @@ function draw(name: string, stretch: Stretch, dated: boolean): void {
     series,
     times,
     span: {begin: times[0] ?? 0, finish: times[times.length - 1] ?? 0, dated},
-    unit: REPLICAS,
+    unit: {...REPLICAS, ceiling: ceilingOf(stretch)},
     fromZero: true,
     legend: new Legend(byId(`${name}-legend`), series.filter(hasValues)),
     emptyText: 'No row was replayed.',

@@ -20,7 +20,9 @@ constexpr std::size_t kTrainingThreads = 4;
 constexpr std::size_t kMostTrainings = 16;  // Each holds a copy of its history while it waits.
 constexpr Millis kSlowRound = 2 * kSecond;
 constexpr Millis kHistoryWait = kMinute;  // Before deciding without it.
-constexpr Millis kHistoryRetry = kMinute;
+// Reading history is heavy work for a Prometheus that is failing already, so the pause doubles.
+constexpr Millis kFirstHistoryPause = kMinute;
+constexpr Millis kLongestHistoryPause = 16 * kMinute;
 constexpr Millis kSaveEvery = 15 * kMinute;
 
 // Whatever goes wrong with one service is that service's problem alone.
@@ -50,6 +52,7 @@ struct Entry {
   bool fetching = false;
   bool has_history = false;
   std::optional<Millis> last_fetch;
+  Millis fetch_pause_ms = 0;
   std::optional<Series> fetched;
   std::optional<std::string> history_problem;
   bool training = false;
@@ -60,7 +63,7 @@ struct Entry {
 void save_model(Entry& entry) {
   entry.file_problem = failure_of("its model cannot be saved", [&] {
     std::filesystem::create_directories(entry.model_file.parent_path());
-    write_scale_model(entry.model_file, entry.loop.scaler().save());
+    write_scale_model(entry.model_file, entry.loop.save());
   });
 }
 
@@ -69,7 +72,7 @@ void restore_model(Entry& entry) {
   std::error_code unseen;
   if (!std::filesystem::exists(entry.model_file, unseen)) return;
   entry.file_problem = failure_of("its saved model is not used",
-                                  [&] { entry.loop.scaler().restore(read_scale_model(entry.model_file)); });
+                                  [&] { entry.loop.restore(read_scale_model(entry.model_file)); });
   if (entry.file_problem)
     std::filesystem::rename(entry.model_file, entry.model_file.string() + ".unused", unseen);
 }
@@ -156,7 +159,8 @@ class ScaleRunner::Machine {
   }
 
   void start_fetch(Entry& entry, Millis now) {
-    if (entry.has_history || entry.fetching || !has_passed(entry.last_fetch, kHistoryRetry, now)) return;
+    if (entry.has_history || entry.fetching || !has_passed(entry.last_fetch, entry.fetch_pause_ms, now))
+      return;
     entry.fetching = true;
     historians_.post([this, &entry](ServiceTools& tools) {
       const ScaleSettings& settings = entry.service.settings;
@@ -168,6 +172,7 @@ class ScaleRunner::Machine {
       const std::scoped_lock lock(mutex_);
       entry.fetching = false;
       entry.last_fetch = clock_();
+      entry.fetch_pause_ms = std::clamp(2 * entry.fetch_pause_ms, kFirstHistoryPause, kLongestHistoryPause);
       entry.has_history = !problem;
       entry.history_problem = problem;
       entry.fetched = std::move(past);

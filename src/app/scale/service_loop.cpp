@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/remote_error.h"
+#include "decide/scale/demand.h"
 
 namespace berth {
 namespace {
@@ -20,28 +22,40 @@ void note_failure(ServiceReport& report, const std::string& problem) {
   report.remote_failed = true;
 }
 
-bool is_usable(const MetricSample& sample) {
-  return sample.state == SampleState::kFresh || sample.state == SampleState::kSaturated;
+MetricSample judge(const MetricReading& reading, const ScaleMetric& metric, Millis stale_after_ms,
+                   ServiceReport& report) {
+  const auto flawed = [&](SampleState state, const std::string& flaw) {
+    report.problems.push_back(metric.name + ' ' + flaw);
+    return MetricSample{reading.value.value_or(0), state};
+  };
+  if (!reading.value) return flawed(SampleState::kMissing, "has no value: its query gives nothing, or NaN");
+  if (*reading.value < 0 && metric.capacity) return flawed(SampleState::kMissing, "is negative");
+  if (!reading.sampled) {
+    return flawed(
+        SampleState::kStale,
+        "counts as stale, since its first series has no recent sample; if that is usual, set time_query");
+  }
+  if (report.time - *reading.sampled > stale_after_ms) {
+    return flawed(SampleState::kStale,
+                  fmt::format("is stale: its newest sample is over {} old", duration_text(stale_after_ms)));
+  }
+  if (*reading.sampled - report.time > stale_after_ms)
+    return flawed(SampleState::kStale, "counts as stale, since its time_query gives a time in the future");
+  if (reading.unscraped && metric.capacity) {
+    return flawed(SampleState::kPartial,
+                  fmt::format("may be too low, since Prometheus cannot scrape {}", *reading.unscraped));
+  }
+  return {*reading.value, SampleState::kFresh};
 }
 
-MetricSample judge(const MetricReading& reading, const std::string& name, Millis stale_after_ms,
-                   ServiceReport& report) {
-  if (!reading.value || *reading.value < 0) {
-    report.problems.push_back(fmt::format(
-        "{} {}", name, reading.value ? "is negative" : "has no value: its query gives nothing, or NaN"));
-    return {};
-  }
-  if (!reading.sampled) {
-    report.problems.push_back(
-        name +
-        " counts as stale, since its first series has no recent sample; if that is usual, set time_query");
-  } else if (report.time - *reading.sampled > stale_after_ms) {
-    report.problems.push_back(
-        fmt::format("{} is stale: its newest sample is over {} old", name, duration_text(stale_after_ms)));
-  } else {
-    return {*reading.value, SampleState::kFresh};
-  }
-  return {*reading.value, SampleState::kStale};
+std::vector<std::string> queries_of(const ScaledService& service) {
+  std::vector<std::string> queries;
+  for (const MetricSource& source : service.sources) queries.push_back(source.query);
+  return queries;
+}
+
+bool has_sample(const ServiceObservation& seen, SampleState state) {
+  return std::ranges::count(seen.samples, state, &MetricSample::state) > 0;
 }
 
 // Where there is no real count to start from.
@@ -59,6 +73,18 @@ int count_for(const ScaleSettings& settings, const std::vector<MetricSample>& sa
 ServiceLoop::ServiceLoop(ScaledService service, bool is_trial)
     : service_(std::move(service)), is_trial_(is_trial), scaler_(service_.policy, service_.settings) {}
 
+SavedScaler ServiceLoop::save() const {
+  SavedScaler saved = scaler_.save();
+  saved.queries = queries_of(service_);
+  return saved;
+}
+
+// Another query may be in another unit, in which the model's forecasts would be nonsense.
+void ServiceLoop::restore(const SavedScaler& saved) {
+  if (saved.queries != queries_of(service_)) throw InputError("saved model", "it is for other queries");
+  scaler_.restore(saved);
+}
+
 void ServiceLoop::rehearse(const Series& past) {
   const ScaleSettings& settings = service_.settings;
   const auto wanted = static_cast<std::size_t>((kRehearsal + settings.stabilization_ms) / settings.step_ms);
@@ -69,9 +95,10 @@ void ServiceLoop::rehearse(const Series& past) {
   if (const auto job = scaler_.training_job()) scaler_.adopt(train_scale_model(*job));
   for (std::size_t row = earlier.rows(); row < past.rows(); ++row) {
     ServiceObservation seen{.time = past.time_of(row)};
-    for (const std::vector<double>& values : past.metrics)
-      seen.samples.push_back(values[row] >= 0 ? MetricSample{values[row], SampleState::kFresh}
-                                              : MetricSample());
+    for (std::size_t metric = 0; metric < past.metrics.size(); ++metric) {
+      const double value = usable_sample(past.metrics[metric][row], settings.metrics[metric]);
+      seen.samples.push_back(is_known(value) ? MetricSample{value, SampleState::kFresh} : MetricSample());
+    }
     decide_alone(seen);
   }
 }
@@ -79,35 +106,41 @@ void ServiceLoop::rehearse(const Series& past) {
 std::vector<MetricSample> ServiceLoop::observe(ServiceMetrics& metrics, ServiceReport& report) const {
   std::vector<MetricSample> samples(service_.sources.size());
   for (std::size_t index = 0; index < samples.size(); ++index) {
-    const std::string& name = service_.settings.metrics[index].name;
+    const ScaleMetric& metric = service_.settings.metrics[index];
     try {
       samples[index] =
-          judge(metrics.read(service_.sources[index], report.time), name, service_.stale_after_ms, report);
+          judge(metrics.read(service_.sources[index], report.time), metric, service_.stale_after_ms, report);
     } catch (const RemoteError& error) {
-      note_failure(report, fmt::format("{} cannot be read: {}", name, error.what()));
+      note_failure(report, fmt::format("{} cannot be read: {}", metric.name, error.what()));
     }
   }
-  if (is_usable(samples.front())) report.load = samples.front().value;
+  if (samples.front().is_current()) report.load = samples.front().value;
   return samples;
 }
 
 bool ServiceLoop::is_blind(const ServiceObservation& seen) const {
   for (std::size_t index = 0; index < seen.samples.size(); ++index) {
-    if (service_.settings.metrics[index].capacity && !is_usable(seen.samples[index])) return true;
+    if (service_.settings.metrics[index].capacity && !seen.samples[index].is_current()) return true;
   }
   // What pods report of themselves sinks to nothing in an outage.
   return seen.ready == 0;
 }
 
+bool ServiceLoop::may_miss_load(const ServiceObservation& seen) const {
+  return is_blind(seen) || has_sample(seen, SampleState::kPartial);
+}
+
 // Where another sets the count, each decision builds on Berth's last one. Building on the real count
 // would repeat that other's choices, and stall wherever an HPA's tolerance swallows a small change.
-void ServiceLoop::follow_own_course(ServiceObservation& seen, bool blind) {
-  if (course_.empty() || (blind && course_.back().second < seen.replicas))
+void ServiceLoop::follow_own_course(ServiceObservation& seen, bool unsure) {
+  if (course_.empty() || (unsure && course_.back().second < seen.replicas))
     course_ = {{seen.time, seen.replicas}};
   while (course_.size() > 1 && course_[1].first + service_.settings.startup_ms <= seen.time)
     course_.pop_front();
   seen.replicas = course_.back().second;
-  if (seen.ready > 0) seen.ready = std::ranges::min(course_, {}, &std::pair<Millis, int>::second).second;
+  // It is the real replicas that are full. Relieving imagined ones would raise the count without end.
+  if (seen.ready == 0 || has_sample(seen, SampleState::kSaturated)) return;
+  seen.ready = std::ranges::min(course_, {}, &std::pair<Millis, int>::second).second;
 }
 
 void ServiceLoop::check_writer(const WorkloadState& state) {
@@ -174,23 +207,23 @@ void ServiceLoop::add_workload(const WorkloadState& state, ServiceObservation& s
   for (std::size_t index = 0; index < seen.samples.size(); ++index) {
     MetricSample& sample = seen.samples[index];
     const std::optional<double> limit = service_.sources[index].limit;
-    if (limit && state.ready > 0 && is_usable(sample) &&
+    if (limit && state.ready > 0 && sample.is_current() &&
         sample.value >= kSaturatedShare * *limit * state.ready)
       sample.state = SampleState::kSaturated;
   }
 }
 
 ScaleDecision ServiceLoop::decide(ServiceObservation seen) {
-  const bool blind = is_blind(seen);
+  const bool unsure = may_miss_load(seen);
   const bool follows_own = (service_.mode != ServiceMode::kWrite || is_trial_) && seen.replicas > 0;
   if (follows_own) {
-    follow_own_course(seen, blind);
+    follow_own_course(seen, unsure);
   } else {
     course_.clear();
   }
   ScaleDecision decision = scaler_.decide(seen);
   // These hold whatever the policy, and whatever the bounds.
-  if (blind) decision.replicas = std::max(decision.replicas, seen.replicas);
+  if (unsure) decision.replicas = std::max(decision.replicas, seen.replicas);
   if (seen.replicas == 0) decision.replicas = 0;
   if (follows_own && decision.replicas != seen.replicas) course_.emplace_back(seen.time, decision.replicas);
   return decision;
@@ -224,7 +257,7 @@ ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* 
       write(*workloads, *service_.workload, state, wanted, report);
     } else if (service_.mode == ServiceMode::kRecommend) {
       report.action = ScaleAction::kRecommended;
-    } else if (!is_blind(seen) || wanted > state.replicas) {
+    } else if (!may_miss_load(seen) || wanted > state.replicas) {
       // An HPA that lacks one of its metrics scales only up, which is just what blindness calls for.
       report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kPublished;
     }

@@ -41,6 +41,10 @@ class ServiceLoop {
   explicit ServiceLoop(ScaledService service, bool is_trial = false);
 
   Scaler& scaler() { return scaler_; }
+  SavedScaler save() const;
+  // Throws an InputError, and changes nothing, if `saved` is damaged or is for other settings.
+  void restore(const SavedScaler& saved);
+
   // For a trial: trains, and then decides through the last hours of `past` as if it had been running. A
   // policy that has just started would only keep the count that it finds.
   void rehearse(const Series& past);
@@ -58,10 +62,11 @@ class ServiceLoop {
 
   std::vector<MetricSample> observe(ServiceMetrics& metrics, ServiceReport& report) const;
   bool is_blind(const ServiceObservation& seen) const;
+  bool may_miss_load(const ServiceObservation& seen) const;
   void add_workload(const WorkloadState& state, ServiceObservation& seen);
   ScaleDecision decide(ServiceObservation seen);
   std::optional<ScaleDecision> decide_alone(ServiceObservation seen);
-  void follow_own_course(ServiceObservation& seen, bool blind);
+  void follow_own_course(ServiceObservation& seen, bool unsure);
   void check_writer(const WorkloadState& state);
   void write(Workloads& workloads, const WorkloadId& workload, WorkloadState state, int wanted,
              ServiceReport& report);

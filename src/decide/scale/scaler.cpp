@@ -61,24 +61,27 @@ class Scaler::Machine {
         unsettled && seen.time - course_.rollout_began < kLongestRolloutHold + settings_.startup_ms;
     history_.record(seen.time, waits || seen.replicas == 0 ? std::span<const double>() : demand.samples);
     course_.actual.add(seen.time, seen.replicas);
+    // Nothing says how far a lower bound is below the demand, or what a rollout will need.
+    const bool may_fall = demand.fault.empty() && !demand.saturated && !demand.partial && !unsettled;
+    if (!may_fall) course_.needed.add(seen.time, seen.replicas);
 
     ScaleDecision decision{.replicas = seen.replicas};
     if (seen.replicas == 0) {
       decision.reason = "Leaving the service alone, as it has been scaled to zero";
     } else if (waits) {
-      decision = hold(seen, 0, seen.rolling_out ? "a rollout is under way" : "a rollout has only just ended");
+      decision =
+          hold(seen, {}, seen.rolling_out ? "a rollout is under way" : "a rollout has only just ended");
     } else if (!demand.fault.empty()) {
-      decision = hold(seen, demand.need, demand.fault);
+      decision = hold(seen, demand, demand.fault);
     } else {
-      // Nothing says how far a saturated sample is below the demand, or what a long rollout will need.
-      if (demand.saturated || unsettled) course_.needed.add(seen.time, seen.replicas);
       decision = follow(seen, demand);
+      if (!may_fall) decision.replicas = std::max(decision.replicas, seen.replicas);
     }
-    // Not even the maximum takes replicas from a service whose load is unknown.
-    const int most = std::max(settings_.max_replicas, waits || !demand.fault.empty() ? seen.replicas : 0);
     if (seen.replicas > 0) {
       limit_rates(settings_, course_.actual, seen, std::min(elapsed_ms, settings_.step_ms), decision);
-      limit_count(settings_.min_replicas, most, decision);
+      // Not even the maximum takes replicas from a service whose load is unknown.
+      limit_count(settings_.min_replicas, std::max(settings_.max_replicas, may_fall ? 0 : seen.replicas),
+                  decision);
     }
     decision.reason += '.';
 
@@ -96,7 +99,10 @@ class Scaler::Machine {
     const Millis known = known_ms();
     if (known < least_history_ms()) return std::nullopt;
     course_.next_training = now + std::min(settings_.retrain_ms, known / 4);
-    return TrainingJob{.policy = policy_, .settings = settings_, .history = series, .last = model_};
+    return TrainingJob{.policy = policy_,
+                       .settings = settings_,
+                       .history = without_glitches(series, settings_),
+                       .last = model_};
   }
 
   void adopt(std::shared_ptr<const ScaleModel> model) {
@@ -137,10 +143,12 @@ class Scaler::Machine {
     if (!model) course.next_training = kLongAgo;
     course_ = std::move(course);
     model_ = std::move(model);
+    last_count_.reset();
   }
 
  private:
-  // Returns the time since the last observation. After a break, it starts from the count that it finds.
+  // Returns the time since the last observation. After a break, or a change by someone else, it starts from
+  // the count that it finds.
   Millis pass_time(ServiceObservation& seen) {
     const Millis longest_pause = 2 * settings_.step_ms + kMinute;
     if (seen.time < course_.last_seen - longest_pause) {
@@ -151,7 +159,9 @@ class Scaler::Machine {
     }
     seen.time = std::max(seen.time, course_.last_seen);
     const Millis elapsed_ms = seen.time - std::exchange(course_.last_seen, seen.time);
-    if (elapsed_ms <= longest_pause && course_.standing > 0) return elapsed_ms;
+    const bool changed = std::exchange(last_count_, seen.replicas) != seen.replicas;
+    const bool overruled = changed && seen.replicas != course_.standing;
+    if (elapsed_ms <= longest_pause && course_.standing > 0 && !overruled) return elapsed_ms;
     course_.standing = seen.replicas;
     course_.needed.add(seen.time, seen.replicas);
     return 0;
@@ -167,15 +177,22 @@ class Scaler::Machine {
     return true;
   }
 
-  // Never falls, and rises only for `need`.
-  ScaleDecision hold(const ServiceObservation& seen, double need, const std::string& cause) {
-    course_.needed.add(seen.time, seen.replicas);
-    if (need <= seen.ready || whole_replicas(need / settings_.reactive_target) <= seen.replicas) {
+  // For replicas that are full. One more at the least, or a target of 100% would keep them so.
+  int relief(const ServiceObservation& seen, const ServiceDemand& demand) const {
+    const double served = std::max<double>(demand.need, seen.ready);
+    return whole_replicas(std::max(served / settings_.reactive_target, seen.ready + 1.0));
+  }
+
+  // Never falls, and rises only if the ready replicas are full.
+  ScaleDecision hold(const ServiceObservation& seen, const ServiceDemand& demand,
+                     const std::string& cause) const {
+    const bool full = demand.saturated || demand.need > seen.ready;
+    if (!full || relief(seen, demand) <= seen.replicas) {
       return {.replicas = seen.replicas, .reason = "Holding still, as " + cause};
     }
-    return {.replicas = whole_replicas(need / settings_.reactive_target),
+    return {.replicas = relief(seen, demand),
             .mode = ScaleMode::kReactive,
-            .reason = "Rising reactively for the load that can be seen, though  " + cause};
+            .reason = "Rising reactively for the load that can be seen, though " + cause};
   }
 
   ScaleDecision follow(const ServiceObservation& seen, const ServiceDemand& demand) {
@@ -185,15 +202,17 @@ class Scaler::Machine {
     const ScaleMode mode = proposal && !demand.saturated ? ScaleMode::kPredictive : ScaleMode::kReactive;
     if (!proposal) proposal = react(seen, demand);
     if (demand.saturated && maker_ != nullptr) {
-      const int more = whole_replicas(std::max<double>(demand.need, seen.ready) / settings_.reactive_target);
-      proposal->needed = proposal->replicas = std::max({proposal->replicas, more, seen.replicas});
+      proposal->needed = proposal->replicas =
+          std::max({proposal->replicas, relief(seen, demand), seen.replicas});
       proposal->reason = "Acting reactively, as the replicas are saturated and hide the true demand";
     }
     course_.needed.add(seen.time, proposal->needed);
 
     const int present = mode == ScaleMode::kPredictive ? course_.standing : seen.replicas;
     const int kept = std::min(present, recently_needed);
-    if (kept > proposal->replicas) {
+    if (demand.partial) {
+      proposal->reason += "; the count cannot fall while part of the load is unseen";
+    } else if (kept > proposal->replicas) {
       proposal->reason += fmt::format(", but the count stays at {} until it has been too high for {}", kept,
                                       duration_text(settings_.stabilization_ms));
     }
@@ -255,6 +274,7 @@ class Scaler::Machine {
   ScaleSettings settings_;
   RollingSeries history_;
   ScaleCourse course_;
+  std::optional<int> last_count_;  // As observed.
   std::shared_ptr<const ScaleModel> model_;
 };
 

@@ -23,11 +23,14 @@ enum class SampleState : std::uint8_t {
   kStale,      // Too old to stand for the present.
   kFresh,      // But one that is not finite, or negative despite a capacity, counts as missing.
   kSaturated,  // The replicas were at their limit, so demand was at least this.
+  kPartial,    // Some of its sources did not answer, so it too is only a lower bound.
 };
 
 struct MetricSample {
   double value = 0;  // Summed over the service, not per replica.
   SampleState state = SampleState::kMissing;
+
+  bool is_current() const { return state != SampleState::kMissing && state != SampleState::kStale; }
 };
 
 struct ServiceObservation {
@@ -74,7 +77,8 @@ struct SavedScaler {
   Millis step_ms = 0;
   Millis startup_ms = 0;
   std::vector<std::string> metrics;
-  std::vector<double> model;  // Empty before any training.
+  std::vector<std::string> queries;  // Left to whoever knows where the metrics come from.
+  std::vector<double> model;         // Empty before any training.
   std::vector<double> state;
 };
 

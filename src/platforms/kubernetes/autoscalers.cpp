@@ -8,6 +8,7 @@
 #include "base/phrases.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
+#include "platforms/prometheus/selectors.h"
 
 namespace berth::kubernetes {
 namespace {
@@ -34,16 +35,6 @@ struct DerivedMetric {
 };
 
 bool is_word_letter(char letter) { return is_letter(letter) || is_digit(letter) || letter == '_'; }
-
-// For RE2, which is what PromQL's =~ takes.
-std::string literal_pattern(std::string_view text) {
-  std::string pattern;
-  for (const char letter : text) {
-    if (std::string_view(R"(\.+*?()|[]{}^$)").find(letter) != std::string_view::npos) pattern += '\\';
-    pattern += letter;
-  }
-  return pattern;
-}
 
 // Made-up parts of names have no vowels, which keeps web's pods apart from web-api's.
 std::string pod_pattern(const WorkloadId& workload) {

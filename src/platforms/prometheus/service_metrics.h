@@ -1,6 +1,7 @@
 // Prometheus as the source of services' load.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -19,14 +20,16 @@ class PromServiceMetrics : public ServiceMetrics {
   Series history(const std::vector<MetricSource>& sources, Millis from, Millis to, Millis step_ms) override;
 
  private:
-  std::optional<double> value_of(const std::string& query, Millis now);
+  // Asks once more, with the credential read again, if it is refused.
+  PromResult ask(const std::function<PromResult()>& question);
+  PromResult instant(const std::string& query, Millis now);
+  std::optional<std::string> unscraped_target(const std::string& selector, Millis now);
 
   JsonObject table_;
   ConfigPlace place_;
   PromClient client_;
+  std::vector<PromSeries> failing_;  // The targets whose last scrape failed.
+  std::optional<Millis> failing_at_;
 };
-
-// The first series that a query selects, as in `requests{job="web"}`. Empty if it selects none.
-std::string first_selector(std::string_view query);
 
 }  // namespace berth
