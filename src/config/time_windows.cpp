@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
+constexpr Millis kWeekMs = 7 * kDay;
+constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kDateShape = "0000-00-00";
 
 // Each 0 of `shape` stands for a digit.
@@ -46,7 +48,8 @@ Millis read_moment(std::string_view written, Millis usual_clock) {
   const date::year_month_day day =
       date::year(number_in(digits)) / number_in(digits.substr(5)) / number_in(digits.substr(8));
   if (!day.ok()) throw InputError(in_quotes(digits) + " is not a day of the calendar");
-  const std::string_view clock = text.substr(digits.size());
+  std::string_view clock = text.substr(digits.size());
+  if (clock.starts_with('T')) clock.remove_prefix(1);
   return date::sys_days(day).time_since_epoch().count() * kDay +
          (clock.empty() ? usual_clock : read_clock(clock));
 }
@@ -68,6 +71,14 @@ std::size_t read_weekday(std::string_view written) {
       kWeekdays, [text](std::string_view name) { return text.size() >= 3 && name.starts_with(text); });
   if (day == kWeekdays.end()) throw InputError(in_quotes(text) + " is not a day of the week, such as Mon");
   return day - kWeekdays.begin();
+}
+
+// "fri 22:00", from Monday's midnight.
+Millis read_time_of_week(std::string_view text) {
+  const std::size_t clock = text.find_first_of(kDigits);
+  if (clock == 0 || clock == std::string_view::npos)
+    throw InputError("write a stretch of several days as Fri 22:00-Mon 06:00");
+  return static_cast<Millis>(read_weekday(text.substr(0, clock))) * kDay + read_clock(text.substr(clock));
 }
 
 }  // namespace
@@ -121,7 +132,17 @@ void TimeWindow::read_dates(const std::string& words) {
 }
 
 void TimeWindow::read_weekly(const std::string& words) {
-  const std::size_t hours = words.find_first_of("0123456789");
+  const std::size_t hours = words.find_first_of(kDigits);
+  const std::size_t until = words.find('-', hours);
+  if (until != std::string::npos && trimmed(words.substr(until + 1)).find_first_of("mtwfs") == 0) {
+    const Millis first = read_time_of_week(words.substr(0, until));
+    const Millis last = read_time_of_week(words.substr(until + 1));
+    if (first >= last && first / kDay == last / kDay) throw InputError("ends before it begins");
+    weekdays_.set(first / kDay % 7);
+    begin_ = first % kDay;
+    end_ = begin_ + (last - first + kWeekMs) % kWeekMs;
+    return;
+  }
   if (hours != std::string::npos) std::tie(begin_, end_) = read_hours(words.substr(hours));
   std::istringstream ranges(words.substr(0, hours));
   for (std::string range; std::getline(ranges, range, ',');) {
@@ -138,11 +159,12 @@ bool TimeWindow::covers(Millis time, const TimeZone& zone) const {
   const Millis clock = zone.clock_at(time);
   if (weekdays_.none()) return begin_ <= clock && clock < end_;
   const auto today = date::floor<date::days>(std::chrono::milliseconds(clock));
-  return std::ranges::any_of(std::array{today, today - date::days(1)}, [&](date::days day) {
-    const Millis since_midnight = clock - day.count() * kDay;
-    return weekdays_[date::weekday(date::sys_days(day)).iso_encoding() - 1] && begin_ <= since_midnight &&
-           since_midnight < end_;
-  });
+  for (date::days day = today; clock - day.count() * kDay < end_; --day) {
+    if (weekdays_[date::weekday(date::sys_days(day)).iso_encoding() - 1] &&
+        begin_ <= clock - day.count() * kDay)
+      return true;
+  }
+  return false;
 }
 
 std::vector<Stretch> TimeWindow::stretches(const Stretch& span, const TimeZone& zone) const {
@@ -156,7 +178,7 @@ std::vector<Stretch> TimeWindow::stretches(const Stretch& span, const TimeZone& 
     add(0);
     return found;
   }
-  for (int day = static_cast<int>(span.begin / kDay) - 3; day * kDay < span.end + kDay; ++day) {
+  for (int day = static_cast<int>((span.begin - end_) / kDay) - 2; day * kDay < span.end + kDay; ++day) {
     if (weekdays_[date::weekday(date::sys_days(date::days(day))).iso_encoding() - 1]) add(day * kDay);
   }
   return found;

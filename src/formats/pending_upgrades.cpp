@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
+#include <set>
+#include <utility>
 
 #include "base/error.h"
 #include "formats/limits.h"
+#include "formats/text.h"
 #include "formats/trace_tables.h"
 
 namespace berth {
@@ -17,19 +21,31 @@ constexpr auto kKnownColumns =
     std::to_array<std::string_view>({"host", "type", "version", "model", "priority", "prerequisites",
                                      "subsumes", "deadline", "last_run", "reboot"});
 
-// Between spaces, commas, semicolons or bars.
-std::vector<std::string> type_names(const TableReader& table, std::size_t column) {
-  constexpr std::string_view kSeparators = " ,;|";
-  const std::string_view text = table.text(column);
-  std::vector<std::string> names;
-  for (std::size_t at = text.find_first_not_of(kSeparators); at != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(kSeparators, at);
-    names.emplace_back(text.substr(at, end - at));
-    if (names.size() > kMostUpgradesPerHost)
-      table.fail(column, fmt::format("names more than {} types", kMostUpgradesPerHost));
-    at = text.find_first_not_of(kSeparators, end);
+std::vector<std::string> parts_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(separators, at);
+    parts.emplace_back(trimmed(text.substr(at, end - at)));
+    at = text.find_first_not_of(separators, end);
   }
-  return names;
+  return parts;
+}
+
+// Spaces part names too, but only the whole table shows which of them belong to a name.
+std::vector<std::string> type_lists(const TableReader& table, std::size_t column) {
+  if (parts_of(table.text(column), " ,;|\t\r\n").size() > kMostUpgradesPerHost)
+    table.fail(column, fmt::format("names more than {} types", kMostUpgradesPerHost));
+  return parts_of(table.text(column), ",;|\t\r\n");
+}
+
+void part_at_spaces(std::vector<std::string>& names, const std::set<std::string>& types) {
+  for (std::string& list : std::exchange(names, {})) {
+    if (types.contains(list)) {
+      names.push_back(std::move(list));
+    } else {
+      std::ranges::move(parts_of(list, " "), std::back_inserter(names));
+    }
+  }
 }
 
 class PendingReader {
@@ -56,13 +72,19 @@ class PendingReader {
 
   std::vector<PendingUpgrade> read() && {
     const std::size_t host_column = table_.column("host");
+    std::set<std::string> types;
     while (table_.next()) {
       const PendingUpgrade row = read_row();
+      types.insert(row.type);
       if (table_.name(host_column) != "*") {
         add(row, read_host(host_column));
         continue;
       }
       for (const HostId host : snapshot_.hosts.ids()) add(row, host);
+    }
+    for (PendingUpgrade& row : rows_) {
+      if (row.prerequisites) part_at_spaces(*row.prerequisites, types);
+      if (row.subsumes) part_at_spaces(*row.subsumes, types);
     }
     return std::move(rows_);
   }
@@ -94,8 +116,8 @@ class PendingReader {
       if (priority != std::floor(priority)) table_.fail(*column, "must be a whole number");
       row.priority = static_cast<int>(priority);
     }
-    if (const auto column = filled("prerequisites")) row.prerequisites = type_names(table_, *column);
-    if (const auto column = filled("subsumes")) row.subsumes = type_names(table_, *column);
+    if (const auto column = filled("prerequisites")) row.prerequisites = type_lists(table_, *column);
+    if (const auto column = filled("subsumes")) row.subsumes = type_lists(table_, *column);
     if (const auto column = filled("deadline")) row.deadline = read_date(*column);
     if (const auto column = filled("last_run")) row.last_run = read_date(*column);
     if (const auto column = filled("reboot")) row.reboot = table_.boolean(*column);

@@ -88,6 +88,38 @@ class UpgradePlan(unittest.TestCase):
                          "--load", "load.csv")
         self.assertIn(plan["windows"][0]["visits"][0]["start"][11:16], ("04:00", "05:00"))
 
+    def test_it_warns_of_a_misspelt_prerequisite_but_not_of_another_short_name(self) -> None:
+        for name, warned in ("bcm", True), ("BMC", True), ("bic", False):
+            done = self.run_plan(f"host,type,version,prerequisites\na,bmc,1,\na,bios,2,{name}\n", *NIGHTLY)
+            self.assertEqual("did you mean bmc?" in done.stderr, warned, name)
+
+    def test_a_space_parts_prerequisites_unless_it_belongs_to_a_type(self) -> None:
+        plan = self.plan("host,type,version,prerequisites\nb,bios,2,system firmware\n"
+                         "b,system firmware,1,bmc nic\nb,bmc,1,\nb,nic,1,\n", *NIGHTLY)
+        self.assertEqual([[upgrade["type"] for upgrade in visit["upgrades"]]
+                          for window in plan["windows"] for visit in window["visits"]],
+                         [["bmc", "nic"], ["system firmware"], ["bios"]])
+
+    def test_it_says_on_which_night_the_clocks_change(self) -> None:
+        done = self.run_plan("host,type,version\nb,bios,2\n", "--window", "2026-10-25 01:00-04:00",
+                             "--time-zone", "Europe/Berlin")
+        self.assertIn("01:00 to 04:00 (clocks go back)", done.stdout)
+
+    def test_a_subsumed_upgrade_may_be_longer_than_any_window(self) -> None:
+        plan = self.plan("host,type,version,subsumes\nb,bios,2,me\nb,me,1,\n", *NIGHTLY,
+                         *self.configure('[upgrade.types.me]\nworst_case = "9h"'))
+        self.assertEqual(plan["totals"]["upgrades"], 1)
+
+    def test_nothing_waits_for_the_one_long_night_of_the_year(self) -> None:
+        self.assertIn("the longest has 4h", self.refusal(
+            "host,type,version\n*,bios,2\n", "--window", "00:00-04:00", "--time-zone", "Europe/Berlin",
+            "--worst-case", "4h"))
+
+    def test_visits_in_a_window_of_several_days_name_their_day(self) -> None:
+        done = self.run_plan("host,type,version\n*,bios,2\n", "--window", "Sat,Sun", "--time-zone", "UTC",
+                             "--soak", "1d")
+        self.assertRegex(done.stdout, r" c +Sun 08 01:06 ")
+
     def test_errors_name_their_cause(self) -> None:
         bios = "host,type,version\na,bios,2\n"
         self.assertIn("bios needs bmc, which needs bios", self.refusal(

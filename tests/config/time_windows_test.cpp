@@ -42,10 +42,18 @@ TEST(TimeWindow, TakesListsOfDaysAndRangesThatWrap) {
   EXPECT_FALSE(covers("Wed,Fri-Mon", "2026-03-03T12:00:00Z"));
 }
 
+TEST(TimeWindow, MayEndOnAnotherDayOfTheWeek) {
+  EXPECT_FALSE(covers("Fri 22:00-Mon 06:00", "2026-02-27T21:59:00Z"));
+  EXPECT_TRUE(covers("Fri 22:00-Mon 06:00", "2026-02-27T22:00:00Z"));
+  EXPECT_TRUE(covers("Friday 22:00 - Monday 6:00", "2026-03-02T05:59:00Z"));
+  EXPECT_FALSE(covers("Fri 22:00-Mon 06:00", "2026-03-02T06:00:00Z"));
+}
+
 TEST(TimeWindow, IncludesTheLastDayOfARange) {
   EXPECT_TRUE(covers("2026-12-24..2027-01-01", "2027-01-01T22:59:00Z", "Europe/Berlin"));
   EXPECT_FALSE(covers("2026-12-24..2027-01-01", "2027-01-01T23:00:00Z", "Europe/Berlin"));
   EXPECT_FALSE(covers("2026-12-24 18:00 .. 2026-12-27 08:00", "2026-12-24T17:00:00Z"));
+  EXPECT_TRUE(covers("2026-12-24T18:00..2026-12-27T08:00", "2026-12-27T07:00:00Z"));
   EXPECT_TRUE(covers("2026-12-24 18:00 .. 2026-12-27 08:00", "2026-12-27T07:00:00Z"));
 }
 
@@ -61,7 +69,8 @@ TEST(TimeWindow, KeepsItsHoursWhenTheClocksChange) {
 TEST(TimeWindow, RefusesWhatItCannotRead) {
   for (const char* text :
        {"", ",", "Mo", "Mon-", "Mon 8-18", "Mon 08:00", "08:60-09:00", "08:00-24:01", "08:00-08:00",
-        "24:00-01:00", "2026-02-30", "2026-12-24-2026-12-26", "2026-12-24..2026-12-23", "2026-12"})
+        "24:00-01:00", "2026-02-30", "2026-12-24-2026-12-26", "2026-12-24..2026-12-23", "2026-12",
+        "22:00-Mon 06:00", "Fri 22:00-Mon", "Sat 22:00-Sat 06:00", "Mon-Fri 22:00-Sat 06:00"})
     EXPECT_THAT([text] { return TimeWindow(text); }, refuses("")) << text;
   EXPECT_THAT([] { return TimeZone("Europe/Atlantis"); }, refuses("is not a time zone"));
 }
@@ -82,6 +91,8 @@ TEST(Timetable, KeepsItsHoursWhenTheClocksChange) {
   EXPECT_THAT(stretches_of({"22:00-06:00"}, "2026-03-28T12:00Z", 2),
               ElementsAre("2026-03-28T21:00:00Z 7h", "2026-03-29T20:00:00Z 8h"));
   EXPECT_THAT(stretches_of({"22:00-06:00"}, "2026-10-24T12:00Z", 1), ElementsAre("2026-10-24T20:00:00Z 9h"));
+  EXPECT_THAT(stretches_of({"Wed 22:00-Mon 06:00"}, "2026-03-30T01:00Z", 1),
+              ElementsAre("2026-03-25T21:00:00Z " + duration_text(103 * kHour)));
   // 02:30 is skipped in March, and comes twice in October.
   EXPECT_THAT(stretches_of({"02:30-04:00"}, "2026-03-28T12:00Z", 1), ElementsAre("2026-03-29T01:00:00Z 1h"));
   EXPECT_THAT(stretches_of({"02:00-02:45"}, "2026-03-28T12:00Z", 1), testing::IsEmpty());

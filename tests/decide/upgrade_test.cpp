@@ -154,6 +154,28 @@ TEST(UpgradeSchedule, DropsWhatIsSubsumedUnlessItIsNeededFirst) {
   EXPECT_THAT(nights.schedule().subsumed, IsEmpty());
 }
 
+TEST(UpgradeSchedule, OfVersionsThatSubsumeTheirOwnTypeOnlyTheLastRuns) {
+  Nights nights({"a"});
+  for (int version = 0; version < 3; ++version) nights.upgrade("a").subsumes = {"bios"};
+  EXPECT_THAT(nights.schedule().subsumed, ElementsAre(0, 1));
+  EXPECT_THAT(nights.schedule().visits.at(0).upgrades, ElementsAre(2));
+}
+
+TEST(UpgradeSchedule, TheDeadlineOfWhatIsSubsumedStillCounts) {
+  Nights nights({"a"});
+  nights.upgrade("a", "me").deadline = 30 * kMinute;
+  nights.upgrade("a", "bios").subsumes = {"me"};
+  EXPECT_THAT(nights.blockers(), ElementsAre(HasSubstr("30m after the deadline of what it subsumes")));
+}
+
+TEST(UpgradeSchedule, NamesAHostWhoseStoppedVmsMakeItTooLongForAnyWindow) {
+  Nights nights({"a", "b"}, 62 * kMinute);
+  nights.vm("gpu", "a", 8).spec.migratable = false;
+  nights.outlook("gpu").maintenance = VmMaintenance::kStopAndStart;
+  nights.upgrade("a");
+  EXPECT_THAT(nights.blockers(), ElementsAre(HasSubstr("a needs 63m with its drain")));
+}
+
 TEST(UpgradeSchedule, NamesACycle) {
   Nights nights({"a"});
   nights.upgrade("a", "nic", 1).prerequisites = {"bios"};
@@ -270,6 +292,28 @@ TEST(UpgradeSchedule, KeepsRoomForAFailureOrWakesAHostForIt) {
   EXPECT_THAT(nights.blockers(), ElementsAre(HasSubstr("lack room for 1 host failing too")));
   nights.limits.can_wake = true;
   EXPECT_THAT(nights.moves(), testing::Contains("+d"));
+}
+
+TEST(UpgradeSchedule, LeavesTheGapInWhichALargeVmWouldRestart) {
+  Nights nights({"a", "large", "gap", "half", "other"});
+  nights.vm("web", "a", 20);
+  nights.vm("db", "large", 50);
+  nights.vm("x", "half", 20);
+  nights.vm("y", "other", 24);
+  nights.upgrade("a");
+  EXPECT_THAT(nights.moves(), ElementsAre("web>gap"));
+  nights.limits.spare_hosts = 1;
+  EXPECT_THAT(nights.moves(), ElementsAre("web>other"));
+}
+
+TEST(UpgradeSchedule, OpensAnotherGapWhenTheHostToVisitIsTheOnlyOne) {
+  Nights nights({"gap", "large", "half", "other"});
+  nights.vm("db", "large", 50);
+  nights.vm("x", "half", 20);
+  nights.vm("y", "other", 24);
+  nights.upgrade("gap");
+  nights.limits.spare_hosts = 1;
+  EXPECT_THAT(nights.moves(), ElementsAre(testing::AnyOf("x>other", "y>half")));
 }
 
 TEST(UpgradeSchedule, AnUnrelatedLackOfSpareRoomBlocksNothing) {

@@ -10,6 +10,7 @@
 #include "app/upgrade/foresight.h"
 #include "base/error.h"
 #include "decide/plan/sequence.h"
+#include "decide/upgrade/backlog.h"
 #include "formats/duration_tables.h"
 #include "formats/few_of.h"
 #include "formats/pending_upgrades.h"
@@ -44,9 +45,17 @@ void check_host_names(const UpgradeConfig& config, const Snapshot& snapshot) {
   if (!config.own_host.empty()) check("upgrade.own_host", config.own_host);
 }
 
+// Short names such as bic, bmc and nic are a letter apart, and no slips of each other.
+bool is_slip_of(const std::string& name, const std::string& type) {
+  constexpr std::size_t kShort = 3;
+  if (lower_case(type) == lower_case(name)) return true;
+  return is_near_miss(name, type) &&
+         (std::max(name.size(), type.size()) > kShort || std::ranges::is_permutation(name, type));
+}
+
 // A misspelt prerequisite would count as met.
 void warn_of_near_types(const std::vector<PendingUpgrade>& pending, const UpgradeConfig& config,
-                        std::vector<std::string>& warnings) {
+                        const DurationModel& durations, std::vector<std::string>& warnings) {
   std::set<std::string> listed;
   std::set<std::string> named;
   for (const PendingUpgrade& row : pending) {
@@ -60,16 +69,27 @@ void warn_of_near_types(const std::vector<PendingUpgrade>& pending, const Upgrad
     for (const auto* names : {&type.prerequisites, &type.subsumes})
       named.insert(names->begin(), names->end());
   }
+  for (const DurationSummary& past : durations.summaries()) named.erase(past.type);
   for (const std::string& name : named) {
     if (listed.contains(name)) continue;
     const auto near = std::ranges::find_if(listed, [&](const std::string& type) {
-      return !config.types.contains(type) &&
-             (lower_case(type) == lower_case(name) || is_near_miss(name, type));
+      return !config.types.contains(type) && is_slip_of(name, type);
     });
     if (near != listed.end())
       warnings.push_back(
           fmt::format("no upgrade of type {} is pending; did you mean {}?", in_quotes(name), *near));
   }
+}
+
+// The extra hour of the night on which the clocks go back comes too rarely to count on.
+Millis longest_of(const std::vector<Stretch>& windows, const TimeZone& zone) {
+  Millis longest = windows.empty() ? kNever : 0;
+  for (const Stretch& window : windows) {
+    if (window.length() <= longest) continue;
+    const Millis by_clock = zone.clock_at(window.end - 1) + 1 - zone.clock_at(window.begin);
+    longest = std::max(longest, windows.size() > 1 ? std::min(window.length(), by_clock) : window.length());
+  }
+  return longest;
 }
 
 DurationModel learn_from(const UpgradeConfig& config, const LiveCluster* live, Millis now,
@@ -80,7 +100,7 @@ DurationModel learn_from(const UpgradeConfig& config, const LiveCluster* live, M
     for (const RecordedDuration& run : recorded_durations(*live->records, live->name))
       history.add(run.start, run.type, run.duration_ms, run.features);
   }
-  return learn_durations(history, {.slo = config.settings.slo}, now);
+  return learn_durations(history, {.slo = config.settings.slo, .judge = false}, now);
 }
 
 }  // namespace
@@ -103,8 +123,7 @@ struct CampaignPlanner::Knowledge {
                      const CampaignProgress& progress) const;
   CampaignHost role_of(const HostSpec& host, const CampaignProgress& progress) const;
   IdVector<VmId, CampaignVm> vms_of(const Snapshot& snapshot, Millis now) const;
-  void refuse_overlong(const PendingUpgrade& row, const Upgrade& upgrade, const HostSpec& host,
-                       Millis longest_ms) const;
+  void refuse_overlong(const Snapshot& snapshot, const Campaign& campaign, Millis longest_ms) const;
 };
 
 NamedFeatures CampaignPlanner::Knowledge::features(const SnapshotHost& host, const PendingUpgrade* row,
@@ -164,18 +183,28 @@ IdVector<VmId, CampaignVm> CampaignPlanner::Knowledge::vms_of(const Snapshot& sn
   return vms;
 }
 
-void CampaignPlanner::Knowledge::refuse_overlong(const PendingUpgrade& row, const Upgrade& upgrade,
-                                                 const HostSpec& host, Millis longest_ms) const {
-  const Millis need =
-      upgrade.duration.bound_ms + (upgrade.reboot ? host.boot_ms : 0) + config.settings.checks_ms;
-  if (need <= longest_ms) return;
-  const std::string& caveat = upgrade.duration.caveat;
-  throw InputError(
-      fmt::format("{}:{}", config.pending.string(), row.line),
-      fmt::format("{} {} on {} is longer than any window: with its {} it needs {}, and the longest has {}{}",
-                  row.type, row.version, row.host, upgrade.reboot ? "reboot and checks" : "checks",
-                  duration_text(need), duration_text(longest_ms),
-                  caveat.empty() ? "" : ". The estimate is cautious: " + caveat + "; see worst_case"));
+// One that is subsumed never runs, so it may be of any length.
+void CampaignPlanner::Knowledge::refuse_overlong(const Snapshot& snapshot, const Campaign& campaign,
+                                                 Millis longest_ms) const {
+  std::optional<Backlog> backlog;
+  for (std::size_t index = 0; index < campaign.upgrades.size(); ++index) {
+    const Upgrade& upgrade = campaign.upgrades[index];
+    const HostSpec& host = snapshot.hosts[upgrade.host].spec;
+    const Millis need =
+        upgrade.duration.bound_ms + (upgrade.reboot ? host.boot_ms : 0) + config.settings.checks_ms;
+    if (need <= longest_ms) continue;
+    if (!backlog) backlog.emplace(campaign);
+    if (std::ranges::count(backlog->of(upgrade.host), index) == 0) continue;
+    const PendingUpgrade& row = pending[rows.at({host.name, upgrade.type, upgrade.version})];
+    const std::string& caveat = upgrade.duration.caveat;
+    throw InputError(
+        fmt::format("{}:{}", config.pending.string(), row.line),
+        fmt::format(
+            "{} {} on {} is longer than any window: with its {} it needs {}, and the longest has {}{}",
+            row.type, row.version, row.host, upgrade.reboot ? "reboot and checks" : "checks",
+            duration_text(need), duration_text(longest_ms),
+            caveat.empty() ? "" : ". The estimate is cautious: " + caveat + "; see worst_case"));
+  }
 }
 
 CampaignPlanner::CampaignPlanner(UpgradeConfig config, LiveCluster* live, const Snapshot& snapshot,
@@ -192,7 +221,6 @@ CampaignPlanner::CampaignPlanner(UpgradeConfig config, LiveCluster* live, const 
     known->rows.emplace(Knowledge::Key(row.host, row.type, row.version), known->rows.size());
     if (!row.model.empty()) config.models.emplace(row.host, row.model);
   }
-  warn_of_near_types(known->pending, config, warnings);
 
   // A name that several VMs have stops none of them.
   for (const auto& [name, maintenance] : std::exchange(config.maintenance, {})) {
@@ -209,6 +237,7 @@ CampaignPlanner::CampaignPlanner(UpgradeConfig config, LiveCluster* live, const 
 
   known->learned_at = now;
   known->durations = learn_from(config, live, now, warnings);
+  warn_of_near_types(known->pending, config, known->durations, warnings);
   if (config.load) known->load = foresee_load(*config.load, now, warnings);
   if (live != nullptr) {
     known->records = live->records;
@@ -238,8 +267,7 @@ ScheduledCampaign CampaignPlanner::plan(const Snapshot& snapshot, const Campaign
               .load = known_->load};
   if (known_->records) campaign.refused = refused_moves(*known_->records, snapshot);
   std::erase_if(campaign.windows, [now](const Stretch& window) { return window.end <= now; });
-  const Millis longest_ms =
-      campaign.windows.empty() ? kNever : std::ranges::max(campaign.windows, {}, &Stretch::length).length();
+  const Millis longest_ms = longest_of(campaign.windows, TimeZone(config.windows.zone));
   campaign.windows.resize(std::min(campaign.windows.size(), windows));
 
   std::map<std::string_view, HostId> hosts;
@@ -258,8 +286,8 @@ ScheduledCampaign CampaignPlanner::plan(const Snapshot& snapshot, const Campaign
       continue;
     }
     campaign.upgrades.push_back(known_->upgrade_of(row, snapshot, *host, progress));
-    known_->refuse_overlong(row, campaign.upgrades.back(), snapshot.hosts[*host].spec, longest_ms);
   }
+  known_->refuse_overlong(snapshot, campaign, longest_ms);
   scheduled.schedule = schedule_upgrades(snapshot, campaign, scheduled.settings);
   return scheduled;
 }

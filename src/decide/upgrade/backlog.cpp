@@ -28,7 +28,9 @@ Urgency urgency_of(const Upgrade& upgrade, Millis now) {
 Backlog::Backlog(const Campaign& campaign) : upgrades_(campaign.upgrades), queues_(campaign.hosts.size()) {
   for (const Upgrade& upgrade : upgrades_) {
     queues_[upgrade.host].push_back(entries_.size());
-    entries_.push_back({.urgency = urgency_of(upgrade, campaign.now), .covered_by = entries_.size()});
+    entries_.push_back({.urgency = urgency_of(upgrade, campaign.now),
+                        .deadline = upgrade.deadline.value_or(kNever),
+                        .covered_by = entries_.size()});
   }
   for (std::vector<std::size_t>& queue : queues_) {
     link_prerequisites(queue);
@@ -44,12 +46,13 @@ Backlog::Backlog(const Campaign& campaign) : upgrades_(campaign.upgrades), queue
   }
 }
 
-// Several versions of one type run in the order listed.
+// Several versions of one type run in the order listed, unless a later one subsumes its own type.
 void Backlog::link_prerequisites(std::span<const std::size_t> queue) {
   for (const std::size_t upgrade : queue) {
     for (const std::size_t other : queue) {
       const std::string& type = upgrades_[other].type;
-      const bool earlier_step = other < upgrade && type == upgrades_[upgrade].type;
+      const bool earlier_step =
+          other < upgrade && type == upgrades_[upgrade].type && !has(upgrades_[upgrade].subsumes, type);
       if (earlier_step || has(upgrades_[upgrade].prerequisites, type))
         entries_[upgrade].after.push_back(other);
     }
@@ -66,18 +69,20 @@ bool Backlog::waits_for(std::size_t upgrade, std::size_t other) const {
   return has(reached, other);
 }
 
-// The one that stays takes over the other's urgency, and whatever waited for it.
+// The one that stays takes over the other's urgency and deadline, and whatever waited for it.
 void Backlog::drop_subsumed(std::vector<std::size_t>& queue) {
   for (const std::size_t claimant : queue) {
     for (const std::size_t dropped : queue) {
       if (entries_[dropped].covered_by != dropped ||
           !has(upgrades_[claimant].subsumes, upgrades_[dropped].type))
         continue;
+      if (dropped > claimant && upgrades_[dropped].type == upgrades_[claimant].type) continue;
       std::size_t kept = claimant;
       while (entries_[kept].covered_by != kept) kept = entries_[kept].covered_by;
       if (waits_for(kept, dropped)) continue;
       entries_[dropped].covered_by = kept;
       entries_[kept].urgency = std::min(entries_[kept].urgency, entries_[dropped].urgency);
+      entries_[kept].deadline = std::min(entries_[kept].deadline, entries_[dropped].deadline);
       for (const std::size_t other : queue) std::ranges::replace(entries_[other].after, dropped, kept);
       subsumed_.push_back(dropped);
     }

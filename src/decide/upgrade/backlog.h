@@ -33,6 +33,8 @@ class Backlog {
   const Urgency& urgency(std::size_t upgrade) const { return entries_[upgrade].urgency; }
   // That of the host's most urgent upgrade. It must have one.
   const Urgency& urgency(HostId host) const { return urgency(queues_[host].front()); }
+  // Its own, or an earlier one of an upgrade that it subsumes. kNever for none.
+  Millis deadline(std::size_t upgrade) const { return entries_[upgrade].deadline; }
   const std::vector<std::size_t>& subsumed() const { return subsumed_; }
 
   void remove(HostId host, std::span<const std::size_t> upgrades);
@@ -40,6 +42,7 @@ class Backlog {
  private:
   struct Entry {
     Urgency urgency;
+    Millis deadline = kNever;
     std::vector<std::size_t> after;
     std::size_t covered_by = 0;  // Itself, unless it is subsumed.
   };

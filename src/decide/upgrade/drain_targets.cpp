@@ -42,9 +42,8 @@ ScoreTerm lifetime_term() {
   return {.name = "lifetimes", .weight = kFitWeight, .least_cost = cost};
 }
 
-ScoreTable terms_for(const Draft& draft, TargetStyle style, const VmOutlook& outlook,
-                     const UpgradeSettings& settings) {
-  ScoreTable terms = target_terms(draft, style);
+ScoreTable roomy_terms(const Draft& draft, const VmOutlook& outlook, const UpgradeSettings& settings) {
+  ScoreTable terms = target_terms(draft, TargetStyle::kRoomy);
   if (settings.drain_to_upgraded) terms.push_back(turn_term());
   if (outlook.tells_lifetimes_apart()) terms.push_back(lifetime_term());
   return terms;
@@ -64,8 +63,9 @@ std::span<const HostId> listed_hosts(const Fleet& fleet, VmId vm) {
 DrainTargets::DrainTargets(const Draft& draft, const VmOutlook& outlook, const UpgradeSettings& settings)
     : fleet_(draft.fleet()),
       outlook_(outlook),
+      minds_turns_(settings.drain_to_upgraded),
       turns_(fleet_.host_count()),
-      roomy_(fleet_, terms_for(draft, TargetStyle::kRoomy, outlook, settings), HostSearch::kIndex),
+      roomy_(fleet_, roomy_terms(draft, outlook, settings), HostSearch::kIndex),
       tight_(fleet_, target_terms(draft, TargetStyle::kTight), HostSearch::kIndex) {
   // Kind 0 is for the hosts beyond the limit, and suits every VM.
   std::map<std::vector<std::string>, int> kinds;
@@ -91,8 +91,17 @@ void DrainTargets::refresh(HostId host) {
   roomy_.set_label(host, label_of(kinds_[host], turns_[host], holds_lasting));
 }
 
-HostId DrainTargets::choose(VmId vm, TargetStyle style, const HostFilter& allowed) {
-  Placer& placer = style == TargetStyle::kRoomy ? roomy_ : tight_;
+HostId DrainTargets::choose(VmId vm, DrainStyle style, const HostFilter& allowed) {
+  if (style == DrainStyle::kSnug && minds_turns_) {
+    for (const Turn turn : {Turn::kNone, Turn::kLate}) {
+      const HostFilter of_turn = [&](HostId host) { return turns_[host] == turn && allowed(host); };
+      if (const HostId host = best_of(tight_, vm, of_turn)) return host;
+    }
+  }
+  return best_of(style == DrainStyle::kRoomy ? roomy_ : tight_, vm, allowed);
+}
+
+HostId DrainTargets::best_of(Placer& placer, VmId vm, const HostFilter& allowed) {
   const Candidate candidate{
       .vm = vm, .size = fleet_.spec(vm).held(), .lifetime_class = outlook_.long_lived(vm) ? 1 : 0};
   for (std::size_t kind = 0; kind < examples_.size(); ++kind)

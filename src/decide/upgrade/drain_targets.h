@@ -12,6 +12,12 @@ namespace berth {
 // When a host's own visit is due. The later, the better a target.
 enum class Turn : std::uint8_t { kNone, kLate, kSoon };
 
+enum class DrainStyle : std::uint8_t {
+  kRoomy,  // Keeps the most headroom, among the hosts of the latest turn.
+  kSnug,   // Keeps the largest gaps, among the same hosts.
+  kTight,  // Keeps the largest gaps, whatever the turn. Other VMs may be moved out of the way.
+};
+
 class DrainTargets {
  public:
   DrainTargets(const Draft& draft, const VmOutlook& outlook, const UpgradeSettings& settings);
@@ -20,11 +26,14 @@ class DrainTargets {
   // After the host's VMs have changed.
   void refresh(HostId host);
 
-  HostId choose(VmId vm, TargetStyle style, const HostFilter& allowed);
+  HostId choose(VmId vm, DrainStyle style, const HostFilter& allowed);
 
  private:
+  HostId best_of(Placer& placer, VmId vm, const HostFilter& allowed);
+
   const Fleet& fleet_;
   const VmOutlook& outlook_;
+  bool minds_turns_;
   IdVector<HostId, Turn> turns_;
   IdVector<HostId, int> kinds_;   // Hosts with the same tags are of one kind.
   std::vector<HostId> examples_;  // Of each kind from 1.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "decide/explain/refusals.h"
 #include "decide/explain/wording.h"
@@ -13,6 +14,8 @@ namespace {
 constexpr std::int64_t kSearchWork = 20'000;
 // Past this, in one schedule, no more VMs are moved out of the way.
 constexpr std::int64_t kMostThoroughWork = 5'000'000;
+// For one visit.
+constexpr int kMostGaps = 6;
 
 // The draft's limit is that of the quietest time. `stays_cool` applies the one in force.
 PlanSettings draft_settings(const Campaign& campaign, const UpgradeSettings& settings) {
@@ -81,8 +84,28 @@ bool Drainer::stays_cool(HostId host, MilliCpus added) const {
   return load_ * static_cast<double>(fleet_.use().least_cpu(host) + added) <= limit;
 }
 
+bool Drainer::stays_cool_since(Draft::Mark mark) const {
+  return std::ranges::all_of(draft_.changes(mark), [this](const Change& change) {
+    return !change.vm || fleet_.use().cpu(change.vm).value_or(0) == 0 || stays_cool(change.to, 0);
+  });
+}
+
+Mover Drainer::mover_for(DrainStyle style) {
+  return {draft_, [this, style](VmId vm, const HostFilter& allowed) {
+            MilliCpus use = 0;
+            for (const VmId member : with_companions(fleet_, vm)) use += fleet_.use().cpu(member).value_or(0);
+            return targets_.choose(vm, style, [&](HostId host) {
+              return (use == 0 || stays_cool(host, use)) && (!allowed || allowed(host));
+            });
+          }};
+}
+
+std::int64_t Drainer::search_work() const {
+  return kSearchWork + 4 * static_cast<std::int64_t>(fleet_.host_count());
+}
+
 // For a VM that cannot migrate live, or has nowhere to go.
-bool Drainer::take_down(VmId vm, TargetStyle style, Visit& visit) {
+bool Drainer::take_down(VmId vm, DrainStyle style, Visit& visit) {
   const VmMaintenance maintenance = outlook_.maintenance(vm);
   if (maintenance == VmMaintenance::kBlock) return false;
   HostId target;
@@ -98,35 +121,23 @@ bool Drainer::take_down(VmId vm, TargetStyle style, Visit& visit) {
 }
 
 // Returns the first VM that has to stay, or none.
-VmId Drainer::move_all(Visit& visit, TargetStyle style) {
+VmId Drainer::move_all(Visit& visit, DrainStyle style) {
   std::vector<VmId> vms(fleet_.vms_on(visit.host).begin(), fleet_.vms_on(visit.host).end());
   // Cold moves come last when the visit runs, so no live one may count on them.
   std::ranges::stable_sort(vms, std::greater(), [this](VmId vm) {
     return std::tuple(moves_live(vm), is_pinned(fleet_, vm), fleet_.spec(vm).size.memory,
                       fleet_.spec(vm).size.cpus);
   });
-  Mover mover(draft_, [&](VmId vm, const HostFilter& allowed) {
-    MilliCpus use = 0;
-    for (const VmId member : with_companions(fleet_, vm)) use += fleet_.use().cpu(member).value_or(0);
-    return targets_.choose(vm, style, [&](HostId host) {
-      return (use == 0 || stays_cool(host, use)) && (!allowed || allowed(host));
-    });
-  });
+  Mover mover = mover_for(style);
+  const bool thorough = style == DrainStyle::kTight;
   for (const VmId vm : vms) {
     if (!fleet_.spec(vm).active() || fleet_.host_of(vm) != visit.host) continue;
     const Draft::Mark before = draft_.mark();
-    const auto cool = [&] {
-      return std::ranges::all_of(draft_.changes(before), [this](const Change& change) {
-        return !change.vm || fleet_.use().cpu(change.vm).value_or(0) == 0 || stays_cool(change.to, 0);
-      });
-    };
-    const bool thorough = style == TargetStyle::kTight;
-    const std::int64_t work = kSearchWork + 4 * static_cast<std::int64_t>(fleet_.host_count());
     mover.set_effort({.evictions = thorough && thorough_work_ < kMostThoroughWork ? 2 : 0,
                       .may_wake = thorough && can_wake_});
-    mover.set_work_left(work);
-    const bool moved = mover.relocate(vm, {}, cool);
-    if (thorough) thorough_work_ += work - mover.work_left();
+    mover.set_work_left(search_work());
+    const bool moved = mover.relocate(vm, {}, [&] { return stays_cool_since(before); });
+    if (thorough) thorough_work_ += search_work() - mover.work_left();
     if (moved) {
       targets_.refresh(fleet_.host_of(vm));
       continue;
@@ -166,15 +177,46 @@ Resources Drainer::room_gained() const {
   return gained;
 }
 
-bool Drainer::make_failover_room() {
-  if (spare_room_.suffices(room_gained())) return true;
+bool Drainer::wake_for_failover() {
   if (!can_wake_) return false;
+  const Draft::Mark before = draft_.mark();
   std::size_t woken = 0;
   for (const HostId host : fleet_.hosts()) {
     if (!draft_.can_wake(host)) continue;
     draft_.set_state(host, HostState::kOn);
-    if (spare_room_.suffices(room_gained())) return true;
+    if (has_failover_room()) return true;
     if (++woken > settings_.spare_hosts + 1) break;
+  }
+  undo_to(before);
+  // The last check saw those hosts awake, and its outcome is what gets mended or reported.
+  return woken > 0 && has_failover_room();
+}
+
+// Moves a few VMs off a host that survives, so that one more could be restarted there.
+bool Drainer::open_gap(const FailureOutcome& fatal) {
+  const Draft::Mark before = draft_.mark();
+  const HostFilter survives = [&](HostId host) { return std::ranges::count(fatal.hosts, host) == 0; };
+  const auto helps = [&](HostId) {
+    thorough_work_ += static_cast<std::int64_t>(fleet_.host_count());
+    return stays_cool_since(before) &&
+           Failover(fleet_).outcome_of(fatal.hosts).without_room.size() < fatal.without_room.size();
+  };
+  Mover mover = mover_for(DrainStyle::kTight);
+  mover.set_work_left(search_work());
+  const bool opened = std::ranges::any_of(std::array{1, 2, 4}, [&](int evictions) {
+    mover.set_effort({.evictions = evictions});
+    return std::ranges::any_of(fatal.without_room,
+                               [&](VmId vm) { return mover.make_room(vm, survives, helps); });
+  });
+  thorough_work_ += search_work() - mover.work_left();
+  return opened;
+}
+
+bool Drainer::open_gaps_for_failover() {
+  for (int gap = 0; gap < kMostGaps && thorough_work_ < kMostThoroughWork; ++gap) {
+    const std::optional<FailureOutcome> fatal = spare_room_.fatal();
+    if (!fatal || !open_gap(*fatal)) return false;
+    if (has_failover_room()) return true;
   }
   return false;
 }
@@ -215,15 +257,20 @@ bool Drainer::empty(Visit& visit, double load, UpgradeBlocker* why) {
   for (const VmId vm : visit.awaited) exits_.move(vm, {});
 
   const Draft::Mark closed = draft_.mark();
-  VmId stuck = move_all(visit, TargetStyle::kRoomy);
-  if (stuck) {
-    draft_.undo_to(closed);
+  VmId stuck;
+  // Spreading the VMs may fill the only gaps in which a large one could be restarted.
+  for (const DrainStyle style : {DrainStyle::kRoomy, DrainStyle::kSnug, DrainStyle::kTight}) {
+    if (stuck && style == DrainStyle::kSnug) continue;
+    undo_to(closed);
     visit.outages.clear();
-    stuck = move_all(visit, TargetStyle::kTight);
-  }
-  if (!stuck && make_failover_room()) {
-    time_drain(visit);
-    return true;
+    stuck = move_all(visit, style);
+    if (stuck) continue;
+    if (has_failover_room() || wake_for_failover() ||
+        (style == DrainStyle::kTight && open_gaps_for_failover())) {
+      time_drain(visit);
+      return true;
+    }
+    if (!spare_room_.fatal()) break;
   }
   if (why != nullptr) *why = stuck ? no_room_for(stuck, visit) : spare_room_.blocker(visit.host);
   work_wasted_ += 1 + (stuck ? fleet_.host_count() / 1000 : spare_room_.cost());
@@ -231,11 +278,15 @@ bool Drainer::empty(Visit& visit, double load, UpgradeBlocker* why) {
   return false;
 }
 
-void Drainer::undo() {
-  const std::vector<Change> undone(draft_.changes(mark_).begin(), draft_.changes(mark_).end());
-  draft_.undo_to(mark_);
-  exits_.undo_to(exits_mark_);
+void Drainer::undo_to(Draft::Mark mark) {
+  const std::vector<Change> undone(draft_.changes(mark).begin(), draft_.changes(mark).end());
+  draft_.undo_to(mark);
   for (const Change& change : undone) targets_.refresh(change.to);
+}
+
+void Drainer::undo() {
+  undo_to(mark_);
+  exits_.undo_to(exits_mark_);
 }
 
 void Drainer::keep() { spare_room_.add(room_gained()); }
@@ -243,7 +294,7 @@ void Drainer::keep() { spare_room_.add(room_gained()); }
 void Drainer::adopt(HostId host) {
   set_state(host, HostState::kMaintenance);
   Visit visit{.host = host};
-  move_all(visit, TargetStyle::kRoomy);
+  move_all(visit, DrainStyle::kRoomy);
 }
 
 void Drainer::set_state(HostId host, HostState state) {

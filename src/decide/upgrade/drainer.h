@@ -48,11 +48,18 @@ class Drainer {
   }
   Millis move_ms(VmId vm, HostId from, HostId to) const;
   bool stays_cool(HostId host, MilliCpus added) const;
-  VmId move_all(Visit& visit, TargetStyle style);
-  bool take_down(VmId vm, TargetStyle style, Visit& visit);
+  bool stays_cool_since(Draft::Mark mark) const;
+  Mover mover_for(DrainStyle style);
+  std::int64_t search_work() const;
+  VmId move_all(Visit& visit, DrainStyle style);
+  bool take_down(VmId vm, DrainStyle style, Visit& visit);
   UpgradeBlocker no_room_for(VmId vm, const Visit& visit) const;
   Resources room_gained() const;
-  bool make_failover_room();
+  bool has_failover_room() { return spare_room_.suffices(room_gained()); }
+  bool wake_for_failover();
+  bool open_gap(const FailureOutcome& fatal);
+  bool open_gaps_for_failover();
+  void undo_to(Draft::Mark mark);
   void time_drain(Visit& visit) const;
 
   const UpgradeSettings& settings_;

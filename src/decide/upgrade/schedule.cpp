@@ -1,7 +1,5 @@
 #include "decide/upgrade/schedule.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "decide/upgrade/scheduler.h"
@@ -12,22 +10,6 @@ namespace {
 
 // Work that waits for a trough keeps half as much time again in reserve.
 constexpr double kReserve = 1.5;
-
-void add_missed_deadlines(const Snapshot& snapshot, const Campaign& campaign, UpgradeSchedule& schedule) {
-  for (const Visit& visit : schedule.visits) {
-    for (const std::size_t index : visit.upgrades) {
-      const Upgrade& upgrade = campaign.upgrades[index];
-      if (!upgrade.deadline || visit.latest_end <= *upgrade.deadline) continue;
-      const std::string& host = snapshot.hosts[visit.host].spec.name;
-      schedule.blockers.push_back(
-          {host,
-           fmt::format("{} {} on {} is scheduled, but may end {} after its deadline", upgrade.type,
-                       upgrade.version, host, duration_text(visit.latest_end - *upgrade.deadline)),
-           *upgrade.deadline <= campaign.now ? "move the deadline"
-                                             : "add an earlier window, or raise max_down"});
-    }
-  }
-}
 
 // Only the window that finishes the campaign has time to spare.
 std::optional<Millis> later_start(const Campaign& campaign, const UpgradeSchedule& schedule) {
@@ -49,13 +31,11 @@ std::optional<Millis> later_start(const Campaign& campaign, const UpgradeSchedul
 UpgradeSchedule schedule_upgrades(const Snapshot& snapshot, const Campaign& campaign,
                                   const UpgradeSettings& settings) {
   UpgradeSchedule schedule = Scheduler(snapshot, campaign, settings).run();
-  add_missed_deadlines(snapshot, campaign, schedule);
   const std::optional<Millis> start = settings.use_troughs ? later_start(campaign, schedule) : std::nullopt;
   if (!start) return schedule;
 
   const std::size_t last = schedule.visits.back().window;
   UpgradeSchedule later = Scheduler(snapshot, campaign, settings, last, *start).run();
-  add_missed_deadlines(snapshot, campaign, later);
   if (later.left.size() > schedule.left.size() || later.blockers.size() > schedule.blockers.size() ||
       later.visits.back().window != last)
     return schedule;

@@ -87,6 +87,7 @@ void Scheduler::rank(HostId host) {
   waiting.rank = {};
   if (backlog_.of(host).empty()) return;
   waiting.drain = drainer_.guess(host, time_);
+  waiting.tried_ms = 0;
   waiting.least_ms = contents_.least_ms(host);
   const DrainGuess cost = settings_.cheap_hosts_first ? waiting.drain : DrainGuess();
   waiting.rank = {campaign_.hosts[host].runs_berth, backlog_.urgency(host), cost.avoidable_moves, cost.moves,
@@ -167,6 +168,7 @@ Scheduler::Hold Scheduler::try_visit(HostId host) {
   budget.add(visit.drain_ms);
   if (!contents_.fill(visit, budget, campaign_.windows[window_].end)) {
     drainer_.undo();
+    waiting_[host].tried_ms = visit.drain_ms + contents_.restart_ms(visit);
     ++misses_;
     return Hold::kNoTime;
   }
@@ -205,7 +207,11 @@ void Scheduler::start(Visit visit, const TimeBudget& budget) {
                                     : backlog_.urgency(host) > urgency ? Turn::kLate
                                                                        : Turn::kSoon);
   std::set<HostId> targets;
-  for (const Change& change : visit.drain) targets.insert(change.to);
+  for (const Change& change : visit.drain) {
+    targets.insert(change.to);
+    // A host that makes room is as busy as one that receives.
+    if (change.vm && change.from != host) targets.insert(change.from);
+  }
   for (const VmOutage& outage : visit.outages) {
     if (outage.target) targets.insert(outage.target);
   }
@@ -325,11 +331,27 @@ void Scheduler::list_blockers(HostId host) {
   } else if (waiting.hold == Hold::kNoRoom) {
     blockers.push_back(waiting.no_room.value_or(
         UpgradeBlocker{name, "the other hosts lack the room to let " + name + " go down", "add room"}));
-  } else if (const Millis need = waiting.drain.time_ms + waiting.least_ms; need > longest_window_ms()) {
+  } else if (const Millis need = std::max(waiting.drain.time_ms, waiting.tried_ms) + waiting.least_ms;
+             need > longest_window_ms()) {
     blockers.push_back({name,
                         fmt::format("{} needs {} with its drain, and the longest window has {}", name,
                                     duration_text(need), duration_text(longest_window_ms())),
                         "lengthen a window, or move some of its VMs beforehand"});
+  }
+}
+
+void Scheduler::list_missed_deadlines(const Visit& visit) {
+  const std::string& host = snapshot_.hosts[visit.host].spec.name;
+  for (const std::size_t index : visit.upgrades) {
+    const Upgrade& upgrade = campaign_.upgrades[index];
+    const Millis deadline = backlog_.deadline(index);
+    if (visit.latest_end <= deadline) continue;
+    schedule_.blockers.push_back(
+        {host,
+         fmt::format("{} {} on {} is scheduled, but may end {} after {}", upgrade.type, upgrade.version, host,
+                     duration_text(visit.latest_end - deadline),
+                     upgrade.deadline == deadline ? "its deadline" : "the deadline of what it subsumes"),
+         deadline <= campaign_.now ? "move the deadline" : "add an earlier window, or raise max_down"});
   }
 }
 
@@ -354,6 +376,7 @@ UpgradeSchedule Scheduler::run() && {
     list_blockers(host);
     unreached += schedule_.blockers.size() == blockers ? 1 : 0;
   }
+  for (const Visit& visit : schedule_.visits) list_missed_deadlines(visit);
   schedule_.hosts_unreached = unreached;
   schedule_.subsumed = backlog_.subsumed();
   if (auto note = drainer_.spare_room().note()) schedule_.notes.push_back(std::move(*note));

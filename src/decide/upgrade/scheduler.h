@@ -29,6 +29,7 @@ class Scheduler {
   struct Waiting {
     Rank rank;
     DrainGuess drain;
+    Millis tried_ms = 0;  // What its VMs really needed, when that last left no time for an upgrade.
     Millis least_ms = 0;
     Millis receiving_until = -kNever;
     Hold hold = Hold::kNone;  // The last time that no other visit was under way.
@@ -58,6 +59,7 @@ class Scheduler {
   Millis next_chance(Millis until) const;
   Millis longest_window_ms() const;
   void list_blockers(HostId host);
+  void list_missed_deadlines(const Visit& visit);
 
   const Snapshot& snapshot_;
   const Campaign& campaign_;

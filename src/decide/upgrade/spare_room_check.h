@@ -20,6 +20,9 @@ class SpareRoomCheck {
 
   // After `suffices` has said no.
   UpgradeBlocker blocker(HostId host) const;
+  // Absent where totals are checked, which no other arrangement of the VMs would change.
+  const std::optional<FailureOutcome>& fatal() const { return fatal_; }
+
   std::optional<std::string> note() const;
   // Of one check, beside that of a drain.
   std::size_t cost() const { return exact_ ? fleet_.vm_count() / 100 : 0; }

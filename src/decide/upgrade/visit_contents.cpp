@@ -30,10 +30,13 @@ Millis VisitContents::released_at(std::size_t upgrade) const {
   return soaked_at_[release_of_[upgrade]].value_or(-kNever);
 }
 
-Millis VisitContents::finish_ms(const Visit& visit, bool reboots) const {
+Millis VisitContents::restart_ms(const Visit& visit) const {
   const bool restarts_vms = std::ranges::any_of(visit.outages, [](const VmOutage& vm) { return !vm.target; });
-  return (reboots ? snapshot_.hosts[visit.host].spec.boot_ms : 0) + settings_.checks_ms +
-         (restarts_vms ? settings_.vm_restart_ms / 2 : 0);
+  return restarts_vms ? settings_.vm_restart_ms / 2 : 0;
+}
+
+Millis VisitContents::finish_ms(const Visit& visit, bool reboots) const {
+  return (reboots ? snapshot_.hosts[visit.host].spec.boot_ms : 0) + settings_.checks_ms + restart_ms(visit);
 }
 
 Millis VisitContents::least_ms(HostId host) const {

@@ -19,6 +19,8 @@ class VisitContents {
   Millis released_at(std::size_t upgrade) const;
   // The least that a visit needs beside its drain, for one upgrade that has no prerequisite left.
   Millis least_ms(HostId host) const;
+  // For starting the VMs that the visit stops.
+  Millis restart_ms(const Visit& visit) const;
 
   // Adds upgrades to the visit, and them and its last steps to `budget`, which has reached the end of the
   // drain. False if none ends by `until`.

@@ -67,9 +67,10 @@ class WindowChart {
     Html ticks;
     for (Millis time = span_.begin + (step - view_.clock_at(span_.begin) % step) % step; time <= span_.end;
          time += step) {
+      const bool names_day = step >= kDay || view_.clock_at(time) % kDay < step;
       ticks += Html::element(
           "span", {{"class", "tick"}, {"style", fmt::format("left:{:.2f}%", percent(time - span_.begin))}},
-          Html::text(wording::clock_text(view_, time)));
+          Html::text(wording::clock_text(view_, time, names_day ? span_ : Stretch())));
     }
     return ticks;
   }
@@ -77,7 +78,7 @@ class WindowChart {
   Html bars(const Visit& visit, bool named) const {
     const std::string upgrades = wording::upgrades_text(view_, visit);
     const std::string title =
-        fmt::format("{}, {} to {}: {}", host_of(visit), wording::clock_text(view_, visit.start),
+        fmt::format("{}, {} to {}: {}", host_of(visit), wording::clock_text(view_, visit.start, span_),
                     wording::clock_text(view_, visit.end()), upgrades);
     Html bars;
     Millis time = visit.start;

@@ -40,9 +40,10 @@ Totals totals_of(std::span<const Visit> visits);
 // The visits of each window that has any.
 std::vector<std::span<const Visit>> by_window(const UpgradeSchedule& schedule);
 
-std::string clock_text(const ScheduleView& view, Millis time);  // "22:00"
-std::string window_text(const ScheduleView& view,
-                        std::size_t window);  // "Mon 28 Dec 2026 22:00 to Tue 06:00"
+// "22:00", or "Sat 02 22:00" if `span` is so long that the hour comes twice.
+std::string clock_text(const ScheduleView& view, Millis time, const Stretch& span = {});
+// "Mon 28 Dec 2026 22:00 to 06:00"
+std::string window_text(const ScheduleView& view, std::size_t window);
 std::string upgrades_text(const ScheduleView& view, const Visit& visit);
 std::string summary(const ScheduleView& view);
 std::vector<std::string> notes(const ScheduleView& view);

@@ -73,16 +73,19 @@ std::vector<std::span<const Visit>> by_window(const UpgradeSchedule& schedule) {
   return windows;
 }
 
-std::string clock_text(const ScheduleView& view, Millis time) {
+std::string clock_text(const ScheduleView& view, Millis time, const Stretch& span) {
+  if (span.length() > kDay) return fmt::format("{:%a %d %H:%M}", calendar(view, time));
   return fmt::format("{:%H:%M}", calendar(view, time));
 }
 
 std::string window_text(const ScheduleView& view, std::size_t window) {
   const Stretch& stretch = view.campaign.windows[window];
   const Millis begin = std::max(stretch.begin, view.campaign.now);
-  return fmt::format("{} {} to {}{}", day_text(view, begin), clock_text(view, begin),
+  const Millis shift = view.clock_at(stretch.end) - view.clock_at(begin) - (stretch.end - begin);
+  const char* change = shift < 0 ? " (clocks go back)" : " (clocks go forward)";
+  return fmt::format("{} {} to {}{}{}", day_text(view, begin), clock_text(view, begin),
                      stretch.end - begin >= kDay ? day_text(view, stretch.end) + ' ' : "",
-                     clock_text(view, stretch.end));
+                     clock_text(view, stretch.end), shift == 0 ? "" : change);
 }
 
 std::string upgrades_text(const ScheduleView& view, const Visit& visit) {
@@ -149,7 +152,8 @@ Table windows_table(const ScheduleView& view) {
     table.rows.push_back(
         {{std::to_string(table.rows.size() + 1), window_text(view, visits.front().window),
           number_text(totals.hosts, 0), number_text(totals.upgrades, 0), number_text(totals.migrations, 0),
-          clock_text(view, std::ranges::max(visits | std::views::transform(&Visit::end)))}});
+          clock_text(view, std::ranges::max(visits | std::views::transform(&Visit::end)),
+                     view.campaign.windows[visits.front().window])}});
   }
   return table;
 }
@@ -166,10 +170,11 @@ Table visits_table(const ScheduleView& view, std::size_t limit) {
   std::size_t window = 0;
   for (const std::span<const Visit> visits : by_window(view.schedule)) {
     ++window;
+    const Stretch& span = view.campaign.windows[visits.front().window];
     for (const Visit& visit : visits) {
       if (table.rows.size() == limit) return table;
       table.rows.push_back({{std::to_string(window), host_name(view, visit.host),
-                             clock_text(view, visit.start), clock_text(view, visit.end()),
+                             clock_text(view, visit.start, span), clock_text(view, visit.end()),
                              clock_text(view, visit.latest_end), std::to_string(visit.migrations()),
                              upgrades_text(view, visit), (visit.canary ? "canary; " : "") + visit.reason}});
     }
