@@ -9,6 +9,7 @@
 
 #include "app/live_cluster.h"
 #include "app/readiness.h"
+#include "app/upgrade/diagnose_outages.h"
 #include "store/recollection.h"
 
 namespace berth {
@@ -115,6 +116,7 @@ Checkup examine(Config config) {
   config.plan.now = snapshot.created.value_or(0);
   config.plan.refused = refused_moves(*live.records, snapshot);
   diagnose_readiness(snapshot, config.plan, findings);
+  diagnose_outages(config, live.cluster, snapshot, findings);
   return checkup;
 }
 

@@ -8,6 +8,7 @@
 #include "config/upgrade_config.h"
 #include "formats/output_file.h"
 #include "report/table.h"
+#include "store/upgrade_journal.h"
 
 namespace berth {
 namespace {
@@ -48,7 +49,8 @@ ExitStatus inventory(const Arguments& args, Console& console) {
 
   std::vector<std::string> warnings;
   const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
-  const UpgradeInventory found = take_inventory(snapshot, rollout, path);
+  const UpgradeInventory found =
+      take_inventory(snapshot, rollout, path, read_campaign(*live.records, live.name).visits);
   for (const std::string& silence : found.silences) console.warn(silence);
   if (!found.silences.empty() && !args.has("--keep-silent")) {
     throw RemoteError(

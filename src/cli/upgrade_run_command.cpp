@@ -49,6 +49,8 @@ class RunSession {
       require_consent(console_,
                       fmt::format("Upgrade the hosts of {}, {}?", runner_.live().name,
                                   args_.has("--wait") ? "in this and later windows" : "in the open window"));
+    } else if (!args_.has("--yes")) {
+      runner_.begin_no_visit();
     }
     const auto rest = [this](const RolloutEnd& end) {
       say(fmt::format("Waiting until {} for {}. It is safe to stop Berth now.", clock_text(end.until),
@@ -58,7 +60,7 @@ class RunSession {
   }
 
   ExitStatus clear(const std::string& host) {
-    const RolloutEnd end = runner_.clear_repair(host);
+    const RolloutEnd end = runner_.clear_repair(host, args_.has("--force"));
     const CampaignRecord after = record();
     const bool cleared = !progress_of(after.visits).in_repair.contains(host);
     console_.out << (args_.has("--json")
@@ -248,14 +250,18 @@ Command upgrade_status_command() {
 }
 
 Command upgrade_clear_command() {
-  return {.name = "clear",
-          .summary = "Put a host that you have repaired back into service",
-          .footer =
-              "It starts the VMs that Berth stopped there, and opens the host. What it still lacks stays "
-              "pending.",
-          .positionals = {{.name = "HOST", .help = "A host's id", .required = true}},
-          .options = {config_option(), own_host_option(), json_option()},
-          .run = clear};
+  return {
+      .name = "clear",
+      .summary = "Put a host that you have repaired back into service",
+      .footer =
+          "If its gates pass, it starts the VMs that Berth stopped there, and opens the host. What it still\n"
+          "lacks stays pending.",
+      .positionals = {{.name = "HOST", .help = "A host's id", .required = true}},
+      .options = {config_option(),
+                  {.name = "--force", .help = "Do not ask the health gates"},
+                  own_host_option(),
+                  json_option()},
+      .run = clear};
 }
 
 Command upgrade_resume_command() {

@@ -11,6 +11,9 @@ class Guests {
  public:
   virtual ~Guests() = default;
 
+  // For a VM that still runs. Throws a refusal or a denial if the platform can already tell that it would
+  // not stop it, or not move it to `to`, which is empty for no move. It changes nothing.
+  virtual void check(const std::string& vm, const std::string& from, const std::string& to) = 0;
   // Asks the guest to shut down. It refuses a VM that would be gone once stopped.
   virtual void stop(const std::string& vm, const std::string& host) = 0;
   virtual void start(const std::string& vm, const std::string& host) = 0;

@@ -139,9 +139,22 @@ VmId SimulatedCluster::resting_on(const std::string& vm, const std::string& host
   return id;
 }
 
-void SimulatedCluster::stop(const std::string& vm, const std::string& host) {
-  const VmId id = resting_on(vm, host);
+void SimulatedCluster::check_target(VmId vm, const std::string& to) const {
+  const HostId target = find(hosts_, to);
+  if (!is_up(fleet_.state(target))) refuse(to + " is not up");
+  if (const std::string* tag = missing_tag(fleet_.spec(vm), fleet_.spec(target)))
+    refuse(to + " lacks " + *tag);
+}
+
+void SimulatedCluster::check(const std::string& vm, const std::string& from, const std::string& to) {
+  const VmId id = resting_on(vm, from);
   if (fleet_.spec(id).state == VmState::kPaused) refuse(vm + " is paused, so it cannot shut down");
+  if (!to.empty()) check_target(id, to);
+}
+
+void SimulatedCluster::stop(const std::string& vm, const std::string& host) {
+  check(vm, host, "");
+  const VmId id = find(vms_, vm);
   if (fleet_.spec(id).active() && !deaf_.contains(id)) stops_due_.emplace(id, now_ + kGuestShutdownMs);
 }
 
@@ -165,9 +178,7 @@ bool SimulatedCluster::move_stopped(const std::string& vm, const std::string& fr
   if (const auto move = cold_moves_.find(id); move != cold_moves_.end() && move->second.to == target)
     return false;
   resting_on(vm, from);
-  if (!is_up(fleet_.state(target))) refuse(to + " is not up");
-  if (const std::string* tag = missing_tag(fleet_.spec(id), fleet_.spec(target)))
-    refuse(to + " lacks " + *tag);
+  check_target(id, to);
   cold_moves_[id] = {.to = target, .ends = now_ + kColdMoveMs};
   return false;
 }

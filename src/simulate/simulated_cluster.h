@@ -53,6 +53,7 @@ class SimulatedCluster : public Inventory,
   std::optional<bool> is_on(const std::string& host) override;
   Reading read(const std::string& host) override;
 
+  void check(const std::string& vm, const std::string& from, const std::string& to) override;
   void stop(const std::string& vm, const std::string& host) override;
   void start(const std::string& vm, const std::string& host) override;
   bool move_stopped(const std::string& vm, const std::string& from, const std::string& to) override;
@@ -64,6 +65,7 @@ class SimulatedCluster : public Inventory,
   };
 
   VmId resting_on(const std::string& vm, const std::string& host) const;
+  void check_target(VmId vm, const std::string& to) const;
   void finish_guest_work();
   void rebuild_fleet();
   void observe(const Event& event);

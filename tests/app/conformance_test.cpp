@@ -191,6 +191,8 @@ TEST_F(Conformance, OnlyAStoppedVmMovesColdAndOnlyItsOwnHostStopsIt) {
   const Move move = possible_move();
   expect_refusal([&] { cluster.guests->move_stopped(move.vm, move.from, move.to); });
   expect_refusal([&] { cluster.guests->stop(move.vm, move.to); });
+  cluster.guests->check(move.vm, move.from, move.to);
+  expect_refusal([&] { cluster.guests->check(move.vm, move.to, ""); });
   cluster.guests->start(move.vm, move.from);
   EXPECT_TRUE(is_seen(move.vm, move.from, VmState::kRunning));
 }

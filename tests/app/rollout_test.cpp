@@ -79,6 +79,7 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
     Millis ends = 0;
     JobStatus end{.stage = JobStatus::Stage::kEnded};
     bool takes = true;
+    bool needs_boot = true;
     bool over = false;
   };
 
@@ -111,6 +112,7 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
     rollout.settings.soak_ms = config.settings.soak_ms;
     Cluster cluster = simulated->parts();
     cluster.inventory = {simulated, this};
+    if (guests) cluster.guests = guests;
     if (!agenda)
       agenda = std::make_unique<PlannedAgenda>(config, rollout, nullptr, [](const std::string&) {});
     const RolloutOptions options{
@@ -185,6 +187,8 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
 
   Snapshot snapshot(Look /*look*/, std::vector<std::string>& /*warnings*/) override {
     falter();
+    if (!api_host.empty() && now() < machines[api_host].down_until + 3 * kMinute)
+      throw RemoteError(RemoteError::Kind::kUnreachable, "the platform", "does not answer");
     return snapshot_now();
   }
   std::vector<Diagnosis> diagnose() override { return {}; }
@@ -225,7 +229,10 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
     if (gate_is_blind) throw RemoteError(RemoteError::Kind::kBroken, "the gate", "cannot tell");
     return now() < machines[host].sick_until ? std::optional<std::string>("it is sick") : std::nullopt;
   }
-  std::set<std::string> storage_hosts(const Snapshot& /*snapshot*/) override { return storage; }
+  std::set<std::string> storage_hosts(const Snapshot& /*snapshot*/,
+                                      std::vector<std::string>& /*warnings*/) override {
+    return storage;
+  }
   bool needs_hold(const std::string& host) override { return storage.contains(host) && !held; }
   void hold() override { set_held(true); }
   void release() override { set_held(false); }
@@ -242,7 +249,10 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
     if (visit != nullptr) saved.visits[visit->number - 1] = *visit;
     perhaps_die();
   }
-  void mark_open(const std::string& /*host*/) override { perhaps_die(); }
+  void mark_open(const std::string& /*host*/) override {
+    perhaps_die();
+    ++openings;
+  }
   RunJournal& actions() override { return *this; }
   std::optional<RunRecord> unfinished_plan() override {
     return std::ranges::all_of(plan.actions, is_final, &ActionRecord::state) ? std::nullopt
@@ -287,6 +297,8 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
   RolloutConfig rollout;
   std::unique_ptr<PlannedAgenda> agenda;
   std::shared_ptr<SimulatedCluster> simulated;
+  std::shared_ptr<Guests> guests;  // In place of the simulated ones.
+  std::string api_host;            // The platform is silent while it boots, and a while longer.
   std::map<std::string, Machine> machines;
   std::map<std::string, Job> jobs;
   std::set<std::string> storage{"h0", "h1"};
@@ -298,6 +310,7 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
   int chances_to_die = 0;
   int fatal_chance = -1;
   int kills = 0;
+  int openings = 0;
   std::size_t most_at_once = 0;
 
  private:
@@ -336,6 +349,7 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
       const bool went_well = job.takes && job.end.stage == JobStatus::Stage::kEnded && job.end.status == 0;
       const bool same_visit = marker.starts_with("visit-" + std::to_string(visit->number) + '-');
       if (job.request.type != request.type) continue;
+      if (job.request.version != request.version) continue;
       EXPECT_FALSE(same_visit || (went_well && !request.type.empty()))
           << request.type << " runs twice on " << request.host;
     }
@@ -372,7 +386,8 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
     job.end.duration_ms = job.ends - job.began;
     Machine& machine = machines[job.request.host];
     if (!job.request.type.empty()) {
-      if (job.takes) machine.staged[job.request.type] = job.request.version;
+      if (job.takes)
+        (job.needs_boot ? machine.staged : machine.versions)[job.request.type] = job.request.version;
       return;
     }
     if (job.end.status != 0) return;
@@ -593,6 +608,122 @@ TEST(Rollout, AnUpgradeThatAnotherSubsumesIsNeverRun) {
   world.dir.write("pending.csv", "host,type,version,subsumes\nh0,bios,2,nic\nh0,nic,7,\n");
   EXPECT_EQ(world.run().kind, Kind::kComplete);
   EXPECT_EQ(world.machines["h0"].runs, (std::map<std::string, int>{{"", 1}, {"bios", 1}}));
+}
+
+TEST(Rollout, VersionsOfOneTypeAreEachReadBackAndNoneIsADowngrade) {
+  World world;
+  world.config.settings.soak_ms = 0;
+  world.dir.write("pending.csv",
+                  "host,type,version,reboot\nh0,nic,6,no\nh0,nic,7,no\nh1,nic,6,no\nh1,nic,7,no\n");
+  world.machines["h1"].versions = {{"nic", "7"}};
+  world.meddle = [&world](World::Job& job) {
+    job.needs_boot = false;
+    EXPECT_EQ(world.machines[job.request.host].versions.contains("nic"), job.request.version == "7");
+  };
+  EXPECT_EQ(world.run().kind, Kind::kComplete);
+  EXPECT_EQ(world.machines["h0"].runs, (std::map<std::string, int>{{"nic", 2}}));
+  EXPECT_TRUE(world.machines["h1"].runs.empty());
+}
+
+TEST(Rollout, NoUpgradeFollowsAPrerequisiteThatDidNotTake) {
+  World world;
+  world.dir.write("pending.csv", "host,type,version,reboot,prerequisites\nh0,nic,7,no,\nh0,bios,2,yes,nic\n");
+  EXPECT_THAT(world.run().reason, HasSubstr("nic 7 ended well, but the version reads"));
+  EXPECT_EQ(world.machines["h0"].runs, (std::map<std::string, int>{{"nic", 1}}));
+}
+
+TEST(Rollout, ACanaryThatRebootsDuringItsSoakFails) {
+  World world;
+  world.run([&world](Rollout&) { return world.saved.visits.empty() || !world.saved.visits[0].ended; });
+  ++world.machines[world.saved.visits[0].host].boots;
+  EXPECT_THAT(world.run().reason, HasSubstr("rebooted during its soak"));
+}
+
+TEST(Rollout, ItOutlastsTheRebootOfTheHostThatServesThePlatform) {
+  for (const std::size_t cap : {1, 2}) {
+    World world;
+    world.config.settings.max_down = cap;
+    world.api_host = "h1";
+    EXPECT_EQ(world.run().kind, Kind::kComplete);
+    world.expect_all_done();
+  }
+}
+
+TEST(Rollout, AHostIsNotRebootedOnceAnothersFailureHasPutTheQuorumAtStake) {
+  World world;
+  world.config.voters = {{"h0", "h2", "h3"}};
+  world.dir.write("pending.csv", "host,type,version\nh0,nic,7\n");
+  world.run([&world](Rollout&) { return !world.has_job(); });
+  world.simulated->fail_host(HostId(3));
+  world.run([&world](Rollout&) { return world.now() < kMidnight + kHour; });
+  EXPECT_EQ(world.saved.visits.at(0).stage, VisitRecord::Stage::kRebooting);
+  EXPECT_EQ(world.machines["h0"].boots, 0);
+}
+
+TEST(Rollout, ASleepingHostThatWasClosedStaysClosed) {
+  World world;
+  world.dir.write("pending.csv", "host,type,version\nh4,nic,7\n");
+  const RolloutEnd end = world.run([&world](Rollout&) {
+    if (world.state_of("h4") == HostState::kOn) world.simulated->close("h4");  // It wakes up closed.
+    return true;
+  });
+  EXPECT_EQ(end.kind, Kind::kComplete);
+  EXPECT_EQ(world.state_of("h4"), HostState::kMaintenance);
+  EXPECT_EQ(world.openings, 0);
+}
+
+// Turns one kind of request about a cold move down. With no error, the VM just never starts.
+class FussyGuests : public Guests {
+ public:
+  FussyGuests(Guests& real, std::string request, std::optional<RemoteError::Kind> error)
+      : real_(real), request_(std::move(request)), error_(error) {}
+
+  void check(const std::string& vm, const std::string& from, const std::string& to) override {
+    if (allows("check")) real_.check(vm, from, to);
+  }
+  void stop(const std::string& vm, const std::string& host) override {
+    ++stops;
+    real_.stop(vm, host);
+  }
+  void start(const std::string& vm, const std::string& host) override {
+    if (host == "h3" || allows("start")) real_.start(vm, host);
+  }
+  bool move_stopped(const std::string& vm, const std::string& from, const std::string& to) override {
+    return allows("move") && real_.move_stopped(vm, from, to);
+  }
+
+  int stops = 0;
+
+ private:
+  bool allows(const std::string& request) const {
+    if (request == request_ && error_) throw RemoteError(*error_, "the platform", "will not " + request);
+    return request != request_;
+  }
+
+  Guests& real_;
+  std::string request_;
+  std::optional<RemoteError::Kind> error_;
+};
+
+TEST(Rollout, AVmThatCannotMoveColdEndsUpRunningWhereItWas) {
+  using Error = RemoteError::Kind;
+  const std::vector<std::pair<std::string, std::optional<Error>>> cases{
+      {"check", Error::kRefused}, {"check", Error::kDenied},  {"move", Error::kRefused},
+      {"move", Error::kDenied},   {"start", Error::kRefused}, {"start", std::nullopt}};
+  for (const auto& [request, error] : cases) {
+    SCOPED_TRACE(request);
+    World world;
+    world.dir.write("pending.csv", "host,type,version\nh3,nic,7\n");
+    const auto guests = std::make_shared<FussyGuests>(*world.simulated, request, error);
+    world.guests = guests;
+    EXPECT_EQ(world.run().kind, Kind::kBlocked);
+    EXPECT_THAT(world.saved.visits.back().detail, HasSubstr(error ? "will not " + request : "did not"));
+    EXPECT_EQ(guests->stops == 0, request == "check");
+    const SnapshotVm cold = world.snapshot_now().vms[VmId(4)];
+    EXPECT_TRUE(cold.spec.active() && cold.host == HostId(3));
+    EXPECT_EQ(world.state_of("h3"), HostState::kOn);
+    EXPECT_TRUE(world.jobs.empty());
+  }
 }
 
 // Says that the VM `a` is about to end, which it never does.

@@ -1,4 +1,4 @@
-"""berth upgrade run and inventory with real shells, on the Proxmox stand-in with no guests to move."""
+"""berth upgrade run and inventory with real shells, on the Proxmox stand-in."""
 import datetime
 import json
 import os
@@ -19,7 +19,7 @@ cd "$(dirname "$0")"
 echo "$*" >>ceph.calls
 case $* in
 status*) cat ceph.status ;;
-"node ls"*) echo '{"mon":{"pve1":["a"]},"osd":{"pve1":[0,3],"pve2":[1]},"mgr":{"pve1":["x"]}}' ;;
+"node ls"*) echo '{"mon":{"pve1":["a"]},"osd":{"pve1":[0,3],"pve2":[1],"stor9":[2]},"mgr":{}}' ;;
 "osd dump"*) echo '{"flags_set":['"$(cat ceph.flag)"'"sortbitwise"],"osds":[{"osd":0,"up":1,"in":1}]}' ;;
 "osd set noout") echo '"noout",' >ceph.flag ;;
 "osd unset noout") : >ceph.flag ;;
@@ -80,6 +80,8 @@ class RunTest(UpgradeCase):
         os.killpg(process.pid, signal.SIGINT)
         self.assertEqual(process.wait(), 1)
         self.assertIn("bios 2, as a canary: ", self.berth("upgrade", "status").stdout)
+        self.berth("upgrade", "inventory", status=3)
+        self.assertIn("pve1: is being upgraded", self.warnings)
         self.hosts.remove("pve1", "hold")
         self.upgrade()
         self.assertEqual((self.hosts.runs()["pve1"], self.hosts.read("pve1", "version")), (1, "2\n"))
@@ -110,6 +112,24 @@ class RunTest(UpgradeCase):
         self.hosts.write("pve1", health="0")
         self.berth("upgrade", "resume")
         self.assertIn("the reboot command ended with status 1: not allowed", self.upgrade(status=1)["halted"])
+
+    def test_a_host_that_still_fails_a_gate_is_cleared_only_by_force(self) -> None:
+        self.hosts.write("pve1", frail="")
+        self.upgrade(status=1)
+        self.berth("upgrade", "clear", "pve1", status=1)
+        self.assertIn("fan 2 has stopped", self.warnings)
+        self.berth("upgrade", "clear", "pve1", "--force")
+
+    def test_a_guest_that_proxmox_would_not_move_cold_is_not_stopped(self) -> None:
+        self.cluster.allow_migration()
+        self.cluster.add(100, hostpci0="0000:01:00.0")
+        self.set_up('[vms.100]\nmaintenance = "cold-migrate"')
+        for words in "lacks VM.PowerMgmt on /vms/100", "device hostpci0 passed through":
+            self.assertIn(words, self.upgrade(status=1)["visits"][0]["detail"])
+            findings = json.loads(self.berth("doctor", "--json").stdout)["findings"]
+            self.assertIn(words, findings[-1]["finding"])
+            self.cluster.permissions["/vms"]["VM.PowerMgmt"] = 1
+        self.assertEqual(self.server.calls("POST"), [])
 
     def test_berth_hands_over_the_host_that_has_its_boot_id(self) -> None:
         self.set_up(run=f"hand_over = 'echo $BERTH_HOST $BERTH_SUCCESSOR >>{self.folder}/handed'")
@@ -172,6 +192,7 @@ class CephTest(UpgradeCase):
     def test_somebody_elses_noout_is_left_set(self) -> None:
         self.flag.write_text('"noout",')
         self.upgrade()
+        self.assertIn("known to be Ceph's stor9;", self.warnings)
         self.assertIn("noout", self.flag.read_text())
 
     def test_no_host_goes_down_while_ceph_objects_or_cannot_tell(self) -> None:

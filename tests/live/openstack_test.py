@@ -232,6 +232,7 @@ class RealCloud(OpenStackCase):
         self.nova("POST", f"/servers/{plain}/action", {"lock": None})
         self.assertRaisesRegex(ProbeError, "^refused: .*is locked", ask, "stop", plain, "node1")
         self.nova("POST", f"/servers/{plain}/action", {"unlock": None})
+        self.assertRaisesRegex(ProbeError, "^refused: .*has UEFI", ask, "check", uefi, "node1", "node2")
         for vm in plain, uefi:
             ask("stop", vm, "node1")
             wait_until(lambda: self.server(vm)["status"] == "SHUTOFF", "a server to stop")

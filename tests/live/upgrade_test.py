@@ -93,6 +93,7 @@ class RollingUpgradeTest(unittest.TestCase):
         self.assertRegex(self.status(1)["halted"], "2 hosts failed.*kvm3.*sensors objects.*fan 2 has stopped")
         self.assertEqual(self.closed(), ["kvm3"])
 
+        self.hosts.write("kvm3", health="0")
         self.berth("upgrade", "clear", "kvm3")
         self.assertIn("halted", self.berth("upgrade", "run", "--yes", status=1))
         self.berth("upgrade", "resume")

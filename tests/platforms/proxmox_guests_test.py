@@ -77,6 +77,17 @@ class Guests(ProxmoxCase):
             self.assert_stays(vmid, cause)
         self.assertEqual(self.server.calls("POST"), [])
 
+    def test_a_running_guest_is_checked_as_if_it_were_stopped(self) -> None:
+        self.cluster.permissions["/vms"]["VM.PowerMgmt"] = 1
+        self.cluster.add(100, kind="lxc")
+        self.cluster.add(101, hostpci0="mapping=gpu", vga="std,clipboard=vnc").precheck = {
+            "local_resources": ["clipboard=vnc"],
+            "not_allowed_nodes": {"pve2": {"unavailable-resources": ["gpu"]}}}
+        self.ask("check", 100, "pve1", "pve2")
+        self.ask("check", 101, "pve1", "pve3")
+        self.assertRaisesRegex(ProbeError, "^refused: .*gpu", self.ask, "check", 101, "pve1", "pve2")
+        self.assertEqual(self.server.calls("POST"), [])
+
     def test_a_failed_move_gives_its_cause(self) -> None:
         for vmid, ha, fate, cause in [(100, False, "fails", "unable to write"),
                                       (101, True, "fails", "unable to write"),

@@ -10,6 +10,7 @@
 //
 // These take a platform's table. `move_step` makes one call, and `move` goes on until the VM has arrived.
 //   adapter_probe stop|start PLATFORM VM HOST
+//   adapter_probe check PLATFORM VM FROM [TO]
 //   adapter_probe move|move_step PLATFORM VM FROM TO
 #include <fmt/format.h>
 
@@ -122,6 +123,7 @@ std::string call_guests(const JsonValue& table, const Words& words) {
   ensure(platform != platforms().end(), "the platform is known");
   const std::shared_ptr<Guests> guests = platform->connect(table, {}).guests;
   const std::string& verb = words.at(0);
+  if (verb == "check") guests->check(words.at(2), words.at(3), words.size() > 4 ? words.at(4) : "");
   if (verb == "stop") guests->stop(words.at(2), words.at(3));
   if (verb == "start") guests->start(words.at(2), words.at(3));
   if (!verb.starts_with("move")) return "null";
@@ -136,7 +138,8 @@ std::string call(const Words& words) {
   const std::string text(std::istreambuf_iterator<char>(std::cin), {});
   const JsonDocument document = parse_json(text, "table", "a table");
   const JsonValue table(document);
-  if (words.at(0) == "stop" || words.at(0) == "start" || words.at(0).starts_with("move"))
+  if (words.at(0) == "check" || words.at(0) == "stop" || words.at(0) == "start" ||
+      words.at(0).starts_with("move"))
     return call_guests(table, words);
   if (words.at(0) == "instant" || words.at(0) == "range") return call_client(table, words);
   return words.at(0) == "load" ? call_history(table, words) : call_power(table, words);

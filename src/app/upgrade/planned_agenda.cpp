@@ -40,17 +40,28 @@ void PlannedAgenda::runs_on(const std::string& host) {
   forget();
 }
 
+HostDuties PlannedAgenda::duties(const Snapshot& snapshot) const {
+  HostDuties duties{.storage = config_.storage_hosts,
+                    .voters = config_.voters.value_or(std::set<std::string>()),
+                    .witnesses = config_.settings.witnesses};
+  const bool all_vote =
+      !config_.voters && live_ != nullptr && live_->platform == "proxmox" && snapshot.hosts.size() > 1;
+  for (const SnapshotHost& host : snapshot.hosts) {
+    if (all_vote) duties.voters.insert(host.spec.name);
+    if (host.spec.keep_on && !config_.storage_listed) duties.storage.insert(host.spec.name);
+  }
+  return duties;
+}
+
 // A VM that can migrate takes Berth along. One that cannot ties it to its host.
 void PlannedAgenda::find_berth(const Snapshot& snapshot) {
-  const std::set<std::string>& names = rollout_.settings.own_names;
+  const RolloutSettings& settings = rollout_.settings;
   for (const SnapshotHost& host : snapshot.hosts) {
-    if (config_.own_host.empty() && names.contains(lower_case(host.spec.name)))
-      config_.own_host = host.spec.name;
+    if (config_.own_host.empty() && settings.is_own(host.spec.name)) config_.own_host = host.spec.name;
   }
   for (const SnapshotVm& vm : snapshot.vms) {
     const VmSpec& spec = vm.spec;
-    const bool is_own =
-        names.contains(lower_case(spec.name)) || names.contains(lower_case(spec.display_name));
+    const bool is_own = settings.is_own(spec.name) || settings.is_own(spec.display_name);
     const bool is_tied = !spec.migratable || spec.automation == Automation::kForbidden;
     if (is_own && is_tied && spec.active() && !vm.moving && config_.own_host.empty())
       config_.own_host = snapshot.hosts[vm.host].spec.name;
@@ -59,9 +70,9 @@ void PlannedAgenda::find_berth(const Snapshot& snapshot) {
 
 void PlannedAgenda::learn(const Snapshot& snapshot, Millis now) {
   find_berth(snapshot);
-  for (const std::shared_ptr<Gate>& gate : rollout_.gates)
-    config_.storage_hosts.merge(gate->storage_hosts(snapshot));
   std::vector<std::string> warnings;
+  for (const std::shared_ptr<Gate>& gate : rollout_.gates)
+    config_.storage_hosts.merge(gate->storage_hosts(snapshot, warnings));
   planner_ = std::make_unique<CampaignPlanner>(config_, live_, snapshot, now, warnings);
   for (const std::string& warning : warnings) warn_(warning);
 }
@@ -102,9 +113,6 @@ Agenda PlannedAgenda::plan(const Snapshot& snapshot, const CampaignProgress& pro
   }
 
   if (!scheduled.campaign.windows.empty()) agenda.window = scheduled.campaign.windows.front();
-  for (const HostId host : snapshot.hosts.ids()) {
-    if (scheduled.campaign.hosts[host].storage) agenda.storage_hosts.insert(snapshot.hosts[host].spec.name);
-  }
   for (const UpgradeBlocker& blocker : scheduled.schedule.blockers)
     agenda.blockers.push_back(fmt::format("{}; {}", blocker.reason, blocker.remedy));
   for (const Visit& visit : scheduled.schedule.visits) {

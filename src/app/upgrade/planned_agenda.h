@@ -27,6 +27,7 @@ class PlannedAgenda : public AgendaSource {
 
   Agenda plan(const Snapshot& snapshot, const CampaignProgress& progress,
               const std::set<std::string>& set_aside, Millis now, Reach reach) override;
+  HostDuties duties(const Snapshot& snapshot) const override;
   void runs_on(const std::string& host) override;
 
  private:

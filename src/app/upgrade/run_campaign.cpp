@@ -91,7 +91,8 @@ RolloutEnd CampaignRunner::run(bool across_windows, const std::function<void(con
   }
 }
 
-RolloutEnd CampaignRunner::clear_repair(const std::string& host) {
+RolloutEnd CampaignRunner::clear_repair(const std::string& host, bool despite_gates) {
+  options_.despite_gates = despite_gates;
   const Interrupts interrupts;
   Lease lease(*live_.records, live_.name);
   return work(lease, host);

@@ -28,7 +28,9 @@ class CampaignRunner {
   // Throws Blocked if another process is acting on the cluster, or Berth has handed over.
   RolloutEnd run(bool across_windows, const std::function<void(const RolloutEnd&)>& on_rest);
   // Throws Blocked for a host that is not in repair, or cannot come out of it yet.
-  RolloutEnd clear_repair(const std::string& host);
+  RolloutEnd clear_repair(const std::string& host, bool despite_gates);
+  // For a run that nobody was asked about, since nothing was due.
+  void begin_no_visit() { options_.may_begin = false; }
 
  private:
   CampaignRunner(const Config& config, const UpgradeConfig& upgrade, RolloutOptions options, bool moved);

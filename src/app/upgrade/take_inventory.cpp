@@ -131,7 +131,7 @@ void add_answer(Answer answer, const std::vector<Cells>& before, UpgradeInventor
 }  // namespace
 
 UpgradeInventory take_inventory(const Snapshot& snapshot, const RolloutConfig& rollout,
-                                const std::filesystem::path& old_table) {
+                                const std::filesystem::path& old_table, std::span<const VisitRecord> visits) {
   std::vector<std::string> types;
   for (const auto& [type, commands] : rollout.shell.types) {
     if (!commands.inventory.empty()) types.push_back(type);
@@ -148,9 +148,17 @@ UpgradeInventory take_inventory(const Snapshot& snapshot, const RolloutConfig& r
     }
   }
 
+  std::set<std::string> busy;
+  for (const VisitRecord& visit : visits) {
+    if (visit.is_busy() || std::ranges::any_of(visit.steps, &StepRecord::in_flight)) busy.insert(visit.host);
+  }
   std::vector<std::vector<Answer>> answers(snapshot.hosts.size());
-  parallel_for(answers.size(), kHostsAtOnce, [&](std::size_t host) {
-    answers[host] = ask_host(snapshot.hosts[HostId(host)], types, *rollout.hosts);
+  parallel_for(answers.size(), kHostsAtOnce, [&](std::size_t index) {
+    const SnapshotHost& host = snapshot.hosts[HostId(index)];
+    answers[index] =
+        busy.contains(host.spec.name)
+            ? std::vector<Answer>(types.size(), {.silence = host.spec.name + ": is being upgraded"})
+            : ask_host(host, types, *rollout.hosts);
   });
   for (const HostId id : snapshot.hosts.ids()) {
     const std::string& host = snapshot.hosts[id].spec.name;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -24,9 +25,10 @@ struct UpgradeInventory {
 };
 
 // The old table gives the rows of types that have no inventory command, and the cells that the operator
-// has added to upgrades that are still pending. It need not exist.
+// has added to upgrades that are still pending. It need not exist. A host that `visits` show to be
+// under upgrade is not asked, since an inventory command may change what its upgrade goes by.
 UpgradeInventory take_inventory(const Snapshot& snapshot, const RolloutConfig& rollout,
-                                const std::filesystem::path& old_table);
+                                const std::filesystem::path& old_table, std::span<const VisitRecord> visits);
 
 std::string inventory_csv(const UpgradeInventory& inventory);
 

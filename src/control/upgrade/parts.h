@@ -2,6 +2,7 @@
 // returns within a time limit, and throws a RemoteError rather than guess.
 #pragma once
 
+#include <cctype>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -69,7 +70,10 @@ class Gate {
   virtual std::optional<std::string> objection(const std::string& host, Moment moment) = 0;
 
   // Hosts of which only one may be down at a time.
-  virtual std::set<std::string> storage_hosts(const Snapshot& /*snapshot*/) { return {}; }
+  virtual std::set<std::string> storage_hosts(const Snapshot& /*snapshot*/,
+                                              std::vector<std::string>& /*warnings*/) {
+    return {};
+  }
 
   // What it changes while a host is down. Both `hold` and `release` may be repeated.
   virtual bool needs_hold(const std::string& /*host*/) { return false; }
@@ -95,7 +99,12 @@ struct Agenda {
   std::optional<Stretch> window;     // The one that is open, or else the next.
   std::size_t pending = 0;           // Upgrades, scheduled or not.
   std::vector<std::string> blockers;
-  std::set<std::string> storage_hosts;
+};
+
+struct HostDuties {
+  std::set<std::string> storage;
+  std::set<std::string> voters;
+  std::size_t witnesses = 0;
 };
 
 class AgendaSource {
@@ -107,6 +116,8 @@ class AgendaSource {
   // The hosts that are `set_aside` get no visit, and do not count as down.
   virtual Agenda plan(const Snapshot& snapshot, const CampaignProgress& progress,
                       const std::set<std::string>& set_aside, Millis now, Reach reach) = 0;
+  // It needs no list of upgrades, so that a visit can be finished while that is broken.
+  virtual HostDuties duties(const Snapshot& snapshot) const = 0;
   // Berth has found that it runs on this host.
   virtual void runs_on(const std::string& host) = 0;
 };
@@ -126,6 +137,11 @@ struct RolloutSettings {
   std::string own_boot_id;
   // In lower case, the ids and names that the machine on which Berth runs may have, as a host or a VM.
   std::set<std::string> own_names;
+
+  bool is_own(std::string name) const {
+    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return own_names.contains(name);
+  }
 };
 
 }  // namespace berth

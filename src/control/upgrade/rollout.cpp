@@ -67,8 +67,7 @@ Millis Rollout::tick() {
     end_ = early_end();
     return 0;
   }
-  const bool at_rest = site_.moves.idle() && std::ranges::none_of(runs_, &VisitRun::holds_others_back);
-  if (at_rest && site_.now() >= plan_at_) bear([this] { plan(); }, planning_silent_since_);
+  if (has_room_to_begin() && site_.now() >= plan_at_) bear([this] { plan(); }, planning_silent_since_);
   return site_.moves.idle() ? round : std::min(round, kMoveRound);
 }
 
@@ -84,7 +83,7 @@ void Rollout::bear(const std::function<void()>& work, std::optional<Millis>& sil
     silent_since.reset();
   } catch (const RemoteError& error) {
     if (!silent_since) site_.warn(error.what());
-    silent_since = silent_since.value_or(site_.now());
+    if (!silent_since || site_.expects_silence()) silent_since = site_.now();
     if (site_.now() - *silent_since >= site_.settings.patience_ms) site_.stop(error.what(), true);
   }
 }
@@ -108,6 +107,13 @@ bool Rollout::is_working() const {
   if (!site_.moves.idle() && !site_.moves_stuck) return true;
   return std::ranges::any_of(runs_,
                              [](const VisitRun& run) { return run.record().is_busy() && !run.is_stuck(); });
+}
+
+bool Rollout::has_room_to_begin() const {
+  const std::size_t busy =
+      std::ranges::count_if(runs_, [](const VisitRun& run) { return run.record().is_busy(); });
+  return busy < site_.settings.max_down && site_.moves.idle() &&
+         std::ranges::none_of(runs_, &VisitRun::holds_others_back);
 }
 
 std::optional<Millis> Rollout::next_soak_end() const {
@@ -154,8 +160,8 @@ std::set<std::string> Rollout::set_aside(Millis time) const {
   std::map<std::string, int> cancellations;
   for (const VisitRecord& visit : site_.record.visits) {
     if (visit.outcome != VisitRecord::Outcome::kCancelled || visit.began < site_.options.since) continue;
-    const bool rests = time < std::min(visit.window_end, visit.changed + kLongestRest) &&
-                       visit.detail != VisitRun::kRunsBerth;
+    const bool rests =
+        time < std::min(visit.window_end, visit.changed + kLongestRest) && visit.detail != kRunsBerth;
     if (++cancellations[visit.host] >= kMostCancellations || rests) hosts.insert(visit.host);
   }
   return hosts;
@@ -169,10 +175,14 @@ void Rollout::plan() {
     agenda.due.clear();
     agenda.next_start = site_.now() + kLookAtBlackoutEvery;
   }
+  if (!site_.options.may_begin && !agenda.due.empty()) {
+    site_.stop("a visit has just become due; run this again", false);
+    return;
+  }
   std::string own_host;
   std::vector<std::string> objections;
   for (NextVisit& next : agenda.due) {
-    if (const auto why = objection(next, snapshot, agenda)) {
+    if (const auto why = objection(next, snapshot)) {
       objections.push_back(next.visit.host + ": " + *why);
     } else if (next.needs_hand_over) {
       own_host = next.visit.host;
@@ -192,18 +202,10 @@ void Rollout::plan() {
 }
 
 // The scheduler keeps to these limits too. They are checked apart from the code that chose.
-std::optional<std::string> Rollout::objection(const NextVisit& next, const Snapshot& snapshot,
-                                              const Agenda& agenda) const {
+std::optional<std::string> Rollout::objection(const NextVisit& next, const Snapshot& snapshot) const {
   const std::set<std::string> down = site_.hosts_down(snapshot, Stage::kWaking);
   if (down.contains(next.visit.host)) return "it is already down";
-  if (down.size() >= site_.settings.max_down)
-    return fmt::format("max_down is {}, and already down: {}", site_.settings.max_down,
-                       list_text({down.begin(), down.end()}));
-  if (!agenda.storage_hosts.contains(next.visit.host)) return std::nullopt;
-  for (const std::string& host : down) {
-    if (agenda.storage_hosts.contains(host)) return "the storage host " + host + " is down";
-  }
-  return std::nullopt;
+  return site_.crowding(next.visit.host, down, site_.parts.agenda.duties(snapshot));
 }
 
 void Rollout::begin(NextVisit next) {
@@ -212,6 +214,7 @@ void Rollout::begin(NextVisit next) {
   visit.run_by = site_.options.run_by;
   visit.began = visit.changed = site_.now();
   visit.stage = visit.asleep ? Stage::kWaking : Stage::kAdmitting;
+  visit.was_closed = visit.was_closed || visit.asleep;
   // A command that ended well in a visit that was cut short is not run again.
   std::map<std::string, const StepRecord*> latest;
   for (const VisitRecord& earlier : site_.record.visits) {

@@ -34,7 +34,7 @@ struct RolloutEnd {
 
 class Rollout {
  public:
-  // Throws Blocked for a host to clear that is not in repair, is down, or still runs a command.
+  // Throws Blocked for a host to clear that is not in repair, or not yet mended.
   Rollout(RolloutParts parts, RolloutSettings settings, RolloutOptions options, CampaignRecord record);
   Rollout(const Rollout&) = delete;
   Rollout& operator=(const Rollout&) = delete;
@@ -53,14 +53,14 @@ class Rollout {
   void extend_windows();
   RolloutEnd early_end() const;
   bool is_working() const;
+  bool has_room_to_begin() const;
   std::optional<Millis> next_soak_end() const;
 
   void plan();
   Snapshot survey();
   Agenda agenda_at(const Snapshot& snapshot, Millis time, AgendaSource::Reach reach);
   std::set<std::string> set_aside(Millis time) const;
-  std::optional<std::string> objection(const NextVisit& next, const Snapshot& snapshot,
-                                       const Agenda& agenda) const;
+  std::optional<std::string> objection(const NextVisit& next, const Snapshot& snapshot) const;
   void begin(NextVisit next);
   RolloutEnd look_ahead(const Snapshot& snapshot, const Agenda& present);
 

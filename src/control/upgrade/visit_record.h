@@ -53,9 +53,16 @@ struct StepRecord {
 
 // A VM that is shut down for a visit.
 struct OutageRecord {
-  enum class State : std::uint8_t { kPlanned, kStopping, kMoving, kStopped, kOver };
-  static constexpr std::array<std::string_view, 5> kStateNames{"planned", "stopping", "moving", "stopped",
-                                                               "over"};
+  enum class State : std::uint8_t {
+    kPlanned,
+    kStopping,
+    kMoving,
+    kStopped,
+    kReturning,  // From a target on which it did not start.
+    kOver,
+  };
+  static constexpr std::array<std::string_view, 6> kStateNames{"planned", "stopping",  "moving",
+                                                               "stopped", "returning", "over"};
 
   std::string vm;
   std::string target;  // For a cold migration. Empty if it starts again where it is.
@@ -96,7 +103,7 @@ struct VisitRecord {
   Millis expected_end = 0;
   Millis window_end = 0;
   bool asleep = false;
-  bool was_closed = false;  // Then it is left closed.
+  bool was_closed = false;  // Then it is not opened. A host that is off counts so, until it is seen open.
   std::vector<StepRecord> steps;
   std::vector<OutageRecord> outages;
 
@@ -104,7 +111,7 @@ struct VisitRecord {
   Millis changed = 0;  // When the stage began.
   Outcome outcome = Outcome::kOpen;
   std::string detail;
-  std::string boot_id;  // Just before the latest command, or the reboot.
+  std::string boot_id;  // Just before the latest command or the reboot, and then the one after that.
   std::string reboot_marker;
   std::set<std::string> holds;  // The gates that have something to undo.
   bool in_repair = false;
@@ -112,6 +119,7 @@ struct VisitRecord {
 
   // Whether it keeps its host from serving.
   bool is_busy() const { return stage != Stage::kSoaking && stage != Stage::kEnded; }
+  bool awaits_boot() const { return stage == Stage::kRebooting && !reboot_marker.empty(); }
 };
 
 template <typename Enum, std::size_t kCount>

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/phrases.h"
+#include "formats/few_of.h"
 #include "formats/text.h"
 #include "platforms/connection.h"
 #include "platforms/shell/host_shell.h"
@@ -64,11 +65,22 @@ class CephGate : public Gate {
     return moment == Moment::kBefore ? unsafe_to_stop(daemons) : absent_osds(daemons["osd"]);
   }
 
-  std::set<std::string> storage_hosts(const Snapshot& snapshot) override {
+  std::set<std::string> storage_hosts(const Snapshot& snapshot, Words& warnings) override {
     const std::map<std::string, Daemons> known = nodes();
+    std::map<std::string, Daemons> unmatched = known;
     std::set<std::string> hosts;
     for (const SnapshotHost& host : snapshot.hosts) {
-      if (!daemons_of(host.spec.name, known).empty()) hosts.insert(host.spec.name);
+      const Daemons daemons = daemons_of(host.spec.name, known);
+      if (!daemons.empty()) hosts.insert(host.spec.name);
+      std::erase_if(unmatched, [&daemons](const auto& node) { return node.second == daemons; });
+    }
+    Words strangers;
+    for (const auto& [node, daemons] : unmatched) strangers.push_back(node);
+    if (!strangers.empty()) {
+      warnings.push_back(
+          fmt::format("no host of the cluster is known to be Ceph's {}; if one is, say so in the gate's "
+                      "`names`, or it goes down without noout and ok-to-stop",
+                      few_of(strangers)));
     }
     return hosts;
   }

@@ -38,11 +38,12 @@ std::string identity_of(virConnect* connection) {
          taken(virConnectGetHostname(connection));
 }
 
-void shut_down(virDomain* domain) {
+// False if it is down already, or on its way.
+bool needs_shutdown(virDomain* domain) {
   int state = 0;
   int reason = 0;
   checked(virDomainGetState(domain, &state, &reason, 0));
-  if (state == VIR_DOMAIN_SHUTOFF || state == VIR_DOMAIN_SHUTDOWN) return;
+  if (state == VIR_DOMAIN_SHUTOFF || state == VIR_DOMAIN_SHUTDOWN) return false;
   if (checked(virDomainIsPersistent(domain)) == 0)
     refuse(domain, "is transient, and would be gone once stopped");
   const Phase phase = phase_of(state, reason);
@@ -52,7 +53,7 @@ void shut_down(virDomain* domain) {
   const pugi::xml_node root = load_root(document, taken(virDomainGetXMLDesc(domain, 0)), "domain");
   if (std::string_view(root.child_value("on_poweroff")).ends_with("restart"))
     refuse(domain, "is set to restart when it powers off");
-  checked(virDomainShutdown(domain));
+  return true;
 }
 
 bool is_owed_autostart(virDomain* domain) {
@@ -74,12 +75,16 @@ void boot(virDomain* domain) {
 
 // What undefining would discard.
 void check_nothing_is_attached(virDomain* domain) {
-  if (is_running(domain)) refuse(domain, "is not stopped");
   if (checked(virDomainSnapshotNum(domain, 0)) > 0) refuse(domain, "has snapshots, which would stay behind");
   if (checked(virDomainHasManagedSaveImage(domain, 0)) == 1)
     refuse(domain, "has its memory saved on its host");
   if (virDomainListAllCheckpoints(domain, nullptr, 0) > 0)
     refuse(domain, "has checkpoints for backups, which would stay behind");
+}
+
+void check_can_be_undefined(virDomain* domain) {
+  if (is_running(domain)) refuse(domain, "is not stopped");
+  check_nothing_is_attached(domain);
 }
 
 // The state that a stopped domain keeps on its host without naming it as a disk or a file of variables.
@@ -135,8 +140,7 @@ void check_target(virConnect* connection, const Luggage& luggage, const std::vec
     if (secret == nullptr) throw lacks("the secret " + uuid);
     virSecretFree(secret);
   }
-  if (const Owned<virDomain> copy = find_domain(connection, luggage.uuid))
-    check_nothing_is_attached(copy.get());
+  if (const Owned<virDomain> copy = find_domain(connection, luggage.uuid)) check_can_be_undefined(copy.get());
   const Owned<virDomain> namesake = find_domain(connection, luggage.name);
   if (namesake && uuid_of(namesake.get()) != luggage.uuid)
     throw CallError(Kind::kRefused, "has another domain named " + luggage.name);
@@ -156,7 +160,7 @@ void unpack(virConnect* connection, const Luggage& luggage) {
 }
 
 void depart(virDomain* domain) {
-  check_nothing_is_attached(domain);
+  check_can_be_undefined(domain);
   undefine(domain);
 }
 
@@ -172,11 +176,22 @@ class LibvirtGuests final : public Guests {
  public:
   explicit LibvirtGuests(std::shared_ptr<Links> links) : links_(std::move(links)) {}
 
+  void check(const std::string& vm, const std::string& from, const std::string& to) override {
+    const std::vector<std::string>& shared = links_->settings().shared_paths;
+    const auto luggage =
+        links_->at(from).call(Access::kWrite, [vm, shared, moves = !to.empty()](virConnect* connection) {
+          const Owned<virDomain> domain = domain_at(connection, vm);
+          needs_shutdown(domain.get());
+          return moves ? std::optional(pack(connection, domain.get(), shared)) : std::nullopt;
+        });
+    if (luggage) ask_target(to, *luggage);
+  }
+
   void stop(const std::string& vm, const std::string& host) override {
     links_->at(host).call(Access::kWrite, [vm](virConnect* connection) {
       const Owned<virDomain> domain = domain_at(connection, vm);
       try {
-        shut_down(domain.get());
+        if (needs_shutdown(domain.get())) checked(virDomainShutdown(domain.get()));
       } catch (const CallError& failure) {
         // An earlier request may have just taken effect.
         if (failure.kind() != Kind::kBroken || is_running(domain.get())) throw;
@@ -204,13 +219,13 @@ class LibvirtGuests final : public Guests {
     const std::vector<std::string>& shared = links_->settings().shared_paths;
     const auto luggage = source.call(Access::kWrite, [vm, shared](virConnect* connection) {
       const Owned<virDomain> domain = find_domain(connection, vm);
+      if (domain && is_running(domain.get())) refuse(domain.get(), "is not stopped");
       return domain ? std::optional(pack(connection, domain.get(), shared)) : std::nullopt;
     });
     if (luggage) {
-      target.call(Access::kWrite, [luggage = *luggage, shared](virConnect* connection) {
-        check_target(connection, luggage, shared);
-        unpack(connection, luggage);
-      });
+      ask_target(to, *luggage);
+      target.call(Access::kWrite,
+                  [luggage = *luggage](virConnect* connection) { unpack(connection, luggage); });
     }
     const std::string id = luggage ? luggage->uuid : vm;
     try {
@@ -228,6 +243,19 @@ class LibvirtGuests final : public Guests {
   }
 
  private:
+  // Silence is a refusal too: the source still has the domain, which must not stay down to wait.
+  void ask_target(const std::string& to, const Luggage& luggage) {
+    try {
+      links_->at(to).call(Access::kWrite,
+                          [luggage, shared = links_->settings().shared_paths](virConnect* connection) {
+                            check_target(connection, luggage, shared);
+                          });
+    } catch (const RemoteError& error) {
+      if (error.did_nothing()) throw;
+      throw RemoteError(Kind::kRefused, fmt::format("{} cannot move to {}", luggage.name, to), error.what());
+    }
+  }
+
   // Hosts that are being upgraded do not answer, and must not keep every VM from starting.
   std::string other_host_running(const std::string& uuid, const std::string& host) {
     std::vector<std::string> found(links_->size());

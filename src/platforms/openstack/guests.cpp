@@ -60,15 +60,17 @@ class NovaGuests final : public Guests {
  public:
   explicit NovaGuests(std::shared_ptr<Session> session) : session_(std::move(session)) {}
 
+  // Only a real request shows what the scheduler and the policy allow.
+  void check(const std::string& vm, const std::string& from, const std::string& to) override {
+    const Guest guest = read_guest(vm);
+    check_may_stop(guest, from);
+    if (!to.empty()) check_nothing_stays_behind(guest);
+  }
+
   void stop(const std::string& vm, const std::string& host) override {
     const Guest guest = read_guest(vm);
     if (guest.host == host && is_bound_for(guest, "stopped", "powering-off")) return;
-    check_in_hand(guest, host);
-    check_idle(guest, "active");
-    if (guest.owner != session_->login().user_id &&
-        (guest.specs.contains("hw:tpm_version") ||
-         read_image(guest).value_or(Properties()).contains("hw_tpm_version")))
-      fail(Kind::kRefused, guest, "has a virtual TPM, which only its owner could unlock to start it again");
+    check_may_stop(guest, host);
     act(vm, R"({"os-stop":null})");
   }
 
@@ -142,6 +144,15 @@ class NovaGuests final : public Guests {
   std::string act(const std::string& vm, const std::string& body) {
     return session_->send({.method = "POST", .path = server_path(vm) + "/action", .body = body})
         .headers["x-openstack-request-id"];
+  }
+
+  void check_may_stop(const Guest& guest, const std::string& host) {
+    check_in_hand(guest, host);
+    check_idle(guest, "active");
+    if (guest.owner != session_->login().user_id &&
+        (guest.specs.contains("hw:tpm_version") ||
+         read_image(guest).value_or(Properties()).contains("hw_tpm_version")))
+      fail(Kind::kRefused, guest, "has a virtual TPM, which only its owner could unlock to start it again");
   }
 
   // Nova copies local disks and a TPM's state.

@@ -41,7 +41,7 @@ class ConfigReader {
   GuestNeeds read(const JsonValue& config) {
     member(config, "digest");  // An empty reply must not pass for a guest that needs nothing.
     has_snapshots_ = config.find("parent").has_value();
-    if (guest_.is_container && guest_.active() && !around_.consent.restart_containers)
+    if (guest_.is_container && runs() && !around_.consent.restart_containers)
       hinder("is a container, which restarts to move, and restart_containers is off");
     std::vector<JsonValue> settings = config.members();
     std::ranges::sort(settings, {}, &JsonValue::key);  // Perl's order changes with every reply.
@@ -49,12 +49,13 @@ class ConfigReader {
       const std::string_view kind = setting.key().substr(0, setting.key().find_last_not_of("0123456789") + 1);
       read_setting(kind, setting);
     }
-    if (around_.replicated && !guest_.is_container && guest_.active())
-      needs_.tags.insert(replica_tag(guest_.id));
+    if (around_.replicated && !guest_.is_container && runs()) needs_.tags.insert(replica_tag(guest_.id));
     return needs_;
   }
 
  private:
+  bool runs() const { return guest_.active() && !around_.consent.stop_first; }
+
   void hinder(const std::string& obstacle) {
     if (needs_.obstacle.empty()) needs_.obstacle = obstacle;
   }
@@ -67,14 +68,14 @@ class ConfigReader {
       const std::string bridge = properties(setting.text(), "model")["bridge"];
       if (!bridge.empty()) needs_.tags.insert(bridge_tag(bridge));
     } else if (kind == "cpu") {
-      if (guest_.active() && is_any(properties(setting.text(), "cputype")["cputype"], {"host", "max"}))
+      if (runs() && is_any(properties(setting.text(), "cputype")["cputype"], {"host", "max"}))
         needs_.tags.insert(cpu_tag(around_.cpu_model));
     } else if (is_any(kind, {"hostpci", "usb", "serial", "parallel", "dev", "virtiofs", "ivshmem"})) {
       read_device(setting);
     } else if (is_any(kind, {"amd-sev", "intel-tdx"})) {
-      if (guest_.active()) hinder("has encrypted memory");
+      if (runs()) hinder("has encrypted memory");
     } else if (kind == "vga") {
-      if (guest_.active() && mentions(setting.text(), "clipboard=vnc")) hinder("uses the VNC clipboard");
+      if (runs() && mentions(setting.text(), "clipboard=vnc")) hinder("uses the VNC clipboard");
     } else if (kind == "lxc") {
       read_raw_lines(setting);
     }
@@ -83,7 +84,7 @@ class ConfigReader {
   void read_device(const JsonValue& setting) {
     auto device = properties(setting.text(), "host");
     if (is_any(device["host"], {"spice", "socket"})) return;
-    if (device.contains("mapping") && around_.consent.swap_mapped_devices && !guest_.active()) return;
+    if (device.contains("mapping") && around_.consent.stop_first) return;
     if (device.contains("mapping") || setting.key().starts_with("virtiofs")) {
       hinder(fmt::format("uses a mapped resource as {}", setting.key()));
     } else {
@@ -121,7 +122,7 @@ class ConfigReader {
     if (mentions(volume, "base") && (mentions(volume, "/vm-") || mentions(volume, "/subvol-")))
       hinder(fmt::format("is a linked clone on the local storage {}", name));
     if (around_.replicated) return;
-    if (has_snapshots_ && guest_.active() && !guest_.is_container) hinder("has snapshots of a local disk");
+    if (has_snapshots_ && runs() && !guest_.is_container) hinder("has snapshots of a local disk");
     needs_.copied_storage[name] += disk_size(drive["size"]);
   }
 
@@ -157,7 +158,7 @@ Precheck read_verdict(const JsonValue& reply, const Consent& consent) {
     if (!consent.copy_local_disks && !is_cloud_init(volume)) verdict.obstacle = local_disk_obstacle(volume);
   }
   for (const JsonValue& resource : list("local_resources")) {
-    if (!consent.swap_mapped_devices ||
+    if (!consent.stop_first ||
         std::ranges::count(list("mapped-resources"), resource.name(), &JsonValue::name) == 0)
       verdict.obstacle = "uses the local resource " + resource.name();
   }

@@ -6,6 +6,7 @@
 #include "io/clock.h"
 #include "platforms/proxmox/fields.h"
 #include "platforms/proxmox/migrations.h"
+#include "platforms/proxmox/move_start.h"
 #include "platforms/proxmox/tasks.h"
 
 namespace berth::proxmox {
@@ -45,6 +46,12 @@ void check_in_hand(const Sighting& seen) {
          "is in the HA state " + (service->state.empty() ? "queued" : service->state));
 }
 
+void check_may_stop(const Sighting& seen) {
+  check_in_hand(seen);
+  if (seen.guest.state == VmState::kPaused)
+    fail(Kind::kRefused, seen.guest.id, "is paused, so it cannot shut down");
+}
+
 // Whether a migration is running, or HA has yet to take up a request for one.
 bool is_pending(const std::vector<Task>& tasks, const Sighting& seen, const std::string& from) {
   if (std::ranges::any_of(tasks, &Task::running)) return true;
@@ -59,15 +66,26 @@ class TaskGuests final : public Guests {
  public:
   explicit TaskGuests(const Settings& settings)
       : api_(std::make_shared<Api>(settings)),
-        migrations_(make_migrations(api_, std::make_shared<Survey>(api_))) {}
+        survey_(std::make_shared<Survey>(api_)),
+        migrations_(make_migrations(api_, survey_)) {}
+
+  void check(const std::string& vm, const std::string& from, const std::string& to) override {
+    const Rights rights(*api_);
+    rights.require(kPowerManagement, {vm});
+    const Sighting seen = look_on(vm, from);
+    check_may_stop(seen);
+    if (to.empty()) return;
+    rights.require(kMigrate, {vm});
+    check_goes_alone(seen, to);
+    check_move(*api_, *survey_, {.vm = vm, .from = from, .to = to});
+  }
 
   void stop(const std::string& vm, const std::string& host) override {
     const Sighting seen = look_on(vm, host);
     const HaService* service = seen.service();
     if (service != nullptr ? !service->should_run : !seen.guest.active()) return;
     if (is_busy_with(seen.guest, "shutdown")) return;
-    check_in_hand(seen);
-    if (seen.guest.state == VmState::kPaused) fail(Kind::kRefused, vm, "is paused, so it cannot shut down");
+    check_may_stop(seen);
     if (!seen.guest.active()) fail(Kind::kRefused, vm, "is about to be started by HA");
     const Millis wait = service != nullptr ? kHaShutdownWait : kShutdownWait;
     api_->post(seen.guest.path() + "/status/shutdown",
@@ -155,18 +173,23 @@ class TaskGuests final : public Guests {
          fmt::format("did not move to {}: {}", to, status.detail));
   }
 
+  void check_goes_alone(const Sighting& seen, const std::string& to) {
+    if (seen.service() == nullptr) return;
+    std::vector<std::string> warnings;
+    for (const std::string& other : companions(read_ha_rules(*api_, seen.ha, warnings), seen.guest.id)) {
+      if (seen.ha.services.at(other).node != to)
+        fail(Kind::kRefused, seen.guest.id, fmt::format("would take {} along by an HA rule", other));
+    }
+  }
+
   void begin(const Sighting& seen, const std::string& to) {
     const Guest& guest = seen.guest;
     check_in_hand(seen);
     if (const HaService* service = seen.service()) {
       if (service->should_run) fail(Kind::kRefused, guest.id, "is about to be started by HA");
       if (service->state != "stopped") return;
-      std::vector<std::string> warnings;
-      for (const std::string& other : companions(read_ha_rules(*api_, seen.ha, warnings), guest.id)) {
-        if (seen.ha.services.at(other).node != to)
-          fail(Kind::kRefused, guest.id, fmt::format("would take {} along by an HA rule", other));
-      }
     }
+    check_goes_alone(seen, to);
     // The checks before a migration go by the index, and are stricter for a guest that runs.
     if (seen.listed_active) return;
     Move move{.vm = guest.id, .from = guest.node, .to = to, .asked_at = wall_clock()};
@@ -175,6 +198,7 @@ class TaskGuests final : public Guests {
   }
 
   std::shared_ptr<Api> api_;
+  std::shared_ptr<Survey> survey_;
   std::shared_ptr<Migrations> migrations_;
   // By guest. A later process asks again, which is safe for an idle guest, and gets its own answer.
   std::map<std::string, Move> asked_;
@@ -184,7 +208,7 @@ class TaskGuests final : public Guests {
 
 std::shared_ptr<Guests> make_guests(Settings settings) {
   settings.consent.restart_containers = false;
-  settings.consent.swap_mapped_devices = true;
+  settings.consent.stop_first = true;
   return std::make_shared<TaskGuests>(settings);
 }
 

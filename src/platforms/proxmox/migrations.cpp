@@ -36,7 +36,7 @@ class TaskMigrations : public Migrations {
   void require_rights(std::span<const Move> moves) override {
     std::set<std::string> guests;
     for (const Move& move : moves) guests.insert(move.vm);
-    Rights(*api_).require_migration(guests);
+    Rights(*api_).require(kMigrate, guests);
   }
 
   std::string start(const Move& move) override { return start_move(*api_, *survey_, move); }

@@ -59,12 +59,13 @@ HttpFields request_form(const Move& move, const Guest& guest, const Consent& con
   return form;
 }
 
-}  // namespace
-
-std::string start_move(Api& api, Survey& survey, const Move& move) {
-  const Findings found = survey.take(Inventory::Look::kQuick, &move);
+Findings look_before(Survey& survey, const Move& move) {
+  Findings found = survey.take(Inventory::Look::kQuick, &move);
   if (!found.index.guests.contains(move.vm)) refuse(move, "there is no such guest");
-  if (is_taken_along(move, found)) return std::string(kTakenAlong);
+  return found;
+}
+
+void check_findings(const Move& move, const Findings& found) {
   const Guest& guest = found.index.guests.at(move.vm);
   const HaService* service = found.ha.service(move.vm);
   if (guest.node != move.from) refuse(move, fmt::format("it is on {}, not {}", guest.node, move.from));
@@ -73,15 +74,34 @@ std::string start_move(Api& api, Survey& survey, const Move& move) {
     refuse(move, "it " + obstacle);
   if (!guest.lock.empty() || (service != nullptr && service->moving())) refuse(move, "it is moving already");
   check_target(move, found);
+}
 
+void check_with_proxmox(Api& api, const Move& move, const Guest& guest) {
   const Consent& consent = api.settings().consent;
+  const std::optional<Precheck> verdict = read_precheck(api, guest, consent);
+  if (!verdict) return;
+  // It judges a running guest for a live move, which takes more.
+  if (!verdict->obstacle.empty() && !(consent.stop_first && guest.active()))
+    refuse(move, "it " + verdict->obstacle);
+  if (verdict->barred.contains(move.to)) refuse(move, "the precheck finds " + verdict->barred.at(move.to));
+}
+
+}  // namespace
+
+void check_move(Api& api, Survey& survey, const Move& move) {
+  const Findings found = look_before(survey, move);
+  check_findings(move, found);
+  check_with_proxmox(api, move, found.index.guests.at(move.vm));
+}
+
+std::string start_move(Api& api, Survey& survey, const Move& move) {
+  const Findings found = look_before(survey, move);
+  if (is_taken_along(move, found)) return std::string(kTakenAlong);
+  check_findings(move, found);
+  const Guest& guest = found.index.guests.at(move.vm);
   try {
-    if (const std::optional<Precheck> verdict = read_precheck(api, guest, consent)) {
-      if (!verdict->obstacle.empty()) refuse(move, "it " + verdict->obstacle);
-      if (verdict->barred.contains(move.to))
-        refuse(move, "the precheck finds " + verdict->barred.at(move.to));
-    }
-    return api.post(guest.path() + "/migrate", request_form(move, guest, consent));
+    check_with_proxmox(api, move, guest);
+    return api.post(guest.path() + "/migrate", request_form(move, guest, api.settings().consent));
   } catch (const Rejection& rejection) {
     if (!rejection.did_nothing() && is_early_refusal(rejection)) refuse(move, rejection.what());
     throw;

@@ -12,5 +12,7 @@ inline constexpr std::string_view kTakenAlong = "taken-along";
 
 // Returns that, or the task's id.
 std::string start_move(Api& api, Survey& survey, const Move& move);
+// Only the checks that come before the request.
+void check_move(Api& api, Survey& survey, const Move& move);
 
 }  // namespace berth::proxmox

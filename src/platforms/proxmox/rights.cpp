@@ -39,11 +39,11 @@ std::vector<std::string> Rights::gaps(const Privilege& privilege) const {
   return paths;
 }
 
-bool Rights::may_migrate(const std::string& guest) const {
+bool Rights::holds(const Privilege& privilege, const std::string& guest) const {
   if (const auto own = held_.find("/vms/" + guest); own != held_.end())
-    return own->second.contains(kMigrate.name);
+    return own->second.contains(privilege.name);
   const auto& inherited = held_.at(held_.contains("/vms") ? "/vms" : "/");
-  const auto found = inherited.find(kMigrate.name);
+  const auto found = inherited.find(privilege.name);
   return found != inherited.end() && found->second;
 }
 
@@ -61,16 +61,16 @@ void Rights::require_audit() const {
                   token_id_, fmt::join(missing, "; ")));
 }
 
-void Rights::require_migration(const std::set<std::string>& guests) const {
+void Rights::require(const Privilege& privilege, const std::set<std::string>& guests) const {
   std::vector<std::string> paths;
   for (const std::string& guest : guests) {
-    if (!may_migrate(guest)) paths.push_back("/vms/" + guest);
+    if (!holds(privilege, guest)) paths.push_back("/vms/" + guest);
   }
   if (paths.empty()) return;
   throw RemoteError(
       RemoteError::Kind::kDenied, kPlatform,
       fmt::format("{} lacks {} on {}, so nothing was done; docs/proxmox.md makes a writing token", token_id_,
-                  kMigrate.name, few_of(paths)));
+                  privilege.name, few_of(paths)));
 }
 
 }  // namespace berth::proxmox

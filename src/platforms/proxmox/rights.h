@@ -23,6 +23,7 @@ inline constexpr std::array kAuditPrivileges{
     Privilege{"Datastore.Audit", "/storage", "storage"}, Privilege{"SDN.Audit", "/sdn", "bridges"}};
 inline constexpr Privilege kPoolAudit{"Pool.Audit", "/pool", "pools as tenants"};
 inline constexpr Privilege kMigrate{"VM.Migrate", "/vms", "the migration precheck and `berth apply`", false};
+inline constexpr Privilege kPowerManagement{"VM.PowerMgmt", "/vms", "stopping and starting guests", false};
 
 class Rights {
  public:
@@ -30,10 +31,10 @@ class Rights {
 
   // The paths on or below which the privilege is missing.
   std::vector<std::string> gaps(const Privilege& privilege) const;
-  bool may_migrate(const std::string& guest) const;
+  bool holds(const Privilege& privilege, const std::string& guest) const;
   // Throws a denial unless every list will be whole.
   void require_audit() const;
-  void require_migration(const std::set<std::string>& guests) const;
+  void require(const Privilege& privilege, const std::set<std::string>& guests) const;
 
  private:
   std::string token_id_;

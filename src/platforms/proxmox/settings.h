@@ -18,7 +18,8 @@ struct Address {
 struct Consent {
   bool restart_containers = false;
   bool copy_local_disks = false;
-  bool swap_mapped_devices = false;  // A stopped VM gets the target's. Only a cold move has this.
+  bool stop_first =
+      false;  // A cold move: the guest is judged as stopped, and gets the target's mapped devices.
 };
 
 struct Settings {

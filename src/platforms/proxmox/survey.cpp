@@ -137,7 +137,7 @@ Findings Survey::take(Inventory::Look look, const Move* move) {
   }
   for (auto& [id, guest] : found.index.guests)
     found.snapshot.vms.add(
-        describe_guest(guest, hosts.at(guest.node), thorough && rights.may_migrate(id), found));
+        describe_guest(guest, hosts.at(guest.node), thorough && rights.holds(kMigrate, id), found));
   presume_common_tags(found.snapshot);
   share_obstacles(found);
   attach_needs(found);

@@ -33,7 +33,11 @@ std::string step_text(const StepRecord& step) {
 
 std::string outage_text(const OutageRecord& outage) {
   // In the order of OutageRecord::State.
-  constexpr std::array kWords{"not stopped", "asked to shut down", "stopped, and being moved", "STOPPED",
+  constexpr std::array kWords{"not stopped",
+                              "asked to shut down",
+                              "stopped, and being moved",
+                              "STOPPED",
+                              "stopped, and being moved back",
                               "not held down by Berth any more"};
   return fmt::format("{}{}: {}", outage.vm, outage.target.empty() ? "" : ", bound for " + outage.target,
                      kWords.at(static_cast<std::size_t>(outage.state)));
