@@ -38,11 +38,28 @@ void respond(const Stage& stage, std::span<const double> weights, std::span<cons
   if (stage.kind != LayerKind::kLinear) response = response.cwiseMax(0.0);
 }
 
+// For as many whole blocks of units as follow `unit`, and returns the next. A block's blames stay in
+// registers.
+template <int Block>
+std::size_t add_block_slopes(const Stage& stage, std::span<const double> inputs, const Vector& blame,
+                             std::size_t unit, std::span<double> slopes) {
+  using Units = Eigen::Matrix<double, Block, 1>;
+  for (; unit + Block <= stage.units; unit += Block) {
+    const Units blames = blame.segment<Block>(index(unit));
+    std::size_t weight = stage.first_weight + unit;
+    const std::size_t stride = stage.units;
+    for (const double input : inputs) {
+      Eigen::Map<Units>{&slopes[weight]} += input * blames;
+      weight += stride;
+    }
+  }
+  return unit;
+}
+
 void add_slopes(const Stage& stage, std::span<const double> values, std::size_t first, const Vector& blame,
                 std::span<double> slopes) {
-  for (std::size_t column = 0; column < stage.window; ++column) {
-    part(slopes, stage.first_weight + column * stage.units, stage.units) += values[first + column] * blame;
-  }
+  const std::span<const double> inputs = values.subspan(first, stage.window);
+  add_block_slopes<1>(stage, inputs, blame, add_block_slopes<8>(stage, inputs, blame, 0, slopes), slopes);
   part(slopes, stage.first_bias(), stage.units) += blame;
 }
 
@@ -81,9 +98,9 @@ void forward(const Stage& stage, std::span<const double> weights, std::span<doub
   }
 }
 
-// `blames` holds the loss's slope by each value.
+// `blames` holds the loss's slope by each value. It is set for the first `blamed` of the stage's inputs.
 void backward(const Stage& stage, std::span<const double> weights, std::span<const double> values,
-              std::span<double> blames, std::span<double> slopes) {
+              std::span<double> blames, std::size_t blamed, std::span<double> slopes) {
   Vector blame = part(blames, stage.first_output(), stage.units);
   if (stage.kind == LayerKind::kEmbedding) {
     part(slopes, stage.first_bias(), stage.units) += blame;
@@ -107,12 +124,11 @@ void backward(const Stage& stage, std::span<const double> weights, std::span<con
     if (values[stage.first_output() + unit] <= 0) blames[stage.first_output() + unit] = 0;
   }
   add_slopes(stage, values, stage.first_input, blame, slopes);
-  if (stage.first_input == 0) return;
-  part(blames, stage.first_input, stage.inputs) = matrix(stage, weights).transpose().lazyProduct(blame);
-  if (stage.kind == LayerKind::kReluBesideInput) {
-    part(blames, stage.first_input, stage.inputs) +=
-        part(blames, stage.first_output() + stage.units, stage.inputs);
-  }
+  if (blamed == 0) return;
+  part(blames, stage.first_input, blamed) =
+      matrix(stage, weights).leftCols(index(blamed)).transpose().lazyProduct(blame);
+  if (stage.kind == LayerKind::kReluBesideInput)
+    part(blames, stage.first_input, blamed) += part(blames, stage.first_output() + stage.units, blamed);
 }
 
 // Adam with decoupled weight decay. It also keeps a running mean of the weights, which is less noisy than
@@ -203,7 +219,10 @@ double Network::pass(const Lesson& lesson, std::size_t example, Scratch& scratch
   if (slopes.empty()) return loss;
   for (double& slope : blame) slope = std::clamp(slope, -kSteepest, kSteepest);
   for (std::size_t stage = stages_.size(); stage-- > 0;) {
-    backward(stages_[stage], weights_, scratch.values, scratch.blames, slopes);
+    // The network's own inputs need no blame, even where the first layer passes them on.
+    std::size_t blamed = stage == 0 ? 0 : stages_[stage].inputs;
+    if (stage == 1) blamed = stages_[0].units * stages_[0].pools;
+    backward(stages_[stage], weights_, scratch.values, scratch.blames, blamed, slopes);
   }
   return loss;
 }
