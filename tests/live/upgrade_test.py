@@ -3,10 +3,11 @@ import json
 import subprocess
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from libvirt_rig import PATIENCE_S, Guest, Host, Rig, wait_until
+from libvirt_rig import Guest, Host, Rig, wait_until
 from stand_in import berth_program, run_berth
 from upgrade_hosts import UpgradeHosts
 
@@ -23,7 +24,6 @@ def setUpModule() -> None:
 class RollingUpgradeTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="berth-")))
-        self.addCleanup(rig.clear)
         self.config = self.folder / "berth.toml"
         self.hosts = UpgradeHosts(self.folder, (host.name for host in rig.hosts))
         listed = "".join(f'[[libvirt.hosts]]\nid = "{host.name}"\nuri = "{host.uri}"\n'
@@ -32,6 +32,8 @@ class RollingUpgradeTest(unittest.TestCase):
             'version = 1\ncluster = "rig"\nstate = "berth.db"\n'
             f'[libvirt]\nshared_paths = ["{rig.shared}"]\nunsafe_migration = true\n{listed}'
             '[defaults]\ncpu_overcommit = 8\n'
+            '[vms.dongle]\nmigratable = false\nmaintenance = "stop-and-start"\n'
+            '[vms.legacy]\nmigratable = false\nmaintenance = "cold-migrate"\n'
             + self.hosts.tables(upgrade='soak = "200ms"', run="max_failures = 2"))
         # The priorities fix the order, so that the test knows whose turn it is.
         (self.folder / "pending.csv").write_text(
@@ -61,18 +63,20 @@ class RollingUpgradeTest(unittest.TestCase):
         self.assertEqual(host.domains("--state-running", "--state-paused"), [])
         return process
 
-    def assert_runs_once(self, guest: Guest, boots: int = 1) -> None:
+    def assert_runs_once(self, guest: Guest, boots: int) -> None:
         self.assertEqual(sum(guest.name in host.domains("--state-running") for host in rig.hosts), 1)
         self.assertEqual(guest.boots_when_intact(), boots)
 
     def test_it_rolls_through_a_kill_a_failing_command_and_a_failing_gate(self) -> None:
-        first, second, _ = rig.hosts
-        guests = [rig.boot("web", first), rig.boot("db", second)]
+        first, _, third = rig.hosts
+        with ThreadPoolExecutor() as pool:
+            web, dongle, legacy = pool.map(rig.boot, ["web", "dongle", "legacy"], [first, first, third])
 
         # Berth is killed while the canary's command runs, which goes on without it.
         process = self.run_until_command_runs(first)
         process.kill()
         process.wait()
+        self.assertEqual(first.domains(), ["dongle"])
         self.assertIn("in the middle of an upgrade", self.berth("host", "open", "kvm1", status=1))
         self.hosts.remove("kvm1", "hold")
         wait_until(lambda: self.hosts.read("kvm1", "staged"), "the command has ended")
@@ -82,7 +86,8 @@ class RollingUpgradeTest(unittest.TestCase):
         output = self.berth("upgrade", "run", "--yes", status=1)
         self.assertIn("kvm2: marked for repair: bios 2 ended with status 7: the flash chip is locked", output)
         self.assertEqual(self.hosts.runs(), {"kvm1": 1, "kvm2": 1, "kvm3": 0})
-        self.assertEqual((self.status(1)["in_repair"], self.status(1)["halted"]), (["kvm2"], None))
+        status = self.status(1)
+        self.assertEqual((status["in_repair"], status["halted"]), (["kvm2"], None))
         self.assertEqual(self.closed(), ["kvm2"])
 
         # Mended, it is upgraded. kvm3 then fails its gate, which uses up the failure budget.
@@ -101,26 +106,13 @@ class RollingUpgradeTest(unittest.TestCase):
         self.assertEqual(self.hosts.versions(), {"2"})
         self.assertEqual(self.hosts.runs(), {"kvm1": 1, "kvm2": 2, "kvm3": 1})
         self.assertEqual(self.closed(), [])
-        for guest in guests:
-            self.assert_runs_once(guest)
+        self.assertIn("dongle", first.domains("--state-running"))
+        self.assertEqual(third.domains(), [])
+        for guest, boots in (web, 1), (dongle, 2), (legacy, 2):
+            self.assert_runs_once(guest, boots)
         visits = json.loads(self.berth("history", "--json"))["visits"]
         self.assertEqual([(visit["host"], visit["outcome"]) for visit in visits],
                          [("kvm1", "upgraded"), ("kvm2", "failed"), ("kvm2", "upgraded"), ("kvm3", "failed")])
-
-    def test_vms_that_cannot_migrate_are_stopped_or_moved_cold(self) -> None:
-        first = rig.hosts[0]
-        stays, leaves = rig.boot("dongle", first), rig.boot("legacy", first)
-        (self.folder / "pending.csv").write_text("host,type,version\nkvm1,bios,2\n")
-        with self.config.open("a") as config:
-            config.write('[vms.dongle]\nmigratable = false\nmaintenance = "stop-and-start"\n'
-                         '[vms.legacy]\nmigratable = false\nmaintenance = "cold-migrate"\n')
-        process = self.run_until_command_runs(first)
-        self.assertEqual(first.domains(), ["dongle"])
-        self.assert_runs_once(leaves, boots=2)
-        self.hosts.remove("kvm1", "hold")
-        self.assertEqual(process.wait(timeout=PATIENCE_S), 0, (self.folder / "run.log").read_text())
-        self.assertEqual(first.domains("--state-running"), ["dongle"])
-        self.assert_runs_once(stays, boots=2)
 
 
 if __name__ == "__main__":

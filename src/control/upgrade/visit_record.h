@@ -171,7 +171,8 @@ inline CampaignProgress progress_of(std::span<const VisitRecord> visits) {
       if (!done) continue;
       progress.done.emplace(visit.host, step.type, step.version);
       for (const auto& [type, version] : step.subsumed) progress.done.emplace(visit.host, type, version);
-      if (step.started) progress.last_runs[{visit.host, step.type}] = *step.started;
+      if (const std::optional<Millis> started = step.started)
+        progress.last_runs.insert_or_assign({visit.host, step.type}, *started);
     }
   }
   return progress;
