@@ -257,6 +257,15 @@ TEST(UpgradeSchedule, LetsShortLivedVmsEndAndGathersLongLivedOnes) {
   EXPECT_THAT(nights.schedule().visits[1].awaited, ElementsAre(nights.vm_id("job")));
 }
 
+TEST(UpgradeSchedule, InALargeFleetVmsShareATargetWhileItStaysRoomy) {
+  Names hosts;
+  for (int number = 0; number <= 2000; ++number) hosts.push_back("h" + std::to_string(number));
+  Nights nights(hosts);
+  nights.vms(4, "h0", 8);
+  nights.upgrade("h0");
+  EXPECT_THAT(nights.moves(), ElementsAre("h00>h1", "h01>h1", "h02>h1", "h03>h2"));
+}
+
 TEST(UpgradeSchedule, AvoidsMovesThatThePlatformRefused) {
   Nights nights({"a", "b", "c"});
   nights.vm("web", "a", 8);

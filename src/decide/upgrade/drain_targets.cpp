@@ -12,6 +12,10 @@ namespace {
 
 constexpr int kTurns = 3;
 constexpr std::size_t kMostKinds = 32;
+// With more hosts, a search for each VM would be most of a schedule's work.
+constexpr std::size_t kMostHostsForExactSearch = 2000;
+// Less than a wrong turn or lifetime class costs.
+constexpr Score kNearEnough = kFitWeight * kFullCost / 4;
 
 // A host's label packs its set of tags, its turn, and whether it holds a long-lived VM.
 int label_of(int kind, Turn turn, bool lasts) {
@@ -81,6 +85,7 @@ DrainTargets::DrainTargets(const Draft& draft, const VmOutlook& outlook, const U
 
 void DrainTargets::set_turn(HostId host, Turn turn) {
   turns_[host] = turn;
+  latest_.clear();
   refresh(host);
 }
 
@@ -106,16 +111,31 @@ HostId DrainTargets::best_of(Placer& placer, VmId vm, const HostFilter& allowed)
       .vm = vm, .size = fleet_.spec(vm).held(), .lifetime_class = outlook_.long_lived(vm) ? 1 : 0};
   for (std::size_t kind = 0; kind < examples_.size(); ++kind)
     suits_kind_[kind + 1] = missing_tag(fleet_.spec(vm), fleet_.spec(examples_[kind])) == nullptr;
+  if (&placer == &roomy_ && fleet_.host_count() > kMostHostsForExactSearch && fleet_.rules().of(vm).empty())
+    return nearly_best(candidate, allowed);
   const std::span<const HostId> listed = listed_hosts(fleet_, vm);
   if (listed.empty()) return placer.best_host(candidate, allowed);
   // The index would go through the whole fleet to find these few.
   std::pair<Score, HostId> best{std::numeric_limits<Score>::max(), {}};
   for (const HostId host : listed) {
-    if (host != fleet_.host_of(vm) && allowed(host) && fits(fleet_, vm, host) &&
-        rules_admit(fleet_, vm, host))
-      best = std::min(best, {placer.score(candidate, host), host});
+    if (takes(host, vm, allowed)) best = std::min(best, {placer.score(candidate, host), host});
   }
   return best.second;
+}
+
+// A VM follows the last one like it, until that host is clearly worse than when it was the best.
+HostId DrainTargets::nearly_best(const Candidate& candidate, const HostFilter& allowed) {
+  auto& [host, score] = latest_[{suits_kind_, candidate.lifetime_class}];
+  if (host && takes(host, candidate.vm, allowed) && roomy_.score(candidate, host) <= score + kNearEnough)
+    return host;
+  host = roomy_.best_host(candidate, allowed);
+  if (host) score = roomy_.score(candidate, host);
+  return host;
+}
+
+bool DrainTargets::takes(HostId host, VmId vm, const HostFilter& allowed) const {
+  return host != fleet_.host_of(vm) && allowed(host) && fits(fleet_, vm, host) &&
+         rules_admit(fleet_, vm, host);
 }
 
 }  // namespace berth

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <utility>
 
 #include "decide/plan/targets.h"
 #include "decide/upgrade/vm_outlook.h"
@@ -30,6 +32,8 @@ class DrainTargets {
 
  private:
   HostId best_of(Placer& placer, VmId vm, const HostFilter& allowed);
+  HostId nearly_best(const Candidate& candidate, const HostFilter& allowed);
+  bool takes(HostId host, VmId vm, const HostFilter& allowed) const;
 
   const Fleet& fleet_;
   const VmOutlook& outlook_;
@@ -38,6 +42,8 @@ class DrainTargets {
   IdVector<HostId, int> kinds_;   // Hosts with the same tags are of one kind.
   std::vector<HostId> examples_;  // Of each kind from 1.
   std::vector<bool> suits_kind_;  // For the VM being placed.
+  // This visit's latest choice and its score, by the kinds that suit a VM and its lifetime class.
+  std::map<std::pair<std::vector<bool>, int>, std::pair<HostId, Score>> latest_;
   Placer roomy_;
   Placer tight_;
 };
