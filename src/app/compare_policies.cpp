@@ -81,12 +81,21 @@ EventSink log_to(EventLogWriter& log, const Schedule& schedule) {
   };
 }
 
+VisitSink log_visits_to(EventLogWriter& log, const Trace& trace) {
+  return [&log, &trace](Millis time, std::string_view event, HostId host) {
+    log.write(time, event, {}, trace.hosts[host].name);
+  };
+}
+
 }  // namespace
 
 std::vector<const PolicyInfo*> usual_policies(const Trace& trace) {
   std::vector<const PolicyInfo*> usual;
   for (const PolicyInfo& policy : policies()) {
-    if (has_load(trace) ? policy.main_with_load : policy.main) usual.push_back(&policy);
+    // A campaign brings in every paper's policy.
+    const bool joins =
+        trace.campaign && (policy.name == "dvla" || policy.name == "acela" || policy.name == "berth");
+    if (joins || (has_load(trace) ? policy.main_with_load : policy.main)) usual.push_back(&policy);
   }
   return usual;
 }
@@ -134,7 +143,8 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
     comparison.runs[run] =
         replay(schedule, *request.policies[run], request.settings,
                {.on_event = log ? log_to(*log, schedule) : EventSink(),
-                .on_progress = [&progress, run](double fraction) { progress.update(run, fraction); }});
+                .on_progress = [&progress, run](double fraction) { progress.update(run, fraction); },
+                .on_visit = log ? log_visits_to(*log, trace) : VisitSink()});
   });
   if (log) log->commit();
   if (has_record(trace)) mark_breaches_beyond_actual(comparison.runs);

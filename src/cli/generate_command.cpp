@@ -55,7 +55,7 @@ Trace chosen_trace(const Arguments& args) {
 std::string help_footer() {
   std::string footer = "Scenarios:\n";
   for (const Scenario& scenario : scenarios()) {
-    footer += fmt::format("  {:<8}{} ({} hosts, {} days)\n", scenario.name, scenario.summary,
+    footer += fmt::format("  {:<10}{} ({} hosts, {} days)\n", scenario.name, scenario.summary,
                           scenario.defaults.hosts, scenario.defaults.days);
   }
   return footer + "\nExample:\n  berth generate fleet --hosts 500 --seed 7\n  berth simulate fleet";

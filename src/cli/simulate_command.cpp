@@ -84,10 +84,15 @@ ExitStatus simulate(const Arguments& args, Console& console) {
       .settings = replay_settings(args),
       .threads = static_cast<unsigned>(args.whole_number("--threads", 1, 1024).value_or(0)),
       .event_log = args.text("--events")};
+  if (const auto method = args.choice("--upgrades", duration_method_names()))
+    request.settings.upgrades = duration_method(*method);
   if (request.event_log && request.policies.size() != 1) {
     throw InputError("--events", "logs one policy; name exactly one with --policy");
   }
   const Trace trace = load_trace(args, request.settings.seed, console);
+  if (request.settings.upgrades && !trace.campaign)
+    throw InputError("--upgrades",
+                     fmt::format("needs a trace with {}, such as the combined scenario", kUpgradesFile));
   if (request.policies.empty()) request.policies = usual_policies(trace);
   refuse_to_overwrite_inputs(args);
   for (const std::string& warning : comparison_warnings(trace, request)) console.warn(warning);
@@ -114,6 +119,7 @@ std::string footer() {
          "\nExamples:\n"
          "  berth simulate --report report.html\n"
          "  berth simulate --scenario office --price-per-kwh 0.30 --report office.html\n"
+         "  berth simulate --scenario combined --report combined.html\n"
          "  berth simulate my-trace --policy best-fit --policy dvla --move-budget 2%\n"
          "  berth simulate my-trace --policy dvla --class-edges 10m,1h,6h,1d,3d --events events.csv";
 }
@@ -125,7 +131,11 @@ Command simulate_command() {
       {.name = "--policy", .value = "NAME", .help = "A policy to replay, or \"all\"", .repeatable = true},
       {.name = "--scenario",
        .value = "NAME",
-       .help = "Replay a scenario of berth generate: churn, office or mixed"},
+       .help = "Replay a scenario of berth generate: churn, office, mixed or combined"},
+      {.name = "--upgrades",
+       .value = "METHOD",
+       .help = "Schedule the trace's upgrades by berth, acela, worst-case, mean or squared-loss (default: by "
+               "policy)"},
       {.name = "--json", .help = "Print one JSON document instead of tables"},
       {.name = "--report", .value = "FILE.html", .help = "Write a self-contained page with charts"},
       {.name = "--events", .value = "FILE", .help = "Write one policy's event log as CSV"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <numeric>
 #include <ranges>
 #include <stdexcept>
@@ -63,7 +64,8 @@ Controller::Controller(Fleet& fleet, History& history, Policy& policy, Journal& 
       policy_(policy),
       settings_(settings),
       ground_(fleet),
-      executor_(ground_, journal, settings.executor),
+      drains_(journal),
+      executor_(ground_, drains_, settings.executor),
       budget_(settings.move_budget, begin),
       next_review_(begin) {}
 
@@ -172,14 +174,31 @@ Step Controller::step(Millis now, std::span<const Report> reports) {
   return executor_.step(now, reports);
 }
 
+std::size_t Controller::moves_left(Millis now) {
+  budget_.advance(now, fleet_.running_vms());
+  const std::size_t uncounted = settings_.budget_covers_drains ? 0 : drains_.moves_committed();
+  return budget_.left_after(executor_.moves_committed() - uncounted);
+}
+
+std::size_t Controller::moves_for_drains(Millis now) {
+  return settings_.budget_covers_drains ? moves_left(now) : std::numeric_limits<std::size_t>::max();
+}
+
+void Controller::drain(HostId host, Plan plan, Millis now) {
+  put_groups_first(fleet_, plan.actions);
+  drains_.charge_to(host);
+  executor_.submit(std::move(plan), now);
+  drains_.charge_to({});
+}
+
 void Controller::review(Millis now) {
   next_review_ = now + settings_.review_every_ms;
   next_serving_ = now;
-  budget_.advance(now, fleet_.running_vms());
+  const std::size_t left = moves_left(now);
   // A second plan would be built on moves that may yet fail. Relief cannot wait for that, so policies
   // that watch load plan only moves that need no other.
   const bool may_move = executor_.idle() || settings_.watches_load;
-  const std::size_t max_moves = may_move ? budget_.left_after(executor_.moves_committed()) : 0;
+  const std::size_t max_moves = may_move ? left - std::min(left, saved_for_drains_) : 0;
   Plan plan = policy_.review(now, max_moves);
   const auto moves = std::ranges::count(plan.actions, ActionType::kMigrate, &Action::type);
   ensure(std::cmp_less_equal(moves, max_moves), "a policy keeps to its budget");

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "control/drain_ledger.h"
 #include "control/executor.h"
 #include "control/fleet_ground.h"
 #include "control/move_budget.h"
@@ -19,6 +20,7 @@ namespace berth {
 
 struct ControlSettings {
   std::optional<double> move_budget = 0;  // Absent for no cap.
+  bool budget_covers_drains = false;      // Otherwise they have no cap, and cost the policy nothing.
   Millis review_every_ms = 15 * kMinute;
   // The policy also reviews when load or hosts change, and without waiting for its earlier plans.
   bool watches_load = false;
@@ -57,12 +59,20 @@ class Controller {
   Millis serve_at() const { return fleet_.waiting().empty() ? kNever : next_serving_; }
   Step step(Millis now, std::span<const Report> reports);
 
+  // Queues the actions that empty a closed host, beside the policy's. The next step starts them.
+  void drain(HostId host, Plan plan, Millis now);
+  std::size_t moves_for_drains(Millis now);
+  // The policy gets only what the budget has beyond this.
+  void save_for_drains(std::size_t moves) { saved_for_drains_ = moves; }
+  const DrainLedger& drains() const { return drains_; }
+
   const std::vector<PolicyNote>& notes() const { return notes_; }
 
  private:
   Millis first_chance(VmId vm) const;
   std::vector<VmId> in_serving_order(Millis now);
   bool calls_for_review(const Event& event) const;
+  std::size_t moves_left(Millis now);
   void review(Millis now);
 
   Fleet& fleet_;
@@ -70,8 +80,10 @@ class Controller {
   Policy& policy_;
   ControlSettings settings_;
   FleetGround ground_;
+  DrainLedger drains_;
   Executor executor_;
   MoveBudget budget_;
+  std::size_t saved_for_drains_ = 0;
   Millis next_review_;
   Millis next_serving_ = kNever;
   std::map<VmId, Millis> restart_at_;  // Of the crashed VMs that are waiting.

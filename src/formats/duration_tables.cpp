@@ -61,7 +61,8 @@ class FeatureReader {
 
 }  // namespace
 
-DurationHistory read_duration_history(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+void read_past_upgrades(const std::filesystem::path& path, std::vector<std::string>& warnings,
+                        const std::function<void(const PastUpgrade&)>& take) {
   TableReader table(path, {.columns = {"start", "type", "duration_s"}});
   const std::size_t start = table.column("start");
   const std::size_t type = table.column("type");
@@ -69,7 +70,9 @@ DurationHistory read_duration_history(const std::filesystem::path& path, std::ve
   FeatureReader features(table, [](const std::string& name) {
     return name != "start" && name != "type" && name != "duration_s" && name != "predicted_s";
   });
-  DurationHistory history;
+  PastUpgrade run;
+  std::size_t runs = 0;
+  std::set<std::string> types;
   std::size_t unfinished = 0;
   std::string first_unfinished;
   while (table.next()) {
@@ -77,17 +80,26 @@ DurationHistory read_duration_history(const std::filesystem::path& path, std::ve
       if (unfinished++ == 0) first_unfinished = table.place();
       continue;
     }
-    const Millis began = table.time(start);
-    const std::string name(trimmed(table.name(type)));
-    const Millis took = table.duration(duration);
-    history.add(began, name, took, features.read(table));
-    refuse_past(history.size(), kMostRuns, "runs", table);
-    refuse_past(history.types().size(), kMostTypes, "types", table);
+    run.start = table.time(start);
+    run.type = trimmed(table.name(type));
+    run.duration_ms = table.duration(duration);
+    run.features = features.read(table);
+    types.insert(run.type);
+    refuse_past(++runs, kMostRuns, "runs", table);
+    refuse_past(types.size(), kMostTypes, "types", table);
+    take(run);
   }
   if (unfinished > 0) {
     warnings.push_back(
         fmt::format("{}: left out {} without a duration", first_unfinished, count_text(unfinished, "row")));
   }
+}
+
+DurationHistory read_duration_history(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+  DurationHistory history;
+  read_past_upgrades(path, warnings, [&history](const PastUpgrade& run) {
+    history.add(run.start, run.type, run.duration_ms, run.features);
+  });
   return history;
 }
 

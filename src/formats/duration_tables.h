@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,17 @@ namespace berth {
 // `start`, `type` and `duration_s`; any other column is a feature, named by its `column_key`.
 // A header without rows is an empty history. Throws InputError.
 DurationHistory read_duration_history(const std::filesystem::path& path, std::vector<std::string>& warnings);
+
+struct PastUpgrade {
+  Millis start = 0;
+  std::string type;
+  Millis duration_ms = 0;
+  NamedFeatures features;
+};
+
+// The same table, a row at a time.
+void read_past_upgrades(const std::filesystem::path& path, std::vector<std::string>& warnings,
+                        const std::function<void(const PastUpgrade&)>& take);
 
 // The requests as written, so that they can be written again.
 struct DurationRequests {

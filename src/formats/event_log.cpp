@@ -23,9 +23,13 @@ EventLogWriter::EventLogWriter(const std::filesystem::path& path) : file_(path) 
 void EventLogWriter::write(Millis time, EventType type, std::string_view vm, std::string_view host) {
   const auto name = static_cast<std::size_t>(type);
   ensure(name < kEventNames.size(), "bookkeeping events stay out of the log");
+  write(time, kEventNames[name], vm, host);
+}
+
+void EventLogWriter::write(Millis time, std::string_view event, std::string_view vm, std::string_view host) {
   row_ = seconds_text(time);
   row_ += ',';
-  row_ += kEventNames[name];
+  row_ += event;
   row_ += ',';
   append_cell(row_, vm);
   row_ += ',';

@@ -18,6 +18,7 @@ class EventLogWriter {
 
   // `type` must be one that logs have. An id is empty where the event has none.
   void write(Millis time, EventType type, std::string_view vm, std::string_view host);
+  void write(Millis time, std::string_view event, std::string_view vm, std::string_view host);
   void commit() { file_.commit(); }
 
  private:

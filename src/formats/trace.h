@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "fleet/specs.h"
 
 namespace berth {
+
+struct TraceCampaign;
 
 struct TraceVm {
   VmSpec spec;
@@ -89,6 +92,8 @@ struct Trace {
   std::vector<HostPeriod> host_periods;
   bool survivors_only = false;       // It lacks VMs that were deleted unseen, and is to be labelled so.
   std::vector<std::string> caveats;  // Sentences that reports repeat.
+
+  std::shared_ptr<const TraceCampaign> campaign;  // Null for a trace without upgrades.
 };
 
 }  // namespace berth

@@ -60,6 +60,7 @@ std::string caveats_text(const Trace& trace) {
 
 std::vector<TraceAnnex> annexes_of(const Trace& trace) {
   std::vector<TraceAnnex> annexes;
+  if (trace.campaign) annexes = campaign_annexes(*trace.campaign, trace.dated);
   if (!trace.rules.empty()) annexes.push_back({kRulesFile, rules_text(trace)});
   if (!trace.placements.empty()) annexes.push_back({kPlacementsFile, placements_text(trace)});
   if (!trace.host_periods.empty()) annexes.push_back({kHostStatesFile, host_states_text(trace)});

@@ -1,4 +1,4 @@
-// The files of a trace that only a whole Trace can give: its rules, its record and its labels.
+// The files of a trace that only a whole Trace can give: its rules, record, campaign and labels.
 #pragma once
 
 #include <string>
@@ -16,5 +16,6 @@ struct TraceAnnex {
 
 // Those that the trace has anything to put in.
 std::vector<TraceAnnex> annexes_of(const Trace& trace);
+std::vector<TraceAnnex> campaign_annexes(const TraceCampaign& campaign, bool dated);
 
 }  // namespace berth

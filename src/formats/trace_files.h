@@ -17,9 +17,12 @@ inline constexpr std::string_view kRulesFile = "rules.json";
 inline constexpr std::string_view kPlacementsFile = "placements.csv";
 inline constexpr std::string_view kHostStatesFile = "host_states.csv";
 inline constexpr std::string_view kCaveatsFile = "caveats.txt";
-inline constexpr std::array kTraceFiles{kHostsFile,      kVmsFile,        kUsageFile,
-                                        kMemoryFile,     kFailuresFile,   kRulesFile,
-                                        kPlacementsFile, kHostStatesFile, kCaveatsFile};
+inline constexpr std::string_view kUpgradesFile = "upgrades.csv";
+inline constexpr std::string_view kUpgradeWindowsFile = "upgrade_windows.csv";
+inline constexpr std::string_view kUpgradeHistoryFile = "upgrade_history.csv";
+inline constexpr std::array kTraceFiles{
+    kHostsFile,      kVmsFile,        kUsageFile,   kMemoryFile,   kFailuresFile,       kRulesFile,
+    kPlacementsFile, kHostStatesFile, kCaveatsFile, kUpgradesFile, kUpgradeWindowsFile, kUpgradeHistoryFile};
 // The presence of each keeps a trace labelled: as generated, or as lacking deleted VMs.
 inline constexpr std::string_view kSyntheticMarker = "synthetic.txt";
 inline constexpr std::string_view kSurvivorsMarker = "survivors.txt";

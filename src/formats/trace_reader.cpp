@@ -49,6 +49,26 @@ std::vector<std::string> read_caveats(const fs::path& path) {
   return caveats;
 }
 
+void read_campaign(const fs::path& dir, TraceDraft& draft) {
+  const std::optional<fs::path> upgrades = optional_file(dir, kUpgradesFile);
+  const std::optional<fs::path> windows = optional_file(dir, kUpgradeWindowsFile);
+  const std::optional<fs::path> history = optional_file(dir, kUpgradeHistoryFile);
+  if (!upgrades) {
+    for (const auto& unused : {windows, history}) {
+      if (unused)
+        draft.warnings.push_back(
+            fmt::format("{}: ignored, since there is no {}", unused->string(), kUpgradesFile));
+    }
+    return;
+  }
+  if (!windows) {
+    throw InputError(
+        (dir / kUpgradeWindowsFile).string(),
+        fmt::format("is missing; {} needs a table of windows, with start and end", kUpgradesFile));
+  }
+  read_campaign_tables({*upgrades, *windows, history}, draft);
+}
+
 }  // namespace
 
 Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
@@ -72,6 +92,7 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
                      "no VM has a start or an end, and without cpu.csv there is no time to replay");
   if (failures) read_failures_table(*failures, draft);
   if (const auto path = optional_file(dir, kRulesFile)) read_rules_file(*path, draft);
+  read_campaign(dir, draft);
   if (const auto path = optional_file(dir, kCaveatsFile)) draft.trace.caveats = read_caveats(*path);
   draft.trace.begin = draft.span.first();
   draft.trace.finish = draft.span.last();

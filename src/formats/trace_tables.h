@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,12 @@ struct TraceDraft {
   std::vector<std::string> warnings;
 };
 
+struct CampaignPaths {
+  std::filesystem::path upgrades;
+  std::filesystem::path windows;
+  std::optional<std::filesystem::path> history;
+};
+
 // Each step needs the ones above it.
 void read_hosts_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_vms_table(const std::filesystem::path& path, TraceDraft& draft);
@@ -31,6 +38,7 @@ void read_placements_table(const std::filesystem::path& path, TraceDraft& draft)
 void read_host_states_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_failures_table(const std::filesystem::path& path, TraceDraft& draft);
 void read_rules_file(const std::filesystem::path& path, TraceDraft& draft);
+void read_campaign_tables(const CampaignPaths& paths, TraceDraft& draft);
 
 // The tags in a cell, sorted.
 std::vector<std::string> read_tag_list(const TableReader& table, std::size_t column);

@@ -57,6 +57,17 @@ Terms failure_terms() {
            "What crashed batch and stateful VMs had done since their last checkpoint, or their start."}};
 }
 
+Terms upgrade_terms() {
+  return {
+      {"Visit",
+       "A host's turn in a window: it is closed, drained, upgraded, rebooted and reopened. One without moves "
+       "found its host asleep or empty, or let its VMs end."},
+      {"Completed and cancelled",
+       "Of the upgrades in visits that began, those that fitted the window with their reboot and checks, and "
+       "the others."},
+      {"Overruns", "Visits that outlasted their window. The host is then in repair for a day."}};
+}
+
 Terms lifetime_terms() {
   return {
       {"Long-lived density", "The cores of long-lived VMs, over the cores of the hosts that hold any."},
@@ -103,6 +114,7 @@ std::vector<Definition> comparison_definitions(const Comparison& comparison) {
   add_if(has_load(comparison), load_terms());
   add_if(any_run([](const RunResult& run) { return run.batch || run.web; }), service_terms());
   add_if(any_run([](const RunResult& run) { return run.failures.has_value(); }), failure_terms());
+  add_if(any_run([](const RunResult& run) { return run.upgrades.has_value(); }), upgrade_terms());
   add_if(has_lifetimes(comparison), lifetime_terms());
   add_if(has_predictions(comparison), prediction_terms());
   terms.push_back(

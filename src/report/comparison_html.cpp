@@ -59,6 +59,10 @@ Html timelines(const Comparison& comparison) {
     charts += chart_html("debt-chart", "Placement debt",
                          "Hosts held by scattered long-lived VMs. Lower is better.");
   }
+  if (std::ranges::any_of(comparison.runs, [](const RunResult& run) { return run.upgrades.has_value(); })) {
+    charts +=
+        chart_html("upgrades-chart", "Upgrades completed", "So far, inside their windows. Higher is better.");
+  }
   return section_html(
       "timelines", "Over time",
       Html::labelled("p", "Point at a policy to pick it out, or press it to hide or show it.") +

@@ -93,6 +93,17 @@ Json failures_json(const FailureResult& failures) {
           {"lost_work_hours", failures.lost_work_hours}};
 }
 
+Json upgrades_json(const UpgradeResult& upgrades) {
+  return {{"upgrade_method", upgrades.method},
+          {"upgrades_completed", upgrades.completed},
+          {"upgrades_cancelled", upgrades.cancelled},
+          {"upgrades_pending", upgrades.pending},
+          {"upgrade_overruns", upgrades.overruns},
+          {"upgrade_visits", upgrades.visits},
+          {"upgrade_visits_without_moves", upgrades.visits_without_moves},
+          {"drain_migrations", upgrades.drain_migrations}};
+}
+
 Json record_json(const RecordCoverage& record) {
   return {{"record_placed_share", record.placed_share},
           {"record_host_state_share", record.host_state_share},
@@ -140,6 +151,7 @@ Json run_json(const RunResult& run) {
   add_part(json, run.batch, batch_json);
   add_part(json, run.web, web_json);
   add_part(json, run.failures, failures_json);
+  add_part(json, run.upgrades, upgrades_json);
   json["long_lived_density"] = or_null(run.long_lived_density);
   json["debt_hosts"] = or_null(run.debt_hosts);
   json["stranded_share"] = or_null(run.stranded_share);
@@ -225,6 +237,7 @@ std::string comparison_chart_json(const Comparison& comparison) {
     drawn["label"] = marked_label(run);
     drawn["timeline"] = timeline_json(run.timeline);
     if (has_load(comparison)) drawn["timeline"].update(load_timeline_json(run.timeline));
+    if (run.upgrades) drawn["timeline"]["upgrades_completed"] = run.upgrades->timeline;
     if (!run.heat_map.rows.empty()) drawn["heat_map"] = heat_map_json(run.heat_map);
   }
   return dump(json, -1);

@@ -6,6 +6,7 @@
 #include "report/comparison_energy.h"
 #include "report/comparison_metrics.h"
 #include "report/comparison_topics.h"
+#include "report/comparison_upgrades.h"
 #include "report/comparison_wording.h"
 #include "report/figures.h"
 
@@ -132,7 +133,8 @@ Table energy_table(const Comparison& comparison) {
 }
 
 std::vector<TitledTable> operation_tables(const Comparison& comparison) {
-  std::vector<TitledTable> tables{{"costs", "Cost in parts", costs_table(comparison)},
+  std::vector<TitledTable> tables{{"upgrades", "Upgrades", upgrades_table(comparison)},
+                                  {"costs", "Cost in parts", costs_table(comparison)},
                                   {"load", "Hosts, load and alerts", load_table(comparison)},
                                   {"moves", "Migrations and waiting", moves_table(comparison)},
                                   {"service", "Service", service_table(comparison)},

@@ -8,6 +8,7 @@
 #include "report/comparison_actual.h"
 #include "report/comparison_energy.h"
 #include "report/comparison_topics.h"
+#include "report/comparison_upgrades.h"
 #include "report/figures.h"
 #include "report/text.h"
 
@@ -219,6 +220,7 @@ std::vector<std::string> caveats(const Comparison& comparison) {
     sentences.emplace_back("Oracle runs were told each VM's true lifetime, which no real scheduler knows.");
   }
   add_budget_caveats(comparison, sentences);
+  for (std::string& sentence : upgrade_caveats(comparison)) sentences.push_back(std::move(sentence));
   for (const RunResult& run : comparison.runs) {
     if (run.record) sentences.push_back(record_caveat(*run.record));
   }
@@ -227,7 +229,7 @@ std::vector<std::string> caveats(const Comparison& comparison) {
 }
 
 std::string conclusion(const Comparison& comparison) {
-  return verdict(comparison) + headline_warnings(comparison);
+  return verdict(comparison) + upgrade_conclusion(comparison) + headline_warnings(comparison);
 }
 
 }  // namespace berth

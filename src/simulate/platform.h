@@ -32,6 +32,8 @@ class SimulatedPlatform {
   bool abort_move(VmId vm, Millis now);
   // By someone other than the executor. The host is off.
   void switch_on(HostId host, Millis now) { start_switching({}, host, EventType::kPowerOn, now); }
+  // Likewise. The host is up and empty.
+  void switch_off(HostId host, Millis now) { start_switching({}, host, EventType::kShutdown, now); }
   void host_fails(HostId host, Millis now);
   // It boots by itself if it was on when it failed.
   void host_is_repaired(HostId host, Millis now);

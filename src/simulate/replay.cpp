@@ -6,6 +6,7 @@
 #include "control/controller.h"
 #include "decide/place/admission.h"
 #include "fleet/fit.h"
+#include "simulate/campaign/campaign_run.h"
 #include "simulate/failure_feed.h"
 #include "simulate/jobs.h"
 #include "simulate/metrics/meters.h"
@@ -21,6 +22,7 @@ ControlSettings control_settings(const Trace& trace, const PolicyInfo& info, con
   const std::optional<double> own_budget =
       watches_load && info.move_budget > 0 ? std::nullopt : std::optional(info.move_budget);
   return {.move_budget = settings.move_budget.has_value() ? settings.move_budget : own_budget,
+          .budget_covers_drains = settings.move_budget.has_value(),
           .watches_load = watches_load,
           .queue_all = settings.queue,
           .restart_delay_ms = settings.restart_delay_ms,
@@ -61,7 +63,12 @@ class Replay {
         failures_(trace_),
         exits_(schedule.exits()),
         now_(trace_.begin),
-        wake_at_(trace_.begin) {}
+        wake_at_(trace_.begin) {
+    if (!trace_.campaign) return;
+    campaign_.emplace(*trace_.campaign, settings.upgrades.value_or(usual_upgrade_method(info)), settings,
+                      CampaignRun::Stage{fleet_, history_, controller_, platform_,
+                                         [this](const Event& event) { emit(event); }, listeners.on_visit});
+  }
 
   RunResult run() {
     place_standing_vms();
@@ -79,6 +86,7 @@ class Replay {
     meters_.report(result);
     result.predictions = predictor_.result();
     result.notes = controller_.notes();
+    if (campaign_) campaign_->report(result, now_);
     return result;
   }
 
@@ -88,7 +96,8 @@ class Replay {
   }
   Millis next_exit() const { return exits_.empty() ? kNever : schedule_.end(exits_.front()); }
   Millis next_control() const {
-    return std::min({platform_.next_completion(), controller_.review_at(), controller_.serve_at(), wake_at_});
+    return std::min({platform_.next_completion(), controller_.review_at(), controller_.serve_at(), wake_at_,
+                     campaign_ ? campaign_->next() : kNever});
   }
   Millis next_instant() const {
     return std::min(
@@ -208,6 +217,7 @@ class Replay {
 
   void take_failure(const Event& event) {
     if (event.type == EventType::kHostWarn) emit(event);
+    if (event.type == EventType::kHostFail && campaign_) campaign_->host_fails(event.host, now_);
     if (event.type == EventType::kHostFail) platform_.host_fails(event.host, now_);
     if (event.type == EventType::kHostRepair) platform_.host_is_repaired(event.host, now_);
   }
@@ -222,6 +232,7 @@ class Replay {
     while (next_control() <= now_ || platform_.has_reports()) {
       platform_.complete_due(now_);
       serve_waiting();
+      if (campaign_) campaign_->step(now_);
       const Millis learn_at = predictor_.step(now_);
       const Step step = controller_.step(now_, platform_.take_reports());
       for (const PlatformCommand& command : step.commands) platform_.carry_out(command, now_);
@@ -251,6 +262,7 @@ class Replay {
   Meters meters_;
   UsageFeed usage_;
   FailureFeed failures_;
+  std::optional<CampaignRun> campaign_;
   std::span<const VmId> exits_;  // Those still to come.
   std::vector<HostId> standby_;  // They started off, and the policy cannot wake them.
   Millis now_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "decide/policies/registry.h"
 #include "simulate/platform.h"
@@ -11,10 +12,14 @@
 
 namespace berth {
 
-// Either may be empty.
+// Told of each step of a visit for upgrades, by its name in the event log.
+using VisitSink = std::function<void(Millis, std::string_view, HostId)>;
+
+// Any may be empty.
 struct ReplayListeners {
   EventSink on_event;                       // The events of the log, in order.
   std::function<void(double)> on_progress;  // From 0 to 1.
+  VisitSink on_visit;
 };
 
 RunResult replay(const Schedule& schedule, const PolicyInfo& policy, const ReplaySettings& settings,

@@ -76,6 +76,19 @@ struct FailureResult {
   double lost_work_hours = 0;  // Done by batch and stateful VMs since their last checkpoint, or their start.
 };
 
+struct UpgradeResult {
+  std::string method;          // Of predicting durations and scheduling.
+  bool drains_capped = false;  // They spent from the move budget.
+  std::size_t completed = 0;   // With the reboot and checks, inside the window.
+  std::size_t cancelled = 0;   // Part of a visit that began, and not completed.
+  std::size_t pending = 0;     // At the end.
+  std::size_t overruns = 0;    // Visits that outlasted their window.
+  std::size_t visits = 0;
+  std::size_t visits_without_moves = 0;
+  std::size_t drain_migrations = 0;   // They are among the run's migrations.
+  std::vector<std::size_t> timeline;  // Those completed by the end of each interval.
+};
+
 // In the currency of the price per kWh.
 struct Money {
   double energy = 0;
@@ -142,6 +155,7 @@ struct RunResult {
   std::optional<BatchResult> batch;  // Each is absent when the trace has none.
   std::optional<WebResult> web;
   std::optional<FailureResult> failures;
+  std::optional<UpgradeResult> upgrades;
 
   std::optional<double> long_lived_density;
   std::optional<double> debt_hosts;

@@ -5,6 +5,7 @@
 
 #include "control/controller.h"
 #include "decide/policy.h"
+#include "predict/duration/model.h"
 #include "predict/lifetime/settings.h"
 
 namespace berth {
@@ -23,6 +24,7 @@ struct ReplaySettings {
   double oracle_recall = 1;           // The share of long-lived VMs that the oracle owns up to.
   Millis learning_delay_ms = 10 * kMinute;
   Millis restart_delay_ms = ControlSettings().restart_delay_ms;
+  std::optional<DurationMethod> upgrades;  // How a campaign is scheduled. Absent for each policy's own way.
   LifetimeSettings lifetimes;
   PolicySettings policy;
   ExecutorSettings executor;

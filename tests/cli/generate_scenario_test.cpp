@@ -28,6 +28,23 @@ TEST(GeneratedScenarios, TakeTheirSizeFromTheFlagsAndReplaceEachOtherWhole) {
   for (const char* name : {"cpu.csv", "memory.csv", "failures.csv"}) EXPECT_FALSE(fs::exists(dir / name));
 }
 
+TEST(GeneratedScenarios, CarryACampaignThatSimulateReports) {
+  const TempDir dir;
+  const std::string trace = dir / "trace";
+  ASSERT_EQ(
+      run_berth({"generate", trace, "--scenario", "combined", "--hosts=10", "--days=1", "--seed=3"}).status,
+      0);
+  const CliResult run = run_berth({"simulate", trace, "--policy", "best-fit", "--upgrades", "mean",
+                                   "--events", dir / "log.csv", "--report", dir / "page.html"});
+  EXPECT_THAT(run.out, testing::ContainsRegex("Drain migrations[^a-z]*best-fit +mean +[1-9]"));
+  EXPECT_THAT(dir.read("log.csv"), HasSubstr(",upgrade_end,,host-000"));
+  EXPECT_THAT(dir.read("page.html"), testing::ContainsRegex("\"upgrades_completed\":[1-9]"));
+
+  const CliResult refused = run_berth({"simulate", "--scenario", "office", "--upgrades", "acela"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("--upgrades: needs a trace with upgrades.csv"));
+}
+
 TEST(GeneratedScenarios, RefuseWhatTheyDoNotUseAndWriteNothing) {
   const TempDir dir;
   const auto refusal = [&dir](const std::string& scenario, const std::string& flag) {

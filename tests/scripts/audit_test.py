@@ -62,6 +62,15 @@ class Replays(unittest.TestCase):
                 run = self.audited(trace, "--policy", policy, "--spare-hosts", "0")
                 self.assertGreater(run["power_ons"], 0)
 
+    def test_drains_and_visits_are_sound_and_keep_to_a_given_budget(self) -> None:
+        with tempfile.TemporaryDirectory() as trace:
+            size = ["--hosts", 10, "--days", 2, "--seed", 3]
+            output_of(BERTH, "generate", trace, "--scenario", "combined", *size, "--json")
+            Path(trace, "failures.csv").unlink(missing_ok=True)  # The auditor knows no failures.
+            run = self.audited(trace, "--policy", "berth", "--move-budget", "50%")
+            self.assertGreater(run["drain_migrations"], 0)
+            self.assertLessEqual(run["moves_per_vm_day"], 0.5)
+
 
 class Plans(unittest.TestCase):
     def test_every_case_has_its_right_outcome(self) -> None:

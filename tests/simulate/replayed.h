@@ -23,18 +23,22 @@ struct Outcome {
   std::vector<Event> events;
 };
 
-inline Outcome replayed(const Trace& trace, const PolicyInfo& policy, const ReplaySettings& settings = {},
-                        Millis before = kNever) {
+inline std::string log_line(const Schedule& schedule, const Event& event) {
   constexpr std::array kNames{"place", "reject", "exit",  "leave", "arrive", "abort",
                               "on",    "off",    "crash", "fail",  "repair"};
+  return fmt::format("{} {} {} {}", to_seconds(event.time), kNames.at(static_cast<std::size_t>(event.type)),
+                     event.vm ? schedule.vm(event.vm).spec.name : "-",
+                     event.host ? schedule.trace().hosts[event.host].name : "-");
+}
+
+inline Outcome replayed(const Trace& trace, const PolicyInfo& policy, const ReplaySettings& settings = {},
+                        Millis before = kNever) {
   const Schedule schedule(trace);
   Outcome outcome;
   const auto note = [&](const Event& event) {
     if (event.time >= before) return;
     outcome.events.push_back(event);
-    outcome.log.push_back(fmt::format(
-        "{} {} {} {}", to_seconds(event.time), kNames.at(static_cast<std::size_t>(event.type)),
-        event.vm ? schedule.vm(event.vm).spec.name : "-", event.host ? trace.hosts[event.host].name : "-"));
+    outcome.log.push_back(log_line(schedule, event));
   };
   outcome.result = replay(schedule, policy, settings, {.on_event = note});
   return outcome;

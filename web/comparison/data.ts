@@ -12,6 +12,8 @@ export interface Timeline {
   watts?: Values;
   load_share?: Values;
   overloaded_hosts?: Values;
+  /** Only where the trace has a campaign. */
+  upgrades_completed?: Values;
 }
 
 /** Each share is packed as src/report/comparison_heat_map.h says. */

@@ -85,6 +85,10 @@ function drawTimelines({trace, runs, lower_bound}: Comparison): void {
   };
   if (pageHas('power-chart')) drawPower(runs, {...shared, fromZero: true});
   if (pageHas('load-chart')) drawLoad(runs, {...shared, fromZero: true});
+  if (pageHas('upgrades-chart')) {
+    const series = seriesOfRuns(runs, run => run.timeline.upgrades_completed ?? []);
+    drawTimeChart(byId('upgrades-chart'), {...shared, series, fromZero: true});
+  }
   if (!pageHas('hosts-chart')) return;
   drawTimeChart(byId('hosts-chart'), {...shared, series: hosts});
   drawTimeChart(byId('excess-chart'), {

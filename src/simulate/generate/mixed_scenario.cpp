@@ -4,11 +4,11 @@
 
 #include <array>
 #include <cmath>
-#include <numbers>
 
 #include "formats/profile_columns.h"
 #include "formats/profile_pool.h"
 #include "simulate/generate/batch_jobs.h"
+#include "simulate/generate/daily_load.h"
 #include "simulate/generate/draws.h"
 #include "simulate/generate/each_scenario.h"
 #include "simulate/generate/host_failures.h"
@@ -110,21 +110,6 @@ void add_batch_vms(Trace& trace, ProfilePool& profiles, std::uint64_t seed) {
   }
 }
 
-void add_web_usage(UsageTable& usage, std::size_t vm, std::uint64_t seed) {
-  Random site = Random(seed, "web sites").for_item(vm / kVmsPerSite);
-  const double peak_hour = between(site, 12, 20);
-  const double low_percent = between(site, 8, 20);
-  const double high_percent = between(site, 50, 85);
-  DriftingNoise site_noise(site.for_item(0));
-  DriftingNoise own_noise(Random(seed, "web noise").for_item(vm));
-  for (std::size_t row = 0; row < usage.times.size(); ++row) {
-    const Millis time = usage.times[row];
-    const double activity = (1 + std::cos(2 * std::numbers::pi * (hour_of_day(time) - peak_hour) / 24)) / 2;
-    const double noise = 0.08 * site_noise.next() + 0.05 * own_noise.next();
-    set_percent(usage, row, vm, std::lerp(low_percent, high_percent, activity) * (1 + noise));
-  }
-}
-
 // One value, to the end of the table, since a replay runs a job for longer when it waits or crashes.
 void add_batch_usage(UsageTable& usage, std::size_t vm, Millis start, std::uint64_t seed) {
   Random random = Random(seed, "batch usage").for_item(vm);
@@ -148,7 +133,7 @@ Trace generate_mixed(const ScenarioSettings& settings) {
     if (const std::optional<Millis> start = trace.vms[vm].start) {
       add_batch_usage(trace.usage, vm, *start, settings.seed);
     } else {
-      add_web_usage(trace.usage, vm, settings.seed);
+      add_daily_load(trace, vm, vm / kVmsPerSite, settings.seed);
     }
   }
   trace.failures = draw_failures(trace, settings.seed);

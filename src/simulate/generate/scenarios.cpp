@@ -33,6 +33,11 @@ constexpr auto kScenarios = std::to_array<Scenario>({
      .generate = generate_mixed,
      .defaults = {.hosts = 30, .days = 7},
      .most_host_days = 20'000},
+    {.name = "combined",
+     .summary = "Churn, daily load, failures and nightly firmware upgrades",
+     .generate = generate_combined,
+     .defaults = {.hosts = 40, .days = 5},
+     .most_host_days = 20'000},
 });
 
 }  // namespace
