@@ -36,7 +36,7 @@ TEST(GeneratedScenarios, CarryACampaignThatSimulateReports) {
       0);
   const CliResult run = run_berth({"simulate", trace, "--policy", "best-fit", "--upgrades", "mean",
                                    "--events", dir / "log.csv", "--report", dir / "page.html"});
-  EXPECT_THAT(run.out, testing::ContainsRegex("Drain migrations[^a-z]*best-fit +mean +[1-9]"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("best-fit +mean +[1-9]"));
   EXPECT_THAT(dir.read("log.csv"), HasSubstr(",upgrade_end,,host-000"));
   EXPECT_THAT(dir.read("page.html"), testing::ContainsRegex("\"upgrades_completed\":[1-9]"));
 

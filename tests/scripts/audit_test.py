@@ -67,7 +67,7 @@ class Replays(unittest.TestCase):
             size = ["--hosts", 10, "--days", 2, "--seed", 3]
             output_of(BERTH, "generate", trace, "--scenario", "combined", *size, "--json")
             Path(trace, "failures.csv").unlink(missing_ok=True)  # The auditor knows no failures.
-            run = self.audited(trace, "--policy", "berth", "--move-budget", "50%")
+            run = self.audited(trace, "--policy", "berth", "--move-budget", "50%", "--forecaster=persistence")
             self.assertGreater(run["drain_migrations"], 0)
             self.assertLessEqual(run["moves_per_vm_day"], 0.5)
 

@@ -99,7 +99,8 @@ function drawTimelines({trace, runs, lower_bound}: Comparison): void {
   drawTimeChart(byId('density-chart'), {
     ...shared,
     series: seriesOfRuns(runs, run => run.timeline.packing_density),
-    unit: SHARE,
+    // Overcommit takes it past the whole.
+    unit: runs.some(run => run.timeline.packing_density.some(share => (share ?? 0) > 1)) ? LOAD : SHARE,
   });
   if (!pageHas('debt-chart')) return;
   drawTimeChart(byId('debt-chart'), {
