@@ -18,7 +18,8 @@ namespace {
 constexpr auto kWindowColumns = std::to_array<std::string_view>({"start", "end", "max_down"});
 
 // The columns that a table of pending upgrades lacks, by line.
-std::map<std::size_t, TraceUpgrade> read_timings(const std::filesystem::path& path) {
+std::map<std::size_t, TraceUpgrade> read_timings(const std::filesystem::path& path, Millis begin) {
+  constexpr Millis kLongAgo = 3650 * kDay;
   TableReader table(path, {.columns = {"host", "type", "version", "duration_s"}});
   const std::size_t duration = table.column("duration_s");
   const std::optional<std::size_t> released = table.find("released");
@@ -26,13 +27,17 @@ std::map<std::size_t, TraceUpgrade> read_timings(const std::filesystem::path& pa
   while (table.next()) {
     TraceUpgrade& upgrade = timings[table.line()];
     upgrade.true_duration_ms = table.duration(duration);
-    if (const auto column = table.filled(released)) upgrade.released = table.time(*column);
+    if (const auto column = table.filled(released)) {
+      upgrade.released = table.time(*column);
+      if (upgrade.released < begin - kLongAgo)
+        table.fail(*column, "is over 10 years before the trace; save a spreadsheet's day number as a date");
+    }
   }
   return timings;
 }
 
 std::vector<TraceUpgrade> read_upgrades(const std::filesystem::path& path, TraceDraft& draft) {
-  const std::map<std::size_t, TraceUpgrade> timings = read_timings(path);
+  const std::map<std::size_t, TraceUpgrade> timings = read_timings(path, draft.span.first());
   Snapshot names;
   for (const HostSpec& host : draft.trace.hosts) names.hosts.add({.spec = {.name = host.name}});
   std::vector<TraceUpgrade> upgrades;

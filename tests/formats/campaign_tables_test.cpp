@@ -65,6 +65,12 @@ TEST_F(CampaignTables, RefuseBadUpgrades) {
               refuses("upgrades.csv:2", "\"c\" is not a host"));
 }
 
+TEST_F(CampaignTables, RefuseADayNumberAsARelease) {
+  dir.write("vms.csv", "id,start,end,cpus,memory_gib\nv,2024-02-13,2024-02-16,2,4\n");
+  EXPECT_THAT(reading("upgrades.csv", "host,type,version,duration_s,released\na,bios,2,5,45336\n"),
+              refuses("upgrades.csv:2", "released", "day number"));
+}
+
 TEST_F(CampaignTables, WarnWhenTheyCanHaveNoEffect) {
   read_with("upgrade_windows.csv", "start,end\n900,950\n");
   std::filesystem::remove(dir / "upgrades.csv");
