@@ -3,6 +3,7 @@ project(berth VERSION 0.1.0 LANGUAGES CXX)
 
 option(BERTH_TESTS "Build the tests" OFF)
 option(BERTH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BERTH_SANITIZE_ALL "Instrument the adapters and commands too" OFF)
 
 include(cmake/compiler.cmake)
 include(cmake/layers.cmake)

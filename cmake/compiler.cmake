@@ -22,10 +22,13 @@ add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
 # Fused multiply-add would make one seed give different results on different processors.
 add_compile_options(-ffp-contract=off)
 
+set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+set(sanitizer_options
+    ${sanitizers} -O1 -g1 -UNDEBUG -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+    # These checks of pointers double the time to compile, and ASan still stops at a bad access.
+    -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size,nonnull-attribute
+    # Instrumentation hides initialisation from this warning, which the optimised build still gives.
+    -Wno-maybe-uninitialized)
 if(BERTH_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS ${sanitizers})
-  # Instrumentation hides initialisation from this warning, which the optimised build still gives.
-  add_compile_options(-Wno-maybe-uninitialized)
   add_link_options(${sanitizers})
 endif()

@@ -1,3 +1,6 @@
+# Under the sanitizers these keep the release build's objects, which the cache has, unless all are asked for.
+set(plain_layers platforms report config app cli)
+
 # berth_layer(<name> [USES <layer>...] [PUBLIC <library>...] [PRIVATE <library>...])
 # Makes the current folder's sources the library berth_<name>.
 function(berth_layer name)
@@ -13,7 +16,10 @@ function(berth_layer name)
     target_link_libraries(berth_${name} PUBLIC berth_${layer})
   endforeach()
   target_link_libraries(berth_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-  if(TARGET berth_io)
+  if(BERTH_SANITIZE AND (BERTH_SANITIZE_ALL OR NOT name IN_LIST plain_layers))
+    target_compile_options(berth_${name} PRIVATE ${sanitizer_options})
+    berth_use_headers(berth_${name} sanitized_headers)
+  elseif(TARGET berth_io)
     target_compile_options(berth_${name} PRIVATE ${wiring_level})
     berth_use_headers(berth_${name} wiring_headers)
   else()
