@@ -53,6 +53,10 @@ bool FreshView::needs_approval(const NamedAction& action) const {
 }
 
 bool FreshView::has_arrived(const NamedAction& action) const {
+  if (action.type == ActionType::kClose) {
+    const auto host = hosts_.find(action.host);
+    return host != hosts_.end() && snapshot_.hosts[host->second].state == HostState::kMaintenance;
+  }
   const auto vm = vms_.find(action.vm);
   return vm != vms_.end() && !snapshot_.vms[vm->second].moving &&
          fleet_.spec(fleet_.host_of(vm->second)).name == action.host;

@@ -26,7 +26,8 @@ class FreshView {
   // Empty unless people know the VM by another name than its id.
   std::string display_name(const std::string& vm) const;
   bool needs_approval(const NamedAction& action) const;
-  // Whether it is a move whose VM is at rest on the target, as when the platform took it along with another.
+  // Whether it is a move whose VM is at rest on the target, as when the platform took it along with another,
+  // or the closing of a host that is closed.
   bool has_arrived(const NamedAction& action) const;
 
   // The hosts whose CPU use is known.
