@@ -30,13 +30,13 @@ std::size_t hosts_for(const Resources& peak, const Resources& room) {
 
 }  // namespace
 
-void Demand::add(const TraceVm& vm) {
+void HostDemand::add(const TraceVm& vm) {
   largest_vm_ = larger_of_each(largest_vm_, vm.spec.size);
   changes_.push_back({.time = vm.start.value_or(-kNever), .amount = vm.spec.size});
   if (vm.end) changes_.push_back({.time = *vm.end, .amount = Resources() - vm.spec.size});
 }
 
-Resources Demand::peak() {
+Resources HostDemand::peak() {
   std::ranges::sort(changes_, {}, &Change::time);
   Resources held;
   Resources most;
@@ -53,7 +53,7 @@ HostModel plain_hosts(Resources size) { return {.kinds = {HostSpec{.size = size}
 
 std::string host_name(HostId host) { return fmt::format("host-{:04}", host.index()); }
 
-std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, Demand& demand,
+std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, HostDemand& demand,
                                  std::vector<std::string>& assumptions) {
   const Resources largest_vm = demand.largest_vm();
   std::vector<std::string> sizes;

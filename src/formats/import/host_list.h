@@ -14,7 +14,7 @@
 namespace berth {
 
 // What a trace's VMs need, gathered one VM at a time in any order.
-class Demand {
+class HostDemand {
  public:
   void add(const TraceVm& vm);
 
@@ -44,7 +44,7 @@ HostModel plain_hosts(Resources size);
 std::string host_name(HostId host);
 
 // Applies the request's overrides, and adds to `assumptions` what it chose.
-std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, Demand& demand,
+std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, HostDemand& demand,
                                  std::vector<std::string>& assumptions);
 
 }  // namespace berth

@@ -37,7 +37,7 @@ class ImportedTrace {
   TraceWriter writer_;
   NameIndex ids_;
   TimeSpan span_;
-  Demand demand_;
+  HostDemand demand_;
   ImportSummary summary_;
 };
 
