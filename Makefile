@@ -30,7 +30,7 @@ test-live:
 
 sanitize:
 	@scripts/install-packages test
-	cmake --preset sanitize --log-level=warning
+	cmake --preset sanitize --log-level=warning -DBERTH_SANITIZE_ALL=$(if $(ALL),ON,OFF)
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
 
@@ -45,7 +45,7 @@ format:
 
 bench: all
 	@scripts/install-packages bench
-	cmake --build --preset release --parallel $(JOBS) --target forecast_speed scale_speed
+	cmake --build --preset release --parallel $(JOBS) --target forecast_speed scale_speed placement_speed
 	bench/run
 
 clean:

@@ -5,3 +5,7 @@ set_target_properties(forecast_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 add_executable(scale_speed EXCLUDE_FROM_ALL scale_speed.cpp)
 target_link_libraries(scale_speed PRIVATE berth_decide)
 set_target_properties(scale_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(placement_speed EXCLUDE_FROM_ALL placement_speed.cpp)
+target_link_libraries(placement_speed PRIVATE berth_simulate)
+set_target_properties(placement_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -6,7 +6,7 @@ from common import Json, audited_run, parser_for, percent, print_table, shared_f
 TRACES = {"azure-2017": "10m,1h,6h,1d,3d", "alibaba-2025": "1h,6h,1d,7d,14d"}
 RUNS = ["best-fit", "first-fit", "spread", "random", "la-binary", "nilas", "lava", "dvla",
         "dvla --class-edges {edges}", "best-fit --move-budget 2%", "nilas --predictions oracle",
-        "dvla --predictions oracle"]
+        "dvla --predictions oracle", "berth --move-budget 0", "berth --move-budget 2%"]
 
 
 def cells(result: Json) -> list[str]:

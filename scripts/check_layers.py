@@ -11,7 +11,7 @@ from pathlib import Path
 # These run unchanged in the simulator and on a live cluster, so they may not reach outside.
 PURE_LAYERS = ["base", "fleet", "check", "predict", "decide"]
 LAYERS = PURE_LAYERS + [
-    "formats", "control", "simulate", "tune", "io", "platforms", "store", "report", "config", "app",
+    "formats", "control", "simulate", "io", "platforms", "store", "report", "config", "app",
     "server", "cli",
 ]
 

@@ -131,6 +131,8 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
   std::ranges::stable_sort(order, std::greater(),
                            [&](std::size_t run) { return request.policies[run]->predicts; });
 
+  ReplaySettings settings = request.settings;
+  settings.policy.pack.tuning.threads = request.threads;
   JointProgress progress(request);
   parallel_for(order.size() + 1, request.threads, [&](std::size_t task) {
     if (task == order.size()) {
@@ -141,7 +143,7 @@ Comparison compare_policies(const Trace& trace, const ComparisonRequest& request
     }
     const std::size_t run = order[task];
     comparison.runs[run] =
-        replay(schedule, *request.policies[run], request.settings,
+        replay(schedule, *request.policies[run], settings,
                {.on_event = log ? log_to(*log, schedule) : EventSink(),
                 .on_progress = [&progress, run](double fraction) { progress.update(run, fraction); },
                 .on_visit = log ? log_visits_to(*log, trace) : VisitSink()});

@@ -4,6 +4,7 @@
 
 #include "app/configured_inventory.h"
 #include "config/config.h"
+#include "store/tuned_weights.h"
 
 namespace berth {
 namespace {
@@ -31,12 +32,14 @@ LiveCluster open_configured(const Config& config, Access access) {
 
   const Records records = open_records(config.state_file, access);
   cluster.inventory = std::make_shared<ConfiguredInventory>(config, cluster, records, sensors);
+  PlanSettings plan = config.plan;
+  plan.weights = tuned_weights(*records.database, config.cluster);
 
   return {.name = config.cluster,
           .platform = std::string(config.platform.name),
           .records = records.database,
           .cluster = std::move(cluster),
-          .plan = config.plan,
+          .plan = std::move(plan),
           .apply = config.apply,
           .sensors = sensors};
 }

@@ -24,6 +24,7 @@ std::vector<Command> all_commands() {
   commands.push_back(scale_command());
   commands.push_back(forecast_command());
   commands.push_back(simulate_command());
+  commands.push_back(tune_command());
   commands.push_back(export_command());
   commands.push_back(generate_command());
   commands.push_back(import_command());

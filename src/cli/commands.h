@@ -26,6 +26,7 @@ Command power_command();
 Command scale_command();
 Command simulate_command();
 Command snapshot_command();
+Command tune_command();
 Command upgrade_command();
 
 }  // namespace berth

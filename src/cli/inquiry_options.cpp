@@ -7,6 +7,7 @@
 
 #include "app/snapshot_lookup.h"
 #include "cli/migration_options.h"
+#include "cli/weights_option.h"
 #include "config/location.h"
 #include "formats/numbers.h"
 #include "formats/snapshot_reader.h"
@@ -81,6 +82,8 @@ std::vector<Option> plan_options() {
        .help = fmt::format("A VM that moved this recently moves only for a drain (default: {})",
                            duration_text(usual.cooldown_ms))},
       hot_cpu_option(),
+      placement_option(),
+      weights_option(),
       {.name = "--move-stopped", .help = "Also move stopped VMs and templates"}};
   std::ranges::move(migration_options(), std::back_inserter(options));
   return options;
@@ -98,6 +101,12 @@ Option hot_cpu_option() {
           .value = "SHARE",
           .help = fmt::format("A host that uses more of its cpus is hot (default: {})",
                               percent_text(PlanSettings().hot_cpu, 0))};
+}
+
+Option placement_option() {
+  return {.name = "--placement",
+          .value = "berth|spread",
+          .help = "berth (default) fills hosts so that few are needed; spread sends VMs to the roomiest"};
 }
 
 Option top_option() {
@@ -156,6 +165,7 @@ void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
   if (const auto cap = args.whole_number("--max-moves")) settings.max_moves = *cap;
   settings.cooldown_ms = args.parsed("--cooldown", parse_duration).value_or(settings.cooldown_ms);
   read_hot_cpu(args, settings);
+  read_placement(args, settings);
   settings.move_stopped = args.has("--move-stopped");
   settings.migration = migration_settings(args, settings.migration);
 }
@@ -163,6 +173,13 @@ void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
 void read_hot_cpu(const Arguments& args, PlanSettings& settings) {
   settings.hot_cpu = args.parsed("--hot-cpu", parse_fraction).value_or(settings.hot_cpu);
   if (settings.hot_cpu == 0) throw InputError("--hot-cpu", "must be above zero");
+}
+
+void read_placement(const Arguments& args, PlanSettings& settings) {
+  if (const auto placement = args.choice("--placement", {"berth", "spread"}))
+    settings.spread = placement == "spread";
+  if (settings.spread && args.has("--weights")) throw InputError("--weights", "needs --placement berth");
+  settings.weights = read_weights(args, settings.weights);
 }
 
 std::size_t read_top(const Arguments& args) { return args.whole_number("--top", 1).value_or(kUsualTop); }

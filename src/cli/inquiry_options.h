@@ -19,6 +19,7 @@ std::optional<std::filesystem::path> config_path(const Arguments& args);
 std::vector<Option> plan_options();
 Option spare_hosts_option();
 Option hot_cpu_option();
+Option placement_option();
 Option top_option();
 Option all_option();
 Option json_option();
@@ -32,6 +33,8 @@ Inquiry open_file_inquiry(const std::string& path, const Arguments& args);
 Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args);
 void read_plan_flags(const Arguments& args, Inquiry& inquiry);
 void read_hot_cpu(const Arguments& args, PlanSettings& settings);
+// --placement and --weights.
+void read_placement(const Arguments& args, PlanSettings& settings);
 // How many hosts to list.
 std::size_t read_top(const Arguments& args);
 

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
 #include "cli/vm_options.h"
+#include "cli/weights_option.h"
 #include "decide/explain/questions.h"
 
 namespace berth {
@@ -24,6 +25,7 @@ NewVm read_new_vm(const Arguments& args, const Snapshot& snapshot) {
 ExitStatus place(const Arguments& args, Console& console) {
   Inquiry inquiry = open_inquiry(args.text("SNAPSHOT"), args);
   read_hot_cpu(args, inquiry.settings);
+  read_placement(args, inquiry.settings);
   const NewVm vm = read_new_vm(args, inquiry.snapshot);
 
   const HostRanking answer = place_vm(inquiry.snapshot, vm, inquiry.settings, read_top(args));
@@ -49,6 +51,8 @@ Command place_command() {
                   top_option(),
                   spare_hosts_option(),
                   hot_cpu_option(),
+                  placement_option(),
+                  weights_option(),
                   json_option(),
                   config_option()});
   return {.name = "place",

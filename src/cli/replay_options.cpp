@@ -6,6 +6,7 @@
 #include <map>
 
 #include "cli/power_options.h"
+#include "cli/weights_option.h"
 #include "formats/values.h"
 
 namespace berth {
@@ -15,6 +16,7 @@ constexpr const char* kLifetimeGroup = "Lifetimes and DVLA";
 
 std::map<std::string, bool*> switches(ReplaySettings& settings) {
   DvlaSettings& dvla = settings.policy.dvla;
+  PackSettings& pack = settings.policy.pack;
   LifetimeSettings& lifetimes = settings.lifetimes;
   return {{"affinity", &dvla.affinity},
           {"groups", &dvla.dynamic_groups},
@@ -24,7 +26,13 @@ std::map<std::string, bool*> switches(ReplaySettings& settings) {
           {"initial-model", &lifetimes.initial_model},
           {"remaining-model", &lifetimes.remaining_model},
           {"tenant-table", &lifetimes.tenant_table},
-          {"cache", &lifetimes.cache}};
+          {"cache", &lifetimes.cache},
+          {"tuning", &pack.tuning.on},
+          {"emptying", &pack.rectify.emptying},
+          {"chains", &pack.rectify.chains},
+          {"mending", &pack.rectify.mending},
+          {"saving", &pack.rectify.saving},
+          {"patience", &pack.rectify.patience}};
 }
 
 std::string switch_names() {
@@ -73,6 +81,7 @@ std::vector<Option> replay_options() {
       {.name = "--seed",
        .value = "N",
        .help = "Seeds every random choice, and the built-in fleet (default: 1)"},
+      weights_option(),
       {.name = "--search", .value = "index|scan", .help = "How hosts are searched", .hidden = true},
       {.name = "--predictions",
        .value = "learned|oracle",
@@ -126,6 +135,7 @@ ReplaySettings replay_settings(const Arguments& args) {
   DvlaSettings& dvla = settings.policy.dvla;
   dvla.host_class = host_class_rule(args);
   dvla.affinity_weight = args.whole_number("--affinity-weight", 0, 100'000).value_or(dvla.affinity_weight);
+  settings.policy.pack.weights = read_weights(args, usual_weights());
   switch_off(args, settings);
   read_power_options(args, settings);
 

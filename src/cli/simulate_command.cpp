@@ -131,7 +131,7 @@ Command simulate_command() {
       {.name = "--policy", .value = "NAME", .help = "A policy to replay, or \"all\"", .repeatable = true},
       {.name = "--scenario",
        .value = "NAME",
-       .help = "Replay a scenario of berth generate: churn, office, mixed or combined"},
+       .help = "Replay a scenario of berth generate: churn, bursty, office, mixed or combined"},
       {.name = "--upgrades",
        .value = "METHOD",
        .help = "Schedule the trace's upgrades by berth, acela, worst-case, mean or squared-loss (default: by "

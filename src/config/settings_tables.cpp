@@ -12,7 +12,8 @@ namespace {
 
 constexpr auto kPlanKeys =
     std::to_array<std::string_view>({"spare_hosts", "hot_cpu", "cooldown", "max_moves", "copy_mode",
-                                     "downtime_limit", "memory_margin", "load_window"});
+                                     "downtime_limit", "memory_margin", "load_window", "placement"});
+constexpr auto kPlacements = std::to_array<std::string_view>({"berth", "spread"});
 constexpr auto kApplyKeys =
     std::to_array<std::string_view>({"moves_per_host", "parallel_moves", "max_failures", "migration_timeout",
                                      "max_plan_age", "time_zone", "blackouts"});
@@ -59,6 +60,7 @@ void read_plan_table(const JsonValue& value, Config& config) {
     plan.hot_cpu = share->share();
     if (plan.hot_cpu == 0 || plan.hot_cpu > 1) share->fail("must be above zero and at most 100%");
   }
+  if (const auto placement = table.find("placement")) plan.spread = placement->word(kPlacements) == 1;
   if (const auto cooldown = table.find("cooldown")) plan.cooldown_ms = cooldown->duration();
   if (const auto cap = table.find("max_moves")) plan.max_moves = cap->whole_number(0, limits::kSnapshotVms);
   if (const auto mode = table.find("copy_mode"))

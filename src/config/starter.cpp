@@ -30,6 +30,8 @@ constexpr const char* kTail = R"(
 # spare_hosts = 1
 # A host that uses more of its cpus is relieved.
 # hot_cpu = "85%"
+# "berth" fills hosts so that few are needed. "spread" sends VMs to the roomiest.
+# placement = "berth"
 # A VM that moved this recently moves only for a drain.
 # cooldown = "1h"
 # "hybrid" and "post" finish any migration, but lose the VM if either host fails meanwhile.

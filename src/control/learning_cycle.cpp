@@ -10,19 +10,22 @@ namespace {
 constexpr Millis kLeadMs = kHour;
 
 // A young history is worth another look each time it doubles.
-Millis next_job_age(Millis age) {
-  const Millis daily = (age + kLeadMs) / kDay * kDay + kDay - kLeadMs;
+Millis next_job_age(Millis age, double growth) {
+  const Millis rest = std::min(static_cast<Millis>(growth * static_cast<double>(age)), 6 * kDay);
+  const Millis daily = (age + rest + kLeadMs) / kDay * kDay + kDay - kLeadMs;
   return std::min(std::max(2 * age, 90 * kMinute), daily);
 }
 
 }  // namespace
 
-LearningCycle::LearningCycle(Learner& learner, LearnedPredictor& predictor, const LifetimeJob& job)
+LearningCycle::LearningCycle(Learner& learner, LearnedPredictor& predictor, const LifetimeJob& job,
+                             double growth)
     : learner_(learner),
       predictor_(predictor),
       job_(job),
+      growth_(growth),
       begin_(job.until),
-      next_job_at_(begin_ + next_job_age(0)) {}
+      next_job_at_(begin_ + next_job_age(0, growth)) {}
 
 Millis LearningCycle::step(Millis now) {
   if (auto model = learner_.take_model(now)) predictor_.adopt(std::move(model));
@@ -30,7 +33,7 @@ Millis LearningCycle::step(Millis now) {
     job_.until = now;
     ++job_.version;
     learner_.start(job_);
-    next_job_at_ = begin_ + next_job_age(now - begin_);
+    next_job_at_ = begin_ + next_job_age(now - begin_, growth_);
   }
   return learner_.poll_at() == kNever ? next_job_at_ : learner_.poll_at();
 }

@@ -22,8 +22,9 @@ class Learner {
 
 class LearningCycle {
  public:
-  // `job` is the pattern for each job, and its `until` is when observation began.
-  LearningCycle(Learner& learner, LearnedPredictor& predictor, const LifetimeJob& job);
+  // `job` is the pattern for each job, and its `until` is when observation began. Jobs are daily, or wait
+  // up to a week for the history to grow by the share `growth`.
+  LearningCycle(Learner& learner, LearnedPredictor& predictor, const LifetimeJob& job, double growth = 0);
 
   // Returns when to step again.
   Millis step(Millis now);
@@ -32,6 +33,7 @@ class LearningCycle {
   Learner& learner_;
   LearnedPredictor& predictor_;
   LifetimeJob job_;
+  double growth_;
   Millis begin_;
   Millis next_job_at_;
 };

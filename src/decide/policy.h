@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "decide/dvla/settings.h"
+#include "decide/pack/settings.h"
 #include "decide/place/placer.h"
 #include "decide/power/settings.h"
 #include "decide/prices.h"
@@ -23,6 +24,7 @@ namespace berth {
 struct PolicySettings {
   HostSearch search = HostSearch::kIndex;
   DvlaSettings dvla;
+  PackSettings pack;
   PowerSettings power;
   Prices prices;
   MigrationSettings migration;
@@ -35,7 +37,8 @@ struct PolicyContext {
   LifetimeClasses classes;  // The ones that the predictor was trained for.
   PolicySettings settings;
   std::uint64_t seed = 0;
-  bool samples_come = false;  // VMs' use is measured.
+  bool samples_come = false;          // VMs' use is measured.
+  std::optional<double> move_budget;  // Absent for no cap.
 };
 
 class Policy {

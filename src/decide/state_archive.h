@@ -82,9 +82,17 @@ class StateArchive {
  private:
   StateArchive(SavedState* target, const SavedState& source) : target_(target), source_(source) {}
 
+  template <typename Value>
+  using WordOf = std::conditional_t<sizeof(Value) == sizeof(std::uint32_t), std::uint32_t, std::uint64_t>;
+
   template <typename To, typename From>
   static To convert(From value) {
-    if constexpr (std::is_floating_point_v<To>) {
+    // An id, or another small struct, goes as its bytes.
+    if constexpr (std::is_class_v<To>) {
+      return std::bit_cast<To>(static_cast<WordOf<To>>(value));
+    } else if constexpr (std::is_class_v<From>) {
+      return static_cast<To>(std::bit_cast<WordOf<From>>(value));
+    } else if constexpr (std::is_floating_point_v<To>) {
       return static_cast<To>(std::bit_cast<double>(value));
     } else if constexpr (std::is_floating_point_v<From>) {
       return std::bit_cast<To>(static_cast<double>(value));

@@ -50,7 +50,7 @@ class Replay {
         history_(schedule.empty_history()),
         predictor_(schedule, history_, info, settings),
         policy_(info.make({fleet_, predictor_, predictor_.classes(), settings.policy, settings.seed,
-                           !trace_.usage.times.empty()})),
+                           !trace_.usage.times.empty(), control_.move_budget})),
         controller_(fleet_, history_, *policy_, journal_, control_, trace_.begin),
         demand_(fleet_, !trace_.usage.times.empty()),
         jobs_(schedule, fleet_,

@@ -21,7 +21,8 @@ ReplayPredictor::ReplayPredictor(const Schedule& schedule, const History& histor
       learned_(history, lifetimes_.cache),
       learner_(history, settings.learning_delay_ms),
       cycle_(learner_, learned_,
-             {.settings = lifetimes_, .until = schedule.trace().begin, .seed = settings.seed}) {}
+             {.settings = lifetimes_, .until = schedule.trace().begin, .seed = settings.seed},
+             policy.relearning_growth) {}
 
 SurvivalCurve ReplayPredictor::predict(VmId vm, Millis now) {
   const SurvivalCurve curve = use_oracle_ ? oracle_.predict(vm, now) : learned_.predict(vm, now);

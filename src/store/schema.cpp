@@ -98,11 +98,16 @@ CREATE TABLE lone_actions (
   PRIMARY KEY (cluster, number));
 )";
 
+constexpr const char* kTunedWeights = R"(
+CREATE TABLE tuned_weights (
+  cluster TEXT NOT NULL, term TEXT NOT NULL, weight BIGINT NOT NULL, tuned BIGINT NOT NULL, PRIMARY KEY (cluster, term));
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal,   kPowerReadings, kGuard,      kKnownHosts,
-                                     kSightings, kUpgrades,      kLoneActions};
+  static constexpr std::array kSteps{kJournal,   kPowerReadings, kGuard,       kKnownHosts,
+                                     kSightings, kUpgrades,      kLoneActions, kTunedWeights};
   return kSteps;
 }
 

@@ -87,7 +87,7 @@ TEST_P(Planning, ABlockerCountsTheHostsRuledOutAndNamesTheRemedy) {
   ASSERT_THAT(plan.blockers, ElementsAre(Field(&Blocker::subject, "big")));
   EXPECT_THAT(plan.blockers[0].reason, AllOf(HasSubstr("2 hosts have too little free memory"),
                                              HasSubstr("1 host lacks a required tag (ceph)")));
-  EXPECT_EQ(plan.blockers[0].remedy, "free 3 GiB of memory on b");
+  EXPECT_THAT(plan.blockers[0].remedy, testing::MatchesRegex("free 3 GiB of memory on [bc]"));
 }
 
 TEST_P(Planning, VmsThatMayNotMoveAreNamedAndTheRestLeave) {

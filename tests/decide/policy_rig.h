@@ -20,8 +20,8 @@ class PolicyRig : public LifetimePredictor {
   }
 
   // Lets the policy choose. Returns the host's index, or -1 for a rejection.
-  int request(Resources size, Millis lifetime = kHour) {
-    const VmId vm = meet(size, lifetime, true);
+  int request(Resources size, Millis lifetime = kHour, bool migratable = true) {
+    const VmId vm = meet(size, lifetime, migratable);
     const HostId host = policy_->place(vm, now);
     if (host) apply({now, EventType::kPlace, vm, host});
     return host ? static_cast<int>(host.index()) : -1;

@@ -85,11 +85,28 @@ TEST(Place, KeepsTheRulesThatTheVmJoinsAndTheSpareRoom) {
                 .host,
             HostId(1));
   EXPECT_EQ(
-      place_vm(cluster.snapshot, {.spec = {.size = size_of(2, 16)}}, {.spare_hosts = 0}, 1).best.at(0).host,
+      place_vm(cluster.snapshot, {.spec = {.size = size_of(2, 16)}}, {.spare_hosts = 0, .spread = true}, 1)
+          .best.at(0)
+          .host,
       HostId(2));
   EXPECT_EQ(
-      place_vm(cluster.snapshot, {.spec = {.size = size_of(2, 16)}}, {.spare_hosts = 1}, 1).best.at(0).host,
+      place_vm(cluster.snapshot, {.spec = {.size = size_of(2, 16)}}, {.spare_hosts = 1, .spread = true}, 1)
+          .best.at(0)
+          .host,
       HostId(1));
+}
+
+TEST(Place, FillsAHostUnlessItIsWarmOrToldToSpread) {
+  Cluster cluster({"a", "b", "c"});
+  SnapshotVm& busy = cluster.vm("busy", "b", 20);
+  const auto best = [&](bool spread) {
+    const NewVm vm{.spec = {.size = size_of(2, 8)}};
+    return place_vm(cluster.snapshot, vm, {.spare_hosts = 0, .spread = spread}, 1).best.at(0).host;
+  };
+  EXPECT_EQ(best(false), HostId(1));
+  EXPECT_EQ(best(true), HostId(0));
+  busy.cpu_used = cluster.host("b").spec.size.cpus * 7 / 10;
+  EXPECT_EQ(best(false), HostId(0));
 }
 
 TEST(Explain, SaysWhatHoldsAVmAndWhatThePlanDoes) {
@@ -97,6 +114,7 @@ TEST(Explain, SaysWhatHoldsAVmAndWhatThePlanDoes) {
   cluster.vm("x", "a", 4);
   cluster.vm("y", "b", 4);
   cluster.rule(RuleType::kApart, {"x", "y"});
+  cluster.settings.spread = true;
   const VmExplanation staying = explain_vm(cluster.snapshot, VmId(0), cluster.settings, 5);
   EXPECT_THAT(staying.summary, HasSubstr("x stays on a"));
   EXPECT_THAT(staying.facts, Contains("rule-1 (keep x and y on different hosts) holds"));

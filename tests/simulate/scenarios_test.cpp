@@ -48,7 +48,7 @@ double load_at(const Trace& trace, Millis since_begin) {
 
 TEST(Scenarios, AreFoundByName) {
   EXPECT_EQ(&find_scenario("churn"), &scenarios().front());
-  EXPECT_THAT([] { find_scenario("ofice"); }, refuses("\"ofice\"", "churn, office, mixed"));
+  EXPECT_THAT([] { find_scenario("ofice"); }, refuses("\"ofice\"", "churn, bursty, office"));
 }
 
 TEST(Scenarios, WithUsageReadBackAsGeneratedAtAnySize) {

@@ -12,6 +12,7 @@
 #include "decide/plan/costs.h"
 #include "decide/plan/planner.h"
 #include "decide/plan/sequence.h"
+#include "decide/plan/targets.h"
 
 namespace berth {
 namespace {
@@ -62,7 +63,7 @@ ExplainedPlan plan_and_explain(Fleet& fleet, const PlanSettings& settings) {
 
 ExplainedPlan plan_cluster(const Snapshot& snapshot, const PlanSettings& settings) {
   Fleet fleet(snapshot);
-  ExplainedPlan explained = plan_and_explain(fleet, settings);
+  ExplainedPlan explained = plan_and_explain(fleet, with_outlook(settings, snapshot, fleet));
   if (const auto fault = plan_fault(fleet, explained.plan, settings.hot_cpu)) {
     throw std::logic_error("the checker refused the plan, so it is withheld: " + *fault);
   }

@@ -145,16 +145,16 @@ HostRanking place_vm(Snapshot snapshot, const NewVm& vm, const PlanSettings& set
   }
   Fleet fleet(snapshot);
   fleet.add_vm(vm.spec);
-  Draft draft(fleet, settings);
-  ScoreTable terms = target_terms(draft, usual_style(settings));
+  Draft draft(fleet, with_outlook(settings, snapshot, fleet));
+  ScoreTable terms = target_terms(draft, usual_style(draft.settings()));
   if (!vm.tenant.empty()) terms.push_back(tenant_term(snapshot, vm.tenant));
   return Ranker(draft, id, std::move(terms)).rank(count);
 }
 
 VmExplanation explain_vm(const Snapshot& snapshot, VmId vm, const PlanSettings& settings, std::size_t count) {
   Fleet fleet(snapshot);
-  Draft draft(fleet, settings);
-  Ranker ranker(draft, vm, target_terms(draft, usual_style(settings)));
+  Draft draft(fleet, with_outlook(settings, snapshot, fleet));
+  Ranker ranker(draft, vm, target_terms(draft, usual_style(draft.settings())));
   VmExplanation explanation{.vm = vm,
                             .facts = facts_about(draft, vm),
                             .current = ranker.assess(fleet.host_of(vm)),

@@ -29,7 +29,10 @@ class Placer::Contest {
     return sum;
   }
 
-  bool could_win(Score score, HostId host) const { return std::pair(score, host) < best_; }
+  bool could_win(Score score, HostId host) const {
+    const auto [hosts, good_enough] = placer_.enough_;
+    return std::pair(score, host) < best_ && !(scored_ >= hosts && best_.first < good_enough);
+  }
 
   void visit(HostId host) {
     const Fleet& fleet = placer_.fleet_;
@@ -38,6 +41,7 @@ class Placer::Contest {
     if (reason != Misfit::kNone && !(candidate_.allow_unverified && reason == Misfit::kTopologyUnknown))
       return;
     if (!rules_admit(fleet, candidate_.vm, host)) return;
+    ++scored_;
     best_ = std::min(best_, std::pair(placer_.score(candidate_, host), host));
   }
 
@@ -47,6 +51,7 @@ class Placer::Contest {
   const Placer& placer_;
   const Candidate& candidate_;
   const HostFilter& allowed_;
+  std::size_t scored_ = 0;
   std::pair<Score, HostId> best_{std::numeric_limits<Score>::max(), HostId()};
 };
 

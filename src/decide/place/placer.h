@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include "decide/place/score_table.h"
@@ -28,6 +29,10 @@ class Placer {
 
   void add_term(ScoreTerm term) { terms_.push_back(std::move(term)); }
 
+  // For terms that the index cannot bound: a search ends after scoring `hosts`, once the best is below
+  // `score`.
+  void settle_after(std::size_t hosts, Score score) { enough_ = {hosts, score}; }
+
   int label(HostId host) const { return index_.label(host); }
   void set_label(HostId host, int label) { index_.set_label(host, label); }
 
@@ -38,6 +43,7 @@ class Placer {
   ScoreTable terms_;
   HostSearch search_;
   CapacityIndex index_;
+  std::pair<std::size_t, Score> enough_{0, std::numeric_limits<Score>::min()};
 };
 
 }  // namespace berth

@@ -33,7 +33,7 @@ void search_by_stages(Draft& draft) {
   SpareGuard guard(draft);
 
   const PlanSettings& settings = draft.settings();
-  Placer placer(draft.fleet(), target_terms(draft, usual_style(settings)), HostSearch::kIndex);
+  Placer placer = target_placer(draft, usual_style(settings));
   const auto improve = [&](void (*stage)(Mover&, const Then&)) {
     improve_keeping_spares(draft, guard, [&](const Then& keep) {
       Mover mover(draft, chooser_for(draft, placer));

@@ -56,7 +56,7 @@ void mend_with(Mover& mover, Effort effort, std::uint64_t shuffle) {
 
 // Returns whether direct moves were enough.
 bool follow(Draft& draft, const Strategy& strategy) {
-  Placer placer(draft.fleet(), target_terms(draft, strategy.style), HostSearch::kIndex);
+  Placer placer = target_placer(draft, strategy.style);
   if (strategy.shuffle != 0) placer.add_term(lottery(strategy.shuffle, kFitWeight));
   Mover mover(draft, chooser_for(draft, placer));
   const auto mend = [&](const Effort& effort) { mend_with(mover, effort, strategy.shuffle); };

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <set>
 #include <utility>
 #include <vector>
 
 #include "base/ids.h"
 #include "base/units.h"
+#include "decide/pack/settings.h"
 #include "predict/migration.h"
 
 namespace berth {
@@ -18,6 +20,8 @@ inline constexpr std::size_t kNoCap = std::numeric_limits<std::size_t>::max();
 
 // Moves that the platform lately refused. They say nothing of where a VM could restart.
 using RefusedMoves = std::set<std::pair<VmId, HostId>>;
+
+struct PackOutlook;
 
 struct PlanSettings {
   Goal goal = Goal::kRelieve;
@@ -31,6 +35,10 @@ struct PlanSettings {
   MigrationSettings migration;
   Millis now = 0;
   RefusedMoves refused;
+  bool spread = false;  // Targets are the roomiest hosts, as for `even`, rather than the `berth` policy's.
+  PackWeights weights = usual_weights();
+  std::shared_ptr<const PackOutlook>
+      outlook;  // What the `berth` policy needs to know. Without it, it is not used.
 };
 
 }  // namespace berth

@@ -136,7 +136,7 @@ bool ease(Mover& mover, const FailureOutcome& fatal, Checks& checks) {
 
 bool rearrange_for(Draft& draft, std::size_t failures) {
   if (!enough_in_total(draft.fleet(), failures)) return false;
-  Placer placer(draft.fleet(), target_terms(draft, TargetStyle::kTight), HostSearch::kIndex);
+  Placer placer = target_placer(draft, TargetStyle::kTight);
   Mover mover(draft, chooser_for(draft, placer));
   mover.set_work_left(kSearchWork);
   Checks checks(draft.fleet());

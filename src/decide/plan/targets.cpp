@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "decide/pack/outlook.h"
 #include "decide/place/terms.h"
 
 namespace berth {
 namespace {
+
+constexpr Score kSoftRuleWeight = 10 * kFitWeight;
+// In a large fleet, the `berth` policy's target is the best of this many of the fullest hosts.
+constexpr std::size_t kBerthCandidates = 24;
 
 // What the VM would add to its rules' breaches by being on the host, against being nowhere.
 ScoreTerm rules_term(const Fleet& fleet, bool soft) {
@@ -23,19 +28,19 @@ ScoreTerm rules_term(const Fleet& fleet, bool soft) {
     return std::min<std::int64_t>(added, 50) * kFullCost;
   };
   return {.name = soft ? "soft rules" : "hard rules",
-          .weight = (soft ? 10 : 1000) * kFitWeight,
+          .weight = soft ? kSoftRuleWeight : 100 * kSoftRuleWeight,
           .cost = breaches};
 }
 
 // Nothing up to half the hot limit, then rising to a full cost at the limit.
-ScoreTerm heat_term(const Draft& draft) {
+ScoreTerm heat_term(const Draft& draft, Score weight) {
   const auto heat = [&draft](const Candidate& candidate, HostId host) {
     const UseBook& use = draft.fleet().use();
     const MilliCpus own = draft.fleet().host_of(candidate.vm) == host ? 0 : use.cpu(candidate.vm).value_or(0);
     const double share = ratio(use.least_cpu(host) + own, std::max<MilliCpus>(draft.hot_limit(host), 1));
     return static_cast<Score>(std::clamp(2 * share - 1, 0.0, 2.0) * kFullCost);
   };
-  return {.name = "CPU use", .weight = kFitWeight / 2, .cost = heat};
+  return {.name = "CPU use", .weight = weight, .cost = heat};
 }
 
 bool is_partly_measured(const Fleet& fleet) {
@@ -78,12 +83,31 @@ ScoreTable target_terms(const Draft& draft, TargetStyle style) {
   ScoreTable terms{rules_term(draft.fleet(), false), rules_term(draft.fleet(), true)};
   if (style == TargetStyle::kTight) {
     terms.push_back(tight_fit());
+  } else if (style == TargetStyle::kRoomy) {
+    terms.insert(terms.end(), {heat_term(draft, kFitWeight / 2), headroom_term()});
   } else {
-    terms.insert(terms.end(), {heat_term(draft), headroom_term()});
+    const PlanSettings& settings = draft.settings();
+    std::ranges::move(pack_terms(draft.fleet(), *settings.outlook, settings.weights, kFitWeight),
+                      std::back_inserter(terms));
+    // An empty host that is on is better than a warm one, unless the goal is to have fewer.
+    terms.push_back(open_last());
+    terms.back().weight = kFitWeight / 2;
+    if (settings.goal != Goal::kPack) terms.push_back(heat_term(draft, 2 * kFitWeight));
   }
   if (is_partly_measured(draft.fleet()))
     terms.insert(terms.end(), {worst_heat_term(draft), unknown_use_term(draft.fleet())});
   return terms;
+}
+
+Placer target_placer(const Draft& draft, TargetStyle style) {
+  Placer placer(draft.fleet(), target_terms(draft, style), HostSearch::kIndex);
+  if (style == TargetStyle::kBerth) placer.settle_after(kBerthCandidates, kFitWeight * kFullCost);
+  return placer;
+}
+
+PlanSettings with_outlook(PlanSettings settings, const Snapshot& snapshot, const Fleet& fleet) {
+  if (!settings.spread) settings.outlook = std::make_shared<PackOutlook>(snapshot, fleet, settings.now);
+  return settings;
 }
 
 TargetChooser chooser_for(const Draft& draft, Placer& placer) {

@@ -1,43 +1,66 @@
-// Berth's own policy. Where load or power is known it packs by forecast and risk; elsewhere by fit.
+// Berth's own policy. It packs by a weighted sum that it tunes itself. Where load or power is known,
+// forecasts and risks decide the moves and which hosts sleep.
 #include <algorithm>
 #include <utility>
 
-#include "decide/place/terms.h"
 #include "decide/policies/each_policy.h"
 #include "decide/power/hosts.h"
 #include "decide/power/power_policy.h"
 #include "decide/risk/consolidation.h"
+#include "decide/tune/tuned_packing.h"
 
 namespace berth {
 namespace {
 
 // Placing a VM may add this much risk, in watts, before a looser fit is preferred.
 constexpr double kNegligibleWatts = 1;
+// Below that, each watt weighs this much in the sum.
+constexpr double kWeightPerWatt = 100;
+
+class PackingPolicy : public Policy {
+ public:
+  explicit PackingPolicy(const PolicyContext& context) : packing_(context) {}
+
+  void meet(VmId vm, Millis now) override { packing_.meet(vm, now); }
+  HostId place(VmId vm, Millis /*now*/) override { return packing_.best_host(vm); }
+  void host_changed(HostId host, const Event& cause) override { packing_.observe(host, cause); }
+  Plan review(Millis now, std::size_t max_moves) override { return packing_.review(now, max_moves); }
+  void exchange_state(StateArchive& archive) override { packing_.exchange_state(archive); }
+
+ private:
+  TunedPacking packing_;
+};
 
 class RiskPolicy : public PowerPolicy {
  public:
   explicit RiskPolicy(const PolicyContext& context)
       : PowerPolicy(context),
-        placer_(context.fleet, {open_last(), tight_fit()}, context.settings.search),
+        packing_(context),
         bursts_(context.fleet),
         levels_(context.fleet),
         outlook_(context.fleet, levels_, settings().power.forecaster),
         risks_(context.fleet, levels_, outlook_, settings().power.overload_watts_per_cpu) {}
 
   void meet(VmId vm, Millis now) override {
+    packing_.meet(vm, now);
     levels_.meet(vm);
     if (reviewed_) bursts_.count(vm, +1, now);
   }
 
   HostId place(VmId vm, Millis /*now*/) override {
     if (std::exchange(stale_, false)) recount_all();
-    const HostId safe = placer_.best_host({.vm = vm, .size = fleet().spec(vm).size}, [&](HostId host) {
-      return !is_emptying(fleet(), host) && risks_.cost_of_adding(vm, host) <= kNegligibleWatts;
-    });
-    return safe ? safe : best_host(vm, [&](HostId host) { return risks_.cost_of_adding(vm, host); });
+    const auto risk = [&](HostId host) { return risks_.cost_of_adding(vm, host); };
+    const HostId safe = packing_.best_host(
+        vm,
+        {.allowed =
+             [&](HostId host) { return !is_emptying(fleet(), host) && risk(host) <= kNegligibleWatts; },
+         .cost =
+             [&](HostId host) { return static_cast<float>(kWeightPerWatt * std::max(risk(host), 0.0)); }});
+    return safe ? safe : best_host(vm, risk);
   }
 
   void host_changed(HostId host, const Event& cause) override {
+    packing_.observe(host, cause);
     outlook_.observe(cause);
     if (cause.type == EventType::kExit && host == cause.host) bursts_.count(cause.vm, -1, cause.time);
     risks_.recount(host);
@@ -53,7 +76,9 @@ class RiskPolicy : public PowerPolicy {
   }
 
   Plan review(Millis now, std::size_t max_moves) override {
+    std::vector<std::string> notes = packing_.review(now, 0).notes;
     Plan plan = decide(now, max_moves);
+    std::ranges::move(notes, std::back_inserter(plan.notes));
     if (!std::exchange(reviewed_, true) && settings().power.spare_hosts > 0)
       plan.notes.push_back(spare_note());
     return plan;
@@ -61,6 +86,7 @@ class RiskPolicy : public PowerPolicy {
 
   void exchange_state(StateArchive& archive) override {
     archive.field("reviewed", reviewed_);
+    packing_.exchange_state(archive);
     bursts_.exchange_state(archive);
     levels_.exchange_state(archive);
     outlook_.exchange_state(archive);
@@ -107,7 +133,7 @@ class RiskPolicy : public PowerPolicy {
     for (const HostId host : fleet().hosts()) risks_.recount(host);
   }
 
-  Placer placer_;
+  TunedPacking packing_;
   Bursts bursts_;
   VmLevels levels_;
   Outlook outlook_;
@@ -121,18 +147,23 @@ class RiskPolicy : public PowerPolicy {
 std::unique_ptr<Policy> make_berth(const PolicyContext& context) {
   const bool has_watts = !context.fleet.spec(HostId(0)).watts.empty();
   return context.samples_come || has_watts ? make_policy<RiskPolicy>(context)
-                                           : best_fit_policy().make(context);
+                                           : make_policy<PackingPolicy>(context);
 }
 
 }  // namespace
 
 PolicyInfo berth_policy() {
   return {.name = "berth",
-          .summary = "packs by forecast and risk, and weighs power against overload and moves",
+          .summary = "tunes its packing to the fleet, and weighs power against overload and moves",
           .make = make_berth,
+          .main = true,
           .main_with_load = true,
+          // For running VMs, the survival tables do as well as trees, in a fraction of the time.
+          .predicts = Predicts::kOnce,
+          .own_edges = {kHorizons.begin(), kHorizons.end()},
           .move_budget = kUsualMoveBudget,
-          .watches_load = true};
+          .watches_load = true,
+          .relearning_growth = 0.25};
 }
 
 }  // namespace berth

@@ -24,6 +24,7 @@ struct PolicyInfo {
   double move_budget = 0;         // Its default.
   // Where load or power is known, it reviews after each sample, manages power, and has no default cap.
   bool watches_load = false;
+  double relearning_growth = 0;  // By what share the history must have grown before it learns again.
 
   bool uses_configured_classes() const { return predicts != Predicts::kNothing && own_edges.empty(); }
 };

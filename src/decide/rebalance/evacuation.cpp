@@ -36,14 +36,17 @@ bool Evacuation::try_clear(HostId host, std::span<const VmId> vms, const HostFil
 PolicyEvacuation::PolicyEvacuation(Fleet& fleet, std::size_t max_moves, TargetChooser choose)
     : draft_(fleet, {.max_moves = max_moves, .cooldown_ms = 0}),
       mover_(draft_, std::move(choose)),
-      evacuation_(mover_) {
-  mover_.set_effort({.caution = Caution::kWorstUse, .targets = 1, .amid_changes = true});
-}
+      evacuation_(mover_) {}
 
-void PolicyEvacuation::try_clear(HostId host, std::span<const VmId> vms,
-                                 const std::function<std::string()>& reason) {
+bool PolicyEvacuation::try_clear(HostId host, std::span<const VmId> vms,
+                                 const std::function<std::string()>& reason, const Then& keep,
+                                 int evictions) {
+  mover_.set_effort(
+      {.evictions = evictions, .caution = Caution::kWorstUse, .targets = 1, .amid_changes = true});
   const HostFilter occupied = [this](HostId target) { return draft_.fleet().occupied(target); };
-  if (evacuation_.try_clear(host, vms, occupied)) reasons_.resize(draft_.mark(), reason());
+  if (!evacuation_.try_clear(host, vms, occupied, keep)) return false;
+  reasons_.resize(draft_.mark(), reason());
+  return true;
 }
 
 Plan PolicyEvacuation::plan() const {

@@ -35,7 +35,9 @@ class PolicyEvacuation {
 
   Draft& draft() { return draft_; }
   // Only onto occupied hosts, since opening one would gain nothing.
-  void try_clear(HostId host, std::span<const VmId> vms, const std::function<std::string()>& reason);
+  // Each VM may have `evictions` others moved out of its way.
+  bool try_clear(HostId host, std::span<const VmId> vms, const std::function<std::string()>& reason,
+                 const Then& keep = {}, int evictions = 0);
   Plan plan() const;
 
  private:

@@ -52,6 +52,7 @@ double HostRisks::price(HostId host) const {
 
 void HostRisks::add(VmId vm, Host& host, float sign) const {
   const VmLevel& own = levels_.of(vm);
+  host.allocated += static_cast<MilliCpus>(sign) * fleet_.spec(vm).size.cpus;
   host.level += sign * own.level;
   host.variance += sign * own.variance;
   const std::span<const float> moments = outlook_.levels_of(vm);
@@ -64,6 +65,7 @@ void HostRisks::add(VmId vm, Host& host, float sign) const {
 void HostRisks::recount(HostId host) {
   Host& sums = hosts_[host];
   sums.level = sums.variance = sums.steady_level = 0;
+  sums.allocated = 0;
   sums.moments.clear();
   for_each_staying(fleet_, host, [&](VmId vm) { add(vm, sums, +1); });
   settle(host);
@@ -88,8 +90,11 @@ HostRisks::Verdict HostRisks::judge(HostId host, VmId vm, float sign) const {
   const std::span<const float> own_moments = vm ? outlook_.levels_of(vm) : std::span<const float>();
   const auto cpus = static_cast<float>(to_cpus(fleet_.spec(host).size.cpus));
   const auto level = static_cast<float>(sums.level) + sign * own.level;
-  if (level <= 0) return {};
-  // Where no use is measured, VMs demand exactly their cpus, and a host that is just full is not over.
+  // Without overcommitment, only VMs that are said to use more than their cpus can overload a host.
+  const MilliCpus change = vm ? static_cast<MilliCpus>(sign) * fleet_.spec(vm).size.cpus : 0;
+  const bool overcommitted = sums.allocated + change > fleet_.spec(host).size.cpus;
+  if (level <= 0 || (!overcommitted && level <= cpus * 1.0001F)) return {};
+  // Where no use is measured, VMs demand exactly their cpus.
   if (!fleet_.use().knows_any_cpu()) return level > cpus * 1.0001F ? Verdict{1, level / cpus} : Verdict();
 
   const double least_noise = kLeastNoise * cpus;

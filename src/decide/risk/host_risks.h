@@ -33,6 +33,7 @@ class HostRisks {
     float risk = 0;  // The chance, and more for a host that is far over, so that every step back counts.
   };
   struct Host {
+    MilliCpus allocated = 0;
     double level = 0;
     double variance = 0;
     double steady_level = 0;     // Of the VMs that have no moments.

@@ -6,6 +6,7 @@
 namespace berth {
 
 Trace generate_combined(const ScenarioSettings& settings);
+Trace generate_bursty(const ScenarioSettings& settings);
 Trace generate_office(const ScenarioSettings& settings);
 Trace generate_mixed(const ScenarioSettings& settings);
 

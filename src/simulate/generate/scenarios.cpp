@@ -23,6 +23,11 @@ constexpr auto kScenarios = std::to_array<Scenario>({
      .generate = generate_churn,
      .defaults = {.hosts = FleetSettings().hosts, .days = FleetSettings().length_ms / kDay},
      .most_host_days = 4'000'000},  // About 25 million VMs.
+    {.name = "bursty",
+     .summary = "A small cloud whose VMs come in bursts",
+     .generate = generate_bursty,
+     .defaults = {.hosts = 40, .days = 30},
+     .most_host_days = 1'000'000},
     {.name = "office",
      .summary = "Standing VMs whose load follows office hours",
      .generate = generate_office,
