@@ -18,6 +18,7 @@ SCENARIOS = {"churn": PACKERS, "bursty": PACKERS, "office": WITH_POWER, "mixed":
              "combined": WITH_POWER}
 TERMS = ("fit", "shape", "extension", "occupancy", "order", "pinning")
 MOVING_PARTS = ("emptying", "mending", "chains", "saving", "patience")
+POOR_WEIGHTS = "shape=100,extension=10,occupancy=10,order=1,pinning=100"  # Little better than best fit.
 
 Source = Sequence[object]
 
@@ -99,7 +100,12 @@ def ablations(berth: Path) -> None:
     rows = [row(term, budget, f"{untuned[budget]} --weights {term}=0") for term, budget in budgets.items()]
     rows += [row(part, "2%", f"{untuned['2%']} --without {part}") for part in MOVING_PARTS]
     rows += [row("tuning", budget, f"--move-budget {budget}", -1) for budget in BUDGETS]
-    print_table("Points of packing density that each part earns (simulated)", ["Part", "Budget", *groups], rows)
+    poor = f"--move-budget 0 --weights {POOR_WEIGHTS}"
+    rows.append(["`tuning`, from poor weights", "0",
+                 *(f"{one - other:+.2f}"
+                   for one, other in zip(densities(poor), densities(f"{poor} --without tuning")))])
+    print_table("Points of packing density that each part earns (simulated)",
+                ["Part", "Budget", *groups], rows)
 
 
 def speed(berth: Path) -> None:
@@ -108,7 +114,7 @@ def speed(berth: Path) -> None:
             ["99th percentile", f"{1e6 * large['p99_s']:.0f} µs", "200 µs"],
             ["Peak memory", f"{large['peak_mib']:,} MiB", "2 GiB"],
             ["Against `best-fit`'s plain scan", f"{large['plain_scan_s'] / large['mean_s']:,.0f}x", "20x"],
-            ["Against a scan that stops when `berth` does", f"{large['own_scan_s'] / large['mean_s']:,.0f}x", "-"]]
+            ["Against a scan that stops at 64 hosts", f"{large['own_scan_s'] / large['mean_s']:,.0f}x", "-"]]
     seconds = []
     for days in (60, 600):
         with tempfile.TemporaryDirectory() as trace:

@@ -29,6 +29,10 @@ ExitStatus place(const Arguments& args, Console& console) {
   const NewVm vm = read_new_vm(args, inquiry.snapshot);
 
   const HostRanking answer = place_vm(inquiry.snapshot, vm, inquiry.settings, read_top(args));
+  if (!answer.best.empty()) {
+    const SnapshotHost& best = inquiry.snapshot.hosts[answer.best.front().host];
+    if (!best.degraded.empty()) inquiry.warnings.push_back(best.spec.name + " is degraded: " + best.degraded);
+  }
   print_answer(args.has("--json") ? placement_json(inquiry, answer) : placement_text(inquiry, answer),
                inquiry, console);
   return answer.best.empty() ? ExitStatus::kBlocked : ExitStatus::kDone;

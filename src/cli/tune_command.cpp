@@ -18,11 +18,11 @@ namespace {
 constexpr int kUsualRounds = 4;
 constexpr int kUsualEffort = 2;
 
-ReplaySettings read_settings(const Arguments& args, const PackWeights& present) {
+ReplaySettings read_settings(const Arguments& args) {
   ReplaySettings settings{.move_budget = args.parsed("--move-budget", parse_share)};
   settings.seed = args.whole_number("--seed").value_or(settings.seed);
   settings.policy.pack = {
-      .weights = read_weights(args, present),
+      .weights = read_weights(args, usual_weights()),
       .tuning = {.rounds = static_cast<int>(args.whole_number("--rounds", 1, 20).value_or(kUsualRounds)),
                  .effort = static_cast<int>(args.whole_number("--effort", 1, 20).value_or(kUsualEffort)),
                  .threads = static_cast<unsigned>(args.whole_number("--threads", 1, 1024).value_or(0))}};
@@ -32,7 +32,8 @@ ReplaySettings read_settings(const Arguments& args, const PackWeights& present) 
 Trace history_of(const LiveCluster& live, std::vector<std::string>& warnings) {
   // Tuning does not look at load, so a coarse step will do.
   ExportedHistory history = export_history(live.cluster, *live.records, {.step_ms = 6 * kHour}, warnings);
-  if (!history.trace) throw Blocked("there is no history to tune on. " + history.reason);
+  if (!history.trace)
+    throw Blocked("the cluster has no known history to tune on; 'berth export' says how to get one");
   return std::move(*history.trace);
 }
 
@@ -41,12 +42,13 @@ ExitStatus tune(const Arguments& args, Console& console) {
           static_cast<int>(args.has("--config") && !args.has("--save")) >
       1)
     throw InputError("give only one of DIR, --scenario and --config");
-  if (args.has("--save") && args.has("--scenario"))
-    throw InputError("--save", "would give a real cluster the weights of a synthetic one");
+  ReplaySettings settings = read_settings(args);
   std::optional<LiveCluster> live;
   if (args.has("--save") || !(args.has("DIR") || args.has("--scenario")))
     live = open_cluster(config_path(args));
-  const ReplaySettings settings = read_settings(args, live ? live->plan.weights : usual_weights());
+  PackWeights& present = settings.policy.pack.weights;
+  if (live) present = read_weights(args, live->plan.weights);
+  if (present == PackWeights{}) throw InputError("--weights", "leaves no weight to tune");
 
   TuningReport report;
   std::vector<std::string> warnings;
@@ -54,7 +56,7 @@ ExitStatus tune(const Arguments& args, Console& console) {
   if (const auto dir = args.text("DIR")) {
     trace = read_trace(*dir, warnings);
     report.source = *dir;
-  } else if (live) {
+  } else if (live && !args.has("--scenario")) {
     trace = history_of(*live, warnings);
     report.source = "the cluster " + live->name;
   } else {
@@ -65,11 +67,14 @@ ExitStatus tune(const Arguments& args, Console& console) {
   }
   for (const std::string& warning : warnings) console.warn(warning);
   report.synthetic = trace.synthetic;
+  if (args.has("--save") && trace.synthetic)
+    throw InputError("--save", "would give a real cluster the weights of a synthetic one");
   {
     ProgressBar bar(console.err, console.err_is_terminal, "Replaying");
     report.rounds = tune_on_trace(trace, settings, [&bar](double fraction) { bar.update(fraction); });
   }
-  report.saved = live && args.has("--save");
+  const bool tuned = report.rounds.front().verdict != TuningRound::Verdict::kTooFewRequests;
+  report.saved = tuned && args.has("--save");
   if (live && report.saved) save_weights(*live->records, live->name, report.weights(), wall_clock());
 
   console.out << (args.has("--json") ? tuning_json(report) : tuning_text(report)) << std::flush;
@@ -78,7 +83,6 @@ ExitStatus tune(const Arguments& args, Console& console) {
   } else if (report.changed() && !args.has("--json")) {
     console.err << "To use them, pass them as --weights, or keep them for your cluster with --save.\n";
   }
-  const bool tuned = report.rounds.front().verdict != TuningRound::Verdict::kTooFewRequests;
   return tuned ? ExitStatus::kDone : ExitStatus::kBlocked;
 }
 

@@ -13,7 +13,7 @@ namespace berth {
 
 Option weights_option() {
   return {.name = "--weights",
-          .value = "TERM=N,...",
+          .value = "TERM=N",
           .help = "Weights for the berth policy's terms (default: " + weights_text(usual_weights()) + ")",
           .repeatable = true};
 }

@@ -20,10 +20,10 @@ std::string points_text(double share) { return fmt::format("{:+.2f}", 100 * shar
 
 std::string verdict_text(const TuningRound& round) {
   if (round.verdict == Verdict::kNoneBetter) return "No challenger is clearly ahead, so the weights stay.";
-  const std::string retrial =
-      fmt::format("On {} fresh samples, {} changes density by {} points, and noise could account for {:.2f}.",
-                  round.retrial_gains.size(), round.challengers.front().change, points_text(round.gain),
-                  100 * round.noise);
+  const std::string retrial = fmt::format(
+      "On {} other samples of that history, {} changes density by {} points, where it needs {:.2f}.",
+      round.retrial_gains.size(), round.challengers.front().change, points_text(round.gain),
+      100 * round.noise);
   if (round.verdict == Verdict::kRejectsMore) return retrial + " It rejects more VMs, so the weights stay.";
   return retrial + (round.verdict == Verdict::kAdopted ? " It is adopted." : " The weights stay.");
 }

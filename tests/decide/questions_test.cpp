@@ -109,6 +109,23 @@ TEST(Place, FillsAHostUnlessItIsWarmOrToldToSpread) {
   EXPECT_EQ(best(false), HostId(0));
 }
 
+TEST(Place, FillsNoHostThatIsOvercommittedDegradedOrHasTheTenant) {
+  const auto best = [](const std::function<void(SnapshotHost&, SnapshotVm&)>& change) {
+    Cluster cluster({"a", "b"});
+    change(cluster.host("b"), cluster.vm("old", "b", 20));
+    const NewVm vm{.spec = {.size = size_of(2, 8)}, .tenant = "shop"};
+    return place_vm(cluster.snapshot, vm, {.spare_hosts = 0}, 1).best.at(0).host;
+  };
+  EXPECT_EQ(best([](SnapshotHost&, SnapshotVm&) {}), HostId(1));
+  EXPECT_EQ(best([](SnapshotHost&, SnapshotVm& old) { old.tenant = "shop"; }), HostId(0));
+  EXPECT_EQ(best([](SnapshotHost& host, SnapshotVm&) { host.degraded = "PSU failed"; }), HostId(0));
+  EXPECT_EQ(best([](SnapshotHost& host, SnapshotVm& old) {
+              host.spec.cpu_overcommit = 4;
+              old.spec.size.cpus = host.spec.size.cpus * 3 / 2;
+            }),
+            HostId(0));
+}
+
 TEST(Explain, SaysWhatHoldsAVmAndWhatThePlanDoes) {
   Cluster cluster({"a", "b", "c"});
   cluster.vm("x", "a", 4);

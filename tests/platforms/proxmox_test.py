@@ -472,6 +472,25 @@ class Moving(ProxmoxCase):
 
         self.assertEqual((self.answer_after(act_briefly), guest.node), (0, "pve2"))
 
+    def test_tuned_weights_are_saved_only_from_enough_real_history(self) -> None:
+        self.cluster.add(100)
+        trace = self.folder / "trace"
+        run_berth("generate", trace, "--scenario", "bursty", "--hosts", "10", "--days", "6")
+        self.berth("tune", trace, "--save", status=2)
+        self.assertIn("synthetic", self.warnings)
+        (trace / "synthetic.txt").unlink()
+
+        def terms() -> str:
+            return self.berth("place", "--cpus", "1", "--memory", "1G", "--json").stdout
+
+        self.assertIn('"extension"', terms())
+        tuned = json.loads(self.berth("tune", trace, "--save", "--weights", "extension=0", "--json").stdout)
+        self.assertEqual((tuned["saved"], tuned["weights"]["extension"]), (True, 0))
+        self.assertNotIn('"extension"', terms())
+        (trace / "vms.csv").write_text("id,start,end,cpus,memory_gib\na,0,9000,1,1\n")
+        self.berth("tune", trace, "--save", "--weights", "extension=5", status=1)
+        self.assertNotIn('"extension"', terms())
+
     def test_a_vm_is_approved_by_its_name(self) -> None:
         self.configure('[vms.100]\nautomation = "advise"')
         guest = self.cluster.add(100)

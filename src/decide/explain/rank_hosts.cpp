@@ -17,14 +17,17 @@ namespace {
 // How far down the ranking to look for a host that keeps the room for failures.
 constexpr std::size_t kMaxSpareChecks = 16;
 
-ScoreTerm tenant_term(const Snapshot& snapshot, const std::string& tenant) {
+ScoreTerm tenant_term(const Snapshot& snapshot, const std::string& tenant, TargetStyle style) {
   IdVector<HostId, Score> counts(snapshot.hosts.size());
   for (const SnapshotVm& vm : snapshot.vms)
     counts[vm.host] += vm.tenant == tenant && vm.spec.active() ? 1 : 0;
   const auto crowding = [counts](const Candidate&, HostId host) {
     return kFullCost - kFullCost / (counts[host] + 1);
   };
-  return {.name = "same tenant", .weight = kFitWeight / 2, .cost = crowding};
+  // It has to outweigh the `berth` policy's liking for occupied hosts.
+  return {.name = "same tenant",
+          .weight = style == TargetStyle::kBerth ? 3 * kFitWeight : kFitWeight / 2,
+          .cost = crowding};
 }
 
 // Scores a VM as if it were on no host, so that its own host compares fairly with the others.
@@ -147,7 +150,7 @@ HostRanking place_vm(Snapshot snapshot, const NewVm& vm, const PlanSettings& set
   fleet.add_vm(vm.spec);
   Draft draft(fleet, with_outlook(settings, snapshot, fleet));
   ScoreTable terms = target_terms(draft, usual_style(draft.settings()));
-  if (!vm.tenant.empty()) terms.push_back(tenant_term(snapshot, vm.tenant));
+  if (!vm.tenant.empty()) terms.push_back(tenant_term(snapshot, vm.tenant, usual_style(draft.settings())));
   return Ranker(draft, id, std::move(terms)).rank(count);
 }
 

@@ -43,6 +43,7 @@ PackOutlook::PackOutlook(const Snapshot& snapshot, const Fleet& fleet, Millis no
     if (const std::optional<Millis> created = snapshot.vms[vm].created)
       lasting[vm] = Lasting::at_age(std::max(now - *created, kMinute));
   }
+  for (const SnapshotHost& host : snapshot.hosts) degraded.add(!host.degraded.empty());
   Slack measured;
   measured.measure(fleet, *room);
   // One moment does not show whether spare room is passing, and most clusters keep theirs on purpose.

@@ -17,6 +17,7 @@ struct PackOutlook {
 
   std::shared_ptr<const UsableRoom> room;
   IdVector<VmId, Lasting> lasting;  // For each of the fleet's VMs.
+  IdVector<HostId, bool> degraded;
   double slack = 0;
 };
 

@@ -19,10 +19,12 @@ constexpr double kMendingPrice = 400;
 // However many are saved, a move has to earn this much of a host.
 constexpr double kLeastGain = 0.003;
 // A VM that is less likely than this to outlast the first horizon is left to end.
-constexpr double kAboutToEnd = 0.3;
+constexpr double kAboutToEnd = 0.15;
 // What a host's being free counts for, at each horizon. The far future is less sure to be gained.
 constexpr std::array<double, kHorizons.size()> kHorizonWorth{0.1, 0.15, 0.25, 0.5};
 constexpr std::size_t kMendingHorizon = 2;
+// Making room usable gains nothing where plenty is.
+constexpr double kMostSlackToMend = 0.25;
 constexpr int kMaxFailures = 100;
 constexpr std::size_t kMaxChainAttempts = 2;
 
@@ -47,7 +49,7 @@ class Rectifier {
 
   Plan plan() {
     if (settings_.emptying) empty_hosts();
-    if (settings_.mending) mend_hosts();
+    if (settings_.mending && scorer_.slack() < kMostSlackToMend) mend_hosts();
     return evacuation_.plan();
   }
 

@@ -38,6 +38,7 @@ void PackScorer::set_room(std::shared_ptr<const UsableRoom> room) {
 }
 
 void PackScorer::set_slack(double slack) {
+  slack_ = slack;
   looseness_ = static_cast<float>(slack * slack * slack / (kUsualSlack * kUsualSlack * kUsualSlack));
 }
 

@@ -33,6 +33,7 @@ class PackScorer {
   void set_room(std::shared_ptr<const UsableRoom> room);
   // Where room is plentiful, what matters is which hosts can fall empty, and not how well VMs fit.
   void set_slack(double slack);
+  double slack() const { return slack_; }
 
   // Each VM needs one before it is scored or placed.
   void set_lasting(VmId vm, const Lasting& lasting);
@@ -101,6 +102,7 @@ class PackScorer {
   const Fleet& fleet_;
   PackWeights weights_;
   HostSearch search_;
+  double slack_ = kUsualSlack;
   float looseness_ = 1;
   std::shared_ptr<const UsableRoom> room_ = std::make_shared<UsableRoom>();
   RoomIndex index_;

@@ -77,6 +77,40 @@ ScoreTerm headroom_term() {
   return {.name = "fullness", .weight = kFitWeight, .least_cost = fullness};
 }
 
+// Slow CPU is a nuisance, and memory that runs out is an outage.
+ScoreTerm overcommit_term(const Fleet& fleet) {
+  const auto beyond = [&fleet](const Candidate& candidate, HostId host) {
+    const HostSpec& spec = fleet.spec(host);
+    const Resources taken = fleet.capacity(host) - fleet.free(host) + candidate.size;
+    const auto excess = [](std::int64_t given, std::int64_t real) {
+      return std::clamp(ratio(given, std::max<std::int64_t>(real, 1)) - 1, 0.0, 10.0);
+    };
+    const double share = excess(taken.cpus, spec.size.cpus) +
+                         4 * excess(taken.memory, spec.size.memory - spec.reserved_memory);
+    return static_cast<Score>(share * kFullCost);
+  };
+  return {.name = "overcommitment", .weight = 2 * kFitWeight, .cost = beyond};
+}
+
+ScoreTable berth_terms(const Draft& draft) {
+  const PlanSettings& settings = draft.settings();
+  const PackOutlook& outlook = *settings.outlook;
+  ScoreTable terms = pack_terms(draft.fleet(), outlook, settings.weights, kFitWeight);
+  const auto degraded = [&outlook](const Candidate&, HostId host) {
+    return outlook.degraded[host] ? kFullCost : 0;
+  };
+  if (std::ranges::count(outlook.degraded, true) > 0)
+    terms.push_back({.name = "degraded host", .weight = 20 * kFitWeight, .cost = degraded});
+  if (settings.goal == Goal::kPack) {
+    terms.push_back(open_last());
+    terms.back().weight = kFitWeight / 2;
+  } else {
+    // No host is about to be switched off, so an empty one is better than a warm or overcommitted one.
+    terms.insert(terms.end(), {heat_term(draft, 2 * kFitWeight), overcommit_term(draft.fleet())});
+  }
+  return terms;
+}
+
 }  // namespace
 
 ScoreTable target_terms(const Draft& draft, TargetStyle style) {
@@ -86,13 +120,7 @@ ScoreTable target_terms(const Draft& draft, TargetStyle style) {
   } else if (style == TargetStyle::kRoomy) {
     terms.insert(terms.end(), {heat_term(draft, kFitWeight / 2), headroom_term()});
   } else {
-    const PlanSettings& settings = draft.settings();
-    std::ranges::move(pack_terms(draft.fleet(), *settings.outlook, settings.weights, kFitWeight),
-                      std::back_inserter(terms));
-    // An empty host that is on is better than a warm one, unless the goal is to have fewer.
-    terms.push_back(open_last());
-    terms.back().weight = kFitWeight / 2;
-    if (settings.goal != Goal::kPack) terms.push_back(heat_term(draft, 2 * kFitWeight));
+    std::ranges::move(berth_terms(draft), std::back_inserter(terms));
   }
   if (is_partly_measured(draft.fleet()))
     terms.insert(terms.end(), {worst_heat_term(draft), unknown_use_term(draft.fleet())});

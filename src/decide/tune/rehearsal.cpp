@@ -13,7 +13,7 @@ namespace {
 constexpr double kSampledHosts = 150;
 constexpr double kSampledRequests = 20'000;
 // Even a small fleet's samples must differ, or their spread would not show how much of a gain is luck.
-constexpr double kMostRequestShare = 0.95;
+constexpr double kMostRequestShare = 0.8;
 
 bool is_running(const IdVector<VmId, Stay>& stays, VmId vm) {
   return vm.index() < stays.size() && stays[vm].host;

@@ -11,6 +11,12 @@ namespace {
 
 constexpr int kScoreDecimals = 2;
 
+constexpr std::string_view kPackingLegend =
+    "Fuller hosts are preferred; --placement spread prefers roomy ones. Fit is the room left, and shape how "
+    "much of it suits no usual VM. Extension, occupancy and pinning count against keeping a host from "
+    "falling "
+    "empty, and order favours those listed first.";
+
 struct ListedHost {
   std::string rank;
   const RankedHost* host;
@@ -63,7 +69,9 @@ std::string terms_section(const Snapshot& snapshot, const std::vector<ListedHost
   }
   const std::size_t counted = table.columns.size() - naming_columns;
   if (counted == 1) return paragraph("The scores come from one term: " + table.columns.back().heading + '.');
-  return counted == 0 ? "" : table_section("What the scores are made of", table);
+  if (counted == 0) return "";
+  const bool packs = std::ranges::count(terms, kPackTermNames.front(), &TermScore::term) > 0;
+  return table_section("What the scores are made of", table) + (packs ? paragraph(kPackingLegend) : "");
 }
 
 std::string ranking_sections(const Inquiry& inquiry, const HostRanking& ranking,
