@@ -14,8 +14,9 @@ SEEDS = range(1, 6)
 BUDGETS = ("0", "2%")
 PACKERS = "best-fit,first-fit,la-binary,nilas,lava,dvla"
 WITH_POWER = PACKERS + ",lr-mmt,gp-threshold,cost-power,cost-overheads,cost-matrix"
-SCENARIOS = {"churn": PACKERS, "bursty": PACKERS, "office": WITH_POWER, "mixed": WITH_POWER,
-             "combined": WITH_POWER}
+# DVLA's study shows that `lava` and `la-binary`, which are slow, trail `best-fit` on `churn`.
+SCENARIOS = {"churn": "best-fit,first-fit,nilas,dvla", "bursty": PACKERS, "office": WITH_POWER,
+             "mixed": WITH_POWER, "combined": WITH_POWER}
 TERMS = ("fit", "shape", "extension", "occupancy", "order", "pinning")
 MOVING_PARTS = ("emptying", "mending", "chains", "saving", "patience")
 POOR_WEIGHTS = "shape=100,extension=10,occupancy=10,order=1,pinning=100"  # Little better than best fit.

@@ -129,7 +129,9 @@ class InquiryTest(Trial):
 
     def test_the_other_questions_are_answered(self) -> None:
         self.configure()
-        self.assertEqual(self.answer("place", "--cpus", "2", "--memory", "4G")["host"], "pve2")
+        for placement, host in ("berth", "pve1"), ("spread", "pve2"):
+            answer = self.answer("place", "--cpus", "2", "--memory", "4G", "--placement", placement)
+            self.assertEqual(answer["host"], host)
         self.assertIn("pve1", self.berth("explain", "guest100").stdout)
         self.assertIn("summary", self.answer("capacity"))
         self.berth("plan", "-", "--config", "berth.toml", status=2)

@@ -666,6 +666,7 @@ class Moving(ProxmoxCase):
         self.assert_conforms("Conformance.AMoveIsFollowed*:Conformance.AnAborted*:*Cold*")
 
     def assert_conforms(self, tests: str) -> None:
+        self.cluster.permissions["/vms"]["VM.PowerMgmt"] = 1
         result = subprocess.run([build_folder() / "tests/app_tests", f"--gtest_filter={tests}"],
                                 env={**os.environ, "BERTH_CONFORMANCE_CONFIG": str(self.config)},
                                 capture_output=True, text=True, timeout=600, check=False)
