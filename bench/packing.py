@@ -81,7 +81,9 @@ def clusters(berth: Path) -> None:
 def ablations(berth: Path) -> None:
     groups = {"`churn`": seeded("churn", SEEDS[:3]), "`bursty`": seeded("bursty")}
     if shared := shared_folder():
-        groups = {f"`{name}`": [[shared / "data" / name]] for name in ("azure-2017", "alibaba-2025")} | groups
+        public: dict[str, list[Source]] = {
+            f"`{name}`": [[shared / "data" / name]] for name in ("azure-2017", "alibaba-2025")}
+        groups = public | groups
 
     def densities(flags: str) -> list[float]:
         runs = iter(replays(berth, [source for group in groups.values() for source in group],

@@ -43,12 +43,12 @@ Resources steps_for(std::span<const Shape> shapes, const Resources& largest, dou
   for (const Shape& shape : shapes)
     step = {std::gcd(step.cpus, shape.cpus), std::gcd(step.memory, shape.memory)};
   if (step.memory == 0) step.memory = largest.memory + 1;
-  while (static_cast<double>(largest.cpus / step.cpus + 1) *
-             static_cast<double>(largest.memory / step.memory + 1) >
-         cells) {
-    (4 * (largest.cpus / step.cpus) > largest.memory / step.memory ? step.cpus : step.memory) *= 2;
+  while (true) {
+    const std::int64_t rows = largest.cpus / step.cpus;
+    const std::int64_t columns = largest.memory / step.memory;
+    if (static_cast<double>(rows + 1) * static_cast<double>(columns + 1) <= cells) return step;
+    (4 * rows > columns ? step.cpus : step.memory) *= 2;
   }
-  return step;
 }
 
 }  // namespace
