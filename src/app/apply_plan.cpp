@@ -65,6 +65,13 @@ std::string replacement_text(const RunRecord& earlier) {
                      count_text(earlier.count(ActionState::kWaiting), "waiting action"));
 }
 
+void name_vms_in_reasons(const FreshView& view, std::vector<NamedAction>& actions) {
+  for (NamedAction& action : actions) {
+    if (const std::string name = view.display_name(action.vm); !name.empty())
+      action.reason = name + ": " + action.reason;
+  }
+}
+
 }  // namespace
 
 Applier::Applier(LiveCluster& live, RunOptions options, Pause pause)
@@ -252,10 +259,7 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
           applied ? fmt::format(" since it was applied as plan {}", last.front().number) : "", *fault));
     }
     // People approve, and later look for, a VM by its name.
-    for (NamedAction& action : plan.actions) {
-      if (const std::string name = view.display_name(action.vm); !name.empty())
-        action.reason = name + ": " + action.reason;
-    }
+    name_vms_in_reasons(view, plan.actions);
     ready.notes = drop_unmanaged_shutdowns(plan.actions);
     if (begun && !plan.actions.empty()) ready.notes.push_back(replacement_text(*begun));
     for (NamedAction& action : plan.actions)

@@ -54,12 +54,13 @@ Series relative_load(const Snapshot& snapshot, const LoadByVm& samples, Millis n
   for (const SnapshotVm& vm : snapshot.vms) {
     const auto found = samples.find(vm.spec.name);
     if (!vm.cpu_used || found == samples.end()) continue;
-    all_present += to_cpus(*vm.cpu_used);
+    const double used = to_cpus(*vm.cpu_used);
+    all_present += used;
     for (const LoadSample& sample : found->second) {
       const auto row = static_cast<std::size_t>((sample.time - 1 - series.begin) / series.step_ms);
       if (!sample.use.cpu || row >= rows) continue;
       then[row] += to_cpus(*sample.use.cpu);
-      present[row] += to_cpus(*vm.cpu_used);
+      present[row] += used;
     }
   }
   std::ranges::transform(then, present, then.begin(), [all_present](double load, double now_load) {
