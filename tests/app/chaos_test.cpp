@@ -8,16 +8,13 @@
 #include "control/plan_run.h"
 #include "decide/plan/draft.h"
 #include "simulate/simulated_cluster.h"
+#include "support/sanitized.h"
 #include "support/small_fleet.h"
 
 namespace berth {
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr std::uint64_t kPlansPerBatch = 100;
-#else
-constexpr std::uint64_t kPlansPerBatch = 2500;
-#endif
+const std::uint64_t kPlansPerBatch = is_sanitized() ? 100 : 2500;
 
 struct Killed {};
 

@@ -12,6 +12,7 @@
 #include "formats/values.h"
 #include "simulate/simulated_cluster.h"
 #include "store/upgrade_journal.h"
+#include "support/sanitized.h"
 #include "support/small_fleet.h"
 #include "support/temp_dir.h"
 
@@ -22,11 +23,7 @@ using Kind = RolloutEnd::Kind;
 using Outcome = VisitRecord::Outcome;
 using testing::HasSubstr;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr int kStride = 16;
-#else
-constexpr int kStride = 1;
-#endif
+const int kStride = is_sanitized() ? 16 : 1;
 
 constexpr Millis kMidnight = 20'000 * kDay;
 constexpr Millis kWindow = 4 * kHour;

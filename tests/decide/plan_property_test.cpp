@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "decide/cluster.h"
 #include "decide/plain_model.h"
+#include "support/sanitized.h"
 
 namespace berth {
 namespace {
@@ -114,11 +115,7 @@ void expect_sound(const Cluster& cluster, std::uint64_t seed) {
 
 constexpr std::uint64_t kBatches = 4;
 // The sanitizers make these ten times slower, and the optimised build runs them all.
-#ifdef __SANITIZE_ADDRESS__
-constexpr std::uint64_t kClustersPerBatch = 80;
-#else
-constexpr std::uint64_t kClustersPerBatch = 600;
-#endif
+const std::uint64_t kClustersPerBatch = is_sanitized() ? 80 : 600;
 class RandomClusters : public testing::TestWithParam<std::uint64_t> {};
 INSTANTIATE_TEST_SUITE_P(Batch, RandomClusters, testing::Range<std::uint64_t>(0, kBatches));
 
