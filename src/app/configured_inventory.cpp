@@ -13,7 +13,6 @@
 #include "formats/few_of.h"
 #include "formats/snapshot/parts.h"
 #include "formats/snapshot/restraints.h"
-#include "io/clock.h"
 #include "store/known_hosts.h"
 #include "store/recollection.h"
 #include "store/sightings.h"
@@ -65,7 +64,7 @@ void limit_to_managed_power(const Power* power, Snapshot& snapshot, std::vector<
 }  // namespace
 
 Snapshot ConfiguredInventory::snapshot(Look look, std::vector<std::string>& warnings) {
-  const Millis began = wall_clock();
+  const Millis began = clock_();
   Snapshot snapshot = cluster_.inventory->snapshot(look, warnings);
   if (snapshot.hosts.empty())
     throw RemoteError(RemoteError::Kind::kBroken, config_.cluster, "the platform lists no hosts");

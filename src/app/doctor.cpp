@@ -50,14 +50,26 @@ void check_secret_files(const Config& config, Findings& findings) {
   }
 }
 
-// Where the file cannot be opened, the other checks go on with one in memory.
+Diagnosis check_database(Config& config) {
+  try {
+    Database records(config.state);
+    records.run("DELETE FROM leases WHERE token < 0");
+    return {Verdict::kGood, "state", records.path().string() + " can be written"};
+  } catch (const StorageError& error) {
+    config.state = {.file = ":memory:"};
+    return {Verdict::kBad, "state", error.what(), "check the server, and the address that [database] names"};
+  }
+}
+
+// Where the records cannot be opened, the other checks go on with some in memory.
 Diagnosis check_state(Config& config) {
-  const std::filesystem::path file = config.state_file;
+  if (!config.state.postgres.empty()) return check_database(config);
+  const std::filesystem::path file = config.state.file;
   const std::string remedy = "set state to a file that this user can write; 'apply' needs it";
   try {
     const Database records(file);
   } catch (const InputError& error) {
-    config.state_file = ":memory:";
+    config.state.file = ":memory:";
     std::error_code unseen;
     return {std::filesystem::exists(file, unseen) ? Verdict::kBad : Verdict::kWarning, "state", error.what(),
             remedy};

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,5 +36,7 @@ enum class Access : std::uint8_t { kReadOnly, kReadWrite };
 LiveCluster open_cluster(const std::optional<std::filesystem::path>& config,
                          Access access = Access::kReadWrite);
 LiveCluster open_configured(const Config& config, Access access);
+// For reading and writing, with a platform that is connected already. Snapshots are dated by `clock`.
+LiveCluster open_connected(const Config& config, Cluster cluster, std::function<Millis()> clock);
 
 }  // namespace berth

@@ -8,6 +8,7 @@
 #include "config/location.h"
 #include "config/overrides.h"
 #include "config/settings_tables.h"
+#include "config/state_config.h"
 #include "config/toml_document.h"
 #include "config/written_rules.h"
 
@@ -41,14 +42,13 @@ Config read_config(JsonDocument document, const std::filesystem::path& folder,
   std::vector<std::string_view> keys{"version", "cluster", "state",  "use_tags", "prometheus",
                                      "power",   "plan",    "apply",  "defaults", "hosts",
                                      "vms",     "rules",   "upgrade"};
-  keys.insert(keys.end(), {"kubernetes", "scale", "services"});
+  keys.insert(keys.end(), {"kubernetes", "scale", "services", "database", "serve"});
   for (const PlatformInfo& platform : known) keys.push_back(platform.name);
   const JsonObject top(config.root(), keys);
 
   config.platform = choose_platform(top, known);
   config.cluster = top.at("cluster").name();
-  const auto state = top.find("state");
-  config.state_file = state ? config.place.resolve(*state) : default_state_file();
+  config.state = read_state_place(config.root(), config.place);
   if (const auto use_tags = top.find("use_tags")) config.use_tags = use_tags->boolean();
   if (const auto plan = top.find("plan")) read_plan_table(*plan, config);
   if (const auto apply = top.find("apply")) config.apply = read_apply_table(*apply);

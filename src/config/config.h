@@ -10,6 +10,7 @@
 #include "control/apply_settings.h"
 #include "decide/plan/settings.h"
 #include "platforms/registry.h"
+#include "store/state_place.h"
 
 namespace berth {
 
@@ -17,7 +18,7 @@ struct Config {
   std::shared_ptr<const JsonDocument> document;
   ConfigPlace place;
   std::string cluster;
-  std::filesystem::path state_file;
+  StatePlace state;
   PlatformInfo platform;
   bool use_tags = true;  // Whether VMs' tags on the platform may make rules.
   PlanSettings plan;

@@ -181,7 +181,7 @@ RolloutConfig read_rollout_config(const Config& config) {
 
   RolloutConfig rollout;
   rollout.shell.local_markers =
-      std::filesystem::absolute(config.state_file).parent_path() / "upgrade-markers";
+      std::filesystem::absolute(config.state.file).parent_path() / "upgrade-markers";
   read_run_table(*run, rollout);
   if (const auto types = upgrade->find("commands")) {
     for (const JsonValue& type : types->members(kMostItems)) read_type(type, config.place, rollout);

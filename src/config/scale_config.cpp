@@ -7,6 +7,7 @@
 
 #include "config/config.h"
 #include "config/location.h"
+#include "config/state_config.h"
 #include "config/toml_document.h"
 #include "decide/scale/scaler.h"
 #include "formats/series_reader.h"
@@ -178,8 +179,8 @@ std::shared_ptr<const JsonDocument> with_checked_top(JsonDocument document,
                           [&](const PlatformInfo& known) { return root.find(known.name).has_value(); }))
     return read_config(std::move(document), folder).document;
   refuse_newer_version(root, 1);
-  const JsonObject top(root,
-                       Keys{"version", "cluster", "state", "prometheus", "kubernetes", "scale", "services"});
+  const JsonObject top(root, Keys{"version", "cluster", "state", "prometheus", "kubernetes", "scale",
+                                  "services", "database", "serve"});
   return std::make_shared<const JsonDocument>(std::move(document));
 }
 
@@ -203,9 +204,8 @@ std::unique_ptr<ServiceMetrics> ScaleConfig::connect_metrics() const {
 ScaleConfig read_scale_config(JsonDocument document, const std::filesystem::path& folder) {
   ScaleConfig config{.document = with_checked_top(std::move(document), folder), .place = {folder}};
   const JsonValue root(*config.document);
-  const auto state = root.find("state");
   const auto cluster = root.find("cluster");
-  config.models = (state ? config.place.resolve(*state) : default_state_file()).parent_path() / "models" /
+  config.models = read_state_place(root, config.place).file.parent_path() / "models" /
                   url_escaped(cluster ? cluster->name() : "default");
   if (const auto table = root.find("kubernetes"))
     config.kubernetes = kubernetes::read_settings(*table, config.place);

@@ -1,22 +1,31 @@
 #include "store/lease.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <pwd.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
 #include "base/blocked.h"
-#include "base/error.h"
-#include "base/random.h"
 #include "io/clock.h"
+#include "store/lease_lock.h"
 
 namespace berth {
+namespace {
+
+std::unique_ptr<LeaseLock> lock_for(Database& records, const std::string& name) {
+  return file_lock(records, name);
+}
+
+std::string last_holder(Database& records, const std::string& name) {
+  std::string holder = "another process";
+  records.run("SELECT holder FROM leases WHERE cluster = ?", {name},
+              [&](const Database::Row& row) { holder = row.text(0); });
+  return holder;
+}
+
+}  // namespace
 
 std::string operator_name() {
   std::array<char, 256> machine{};
@@ -28,48 +37,55 @@ std::string operator_name() {
   return fmt::format("{}@{}", found != nullptr ? found->pw_name : std::to_string(geteuid()), machine.data());
 }
 
-Lease::Lease(Database& records, std::string cluster) : records_(records), cluster_(std::move(cluster)) {
-  if (!std::filesystem::is_regular_file(records.path()))
-    throw InputError("state", "Berth cannot act without a file for its journal; set `state` in berth.toml");
-  const std::string path = fmt::format("{}.{:016x}.lock", std::filesystem::canonical(records.path()).string(),
-                                       Random(0, cluster_)());
-  constexpr mode_t kMode = 0666;
-  lock_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kMode);
-  if (lock_ < 0) throw InputError(path, std::generic_category().message(errno));
+Lease::Lease(Database& records, std::string cluster)
+    : records_(records), cluster_(std::move(cluster)), lock_(lock_for(records, cluster_)) {
+  take();
+}
+
+Lease::~Lease() = default;
+
+std::optional<std::string> Lease::holder(Database& records, const std::string& cluster) {
+  if (!records.integer("SELECT token FROM leases WHERE cluster = ?", {cluster})) return std::nullopt;
+  if (!lock_for(records, cluster)->is_taken()) return std::nullopt;
+  return last_holder(records, cluster);
+}
+
+void Lease::release() {
+  token_ = 0;
+  lock_->release();
+}
+
+void Lease::take() {
+  if (!lock_->try_take()) {
+    throw Blocked(fmt::format("{} is already acting on {}; wait for it to end",
+                              last_holder(records_, cluster_), cluster_));
+  }
+  const std::string holder = fmt::format("process {} of {}", getpid(), operator_name());
   try {
-    take();
+    records_.transaction([&] {
+      token_ = records_.integer("SELECT token FROM leases WHERE cluster = ?", {cluster_}).value_or(0) + 1;
+      records_.run("DELETE FROM leases WHERE cluster = ?", {cluster_});
+      records_.run("INSERT INTO leases VALUES (?, ?, ?, ?)", {cluster_, token_, holder, wall_clock()});
+    });
   } catch (...) {
-    close(lock_);
+    release();
     throw;
   }
 }
 
-Lease::~Lease() { close(lock_); }
-
-void Lease::release() {
-  token_ = 0;
-  flock(lock_, LOCK_UN);
-}
-
-void Lease::take() {
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0) {
-    std::string holder = "another process";
-    records_.run("SELECT holder FROM leases WHERE cluster = ?", {cluster_},
-                 [&](const Database::Row& row) { holder = row.text(0); });
-    throw Blocked(fmt::format("{} is already acting on {}; wait for it to end", holder, cluster_));
-  }
-  const std::string holder = fmt::format("process {} of {}", getpid(), operator_name());
-  records_.transaction([&] {
-    token_ = records_.integer("SELECT token FROM leases WHERE cluster = ?", {cluster_}).value_or(0) + 1;
-    records_.run("DELETE FROM leases WHERE cluster = ?", {cluster_});
-    records_.run("INSERT INTO leases VALUES (?, ?, ?, ?)", {cluster_, token_, holder, wall_clock()});
-  });
+bool Lease::is_held() {
+  return lock_->is_mine() &&
+         records_.integer("SELECT token FROM leases WHERE cluster = ?", {cluster_}) == token_;
 }
 
 void Lease::renew() {
-  if (records_.run("UPDATE leases SET renewed = ? WHERE cluster = ? AND token = ?",
-                   {wall_clock(), cluster_, token_}) == 0)
-    throw Blocked(fmt::format("another process has taken over {}, so this one stops", cluster_));
+  records_.transaction([&] {
+    if (records_.run("UPDATE leases SET renewed = ? WHERE cluster = ? AND token = ?",
+                     {wall_clock(), cluster_, token_}) == 0)
+      throw Blocked(fmt::format("another process has taken over {}, so this one stops", cluster_));
+    if (!lock_->is_mine())
+      throw Blocked(fmt::format("this process has lost its lock on {}, so it stops", cluster_));
+  });
 }
 
 }  // namespace berth

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.h"
 #include "store/database.h"
 
 namespace berth {
@@ -15,7 +14,7 @@ template <typename Enum>
 Enum named(std::span<const std::string_view> names, const std::string& name, const Database& records) {
   const auto found = std::ranges::find(names, name);
   if (found == names.end())
-    throw InputError(records.path().string(), "holds the unknown word \"" + name + '"');
+    throw StorageError(records.path().string(), "holds the unknown word \"" + name + '"');
   return static_cast<Enum>(found - names.begin());
 }
 

@@ -30,8 +30,8 @@ void read_visits(Database& records, const std::string& cluster, std::vector<Visi
       "ORDER BY visit",
       {cluster}, [&](const Row& row) {
         if (row.integer(0) != std::ssize(visits) + 1)
-          throw InputError(records.path().string(),
-                           "lacks the record of visit " + std::to_string(visits.size() + 1));
+          throw StorageError(records.path().string(),
+                             "lacks the record of visit " + std::to_string(visits.size() + 1));
         visits.push_back(
             {.number = row.integer(0),
              .host = row.text(1),

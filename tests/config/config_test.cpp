@@ -59,7 +59,7 @@ std::string repeated(const std::string& text, int count) {
 
 TEST(Config, FillsTheSettings) {
   const Config config = lab_config(kEverything);
-  EXPECT_EQ(config.state_file, "/etc/site/records/berth.db");
+  EXPECT_EQ(config.state.file, "/etc/site/records/berth.db");
   EXPECT_FALSE(config.use_tags);
   EXPECT_EQ(config.plan.spare_hosts, 2);
   EXPECT_DOUBLE_EQ(config.plan.hot_cpu, 0.7);
