@@ -14,7 +14,7 @@ find_package(fmt REQUIRED)
 include(cmake/precompiled.cmake)
 
 # A layer links only layers listed before it.
-foreach(layer base fleet check predict decide formats control simulate io platforms store report config app cli)
+foreach(layer base fleet check predict decide formats control simulate io platforms store report config app server cli)
   add_subdirectory(src/${layer})
 endforeach()
 

@@ -1,5 +1,5 @@
 # Under the sanitizers these keep the release build's objects, which the cache has, unless all are asked for.
-set(plain_layers platforms report config app cli)
+set(plain_layers platforms report config app server cli)
 
 # berth_layer(<name> [USES <layer>...] [PUBLIC <library>...] [PRIVATE <library>...])
 # Makes the current folder's sources the library berth_<name>.

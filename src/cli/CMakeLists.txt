@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-berth_layer(cli USES app report PRIVATE CLI11::CLI11)
+berth_layer(cli USES server PRIVATE CLI11::CLI11)
 set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS BERTH_VERSION="${PROJECT_VERSION}")
 # Parsing runs once, so optimising CLI11 would only lengthen the build.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

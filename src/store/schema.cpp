@@ -103,11 +103,30 @@ CREATE TABLE tuned_weights (
   cluster TEXT NOT NULL, term TEXT NOT NULL, weight BIGINT NOT NULL, tuned BIGINT NOT NULL, PRIMARY KEY (cluster, term));
 )";
 
+constexpr const char* kService = R"(
+CREATE TABLE proposals (
+  id BIGINT PRIMARY KEY, cluster TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, state TEXT NOT NULL,
+  summary TEXT NOT NULL, digest TEXT NOT NULL, created BIGINT NOT NULL, created_by TEXT NOT NULL,
+  changed BIGINT NOT NULL, decided_by TEXT NOT NULL, outcome TEXT NOT NULL, run BIGINT NOT NULL);
+CREATE INDEX proposals_by_state ON proposals (cluster, state);
+CREATE TABLE proposal_documents (id BIGINT PRIMARY KEY, cluster TEXT NOT NULL, document TEXT NOT NULL);
+CREATE TABLE audit_trail (
+  number BIGINT PRIMARY KEY, done BIGINT NOT NULL, who TEXT NOT NULL, deed TEXT NOT NULL, cluster TEXT NOT NULL,
+  detail TEXT NOT NULL);
+CREATE TABLE alerts (
+  cluster TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, severity TEXT NOT NULL, text TEXT NOT NULL,
+  since BIGINT NOT NULL, PRIMARY KEY (cluster, kind, subject));
+CREATE TABLE notices (
+  scope TEXT NOT NULL, name TEXT NOT NULL, text TEXT NOT NULL, posted BIGINT NOT NULL, PRIMARY KEY (scope, name));
+CREATE TABLE pauses (since BIGINT NOT NULL, who TEXT NOT NULL, reason TEXT NOT NULL);
+CREATE TABLE replicas (replica TEXT PRIMARY KEY, url TEXT NOT NULL, seen BIGINT NOT NULL);
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
-  static constexpr std::array kSteps{kJournal,   kPowerReadings, kGuard,       kKnownHosts,
-                                     kSightings, kUpgrades,      kLoneActions, kTunedWeights};
+  static constexpr std::array kSteps{kJournal,  kPowerReadings, kGuard,        kKnownHosts, kSightings,
+                                     kUpgrades, kLoneActions,   kTunedWeights, kService};
   return kSteps;
 }
 

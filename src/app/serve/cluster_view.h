@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "decide/explain/findings.h"
+#include "decide/plan/settings.h"
+#include "fleet/snapshot.h"
+
+namespace berth::serve {
+
+// One look at a cluster. It never changes, so threads may share it.
+struct ClusterView {
+  Snapshot snapshot;
+  PlanSettings settings;  // With the time of the look, the tuned weights and the refused moves.
+  std::vector<std::string> warnings;
+  IdVector<HostId, HostFigures> figures;
+  bool can_switch_power = false;
+
+  Millis time() const { return settings.now; }
+};
+
+}  // namespace berth::serve
