@@ -9,5 +9,7 @@ extern const std::string_view kReportStyles;
 extern const std::string_view kComparisonScript;
 extern const std::string_view kForecastScript;
 extern const std::string_view kScaleScript;
+extern const std::string_view kConsoleStyles;
+extern const std::string_view kConsoleScript;
 
 }  // namespace berth
