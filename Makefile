@@ -25,7 +25,7 @@ test-live:
 	@scripts/install-packages live
 	@scripts/install-programs kubernetes >/dev/null
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
-	cmake --build --preset release --parallel $(JOBS) --target berth app_tests adapter_probe openstack_probe
+	cmake --build --preset release --parallel $(JOBS) --target berth store_tests app_tests adapter_probe openstack_probe
 	tests/live/run $(SUITES)
 
 sanitize:

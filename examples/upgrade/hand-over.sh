@@ -9,12 +9,17 @@ quoted() {
   printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"
 }
 
+start="systemd-run --unit berth-upgrade --collect \
+  berth upgrade run --config /etc/berth/berth.toml --yes --wait --own-host $(quoted "$BERTH_SUCCESSOR")"
+
+# Records in PostgreSQL need no copying.
+[ -n "$BERTH_STATE" ] || exec ssh -n -o BatchMode=yes -- "$successor" "$start"
+
 state=$(quoted "$BERTH_STATE")
 ssh -o BatchMode=yes -- "$successor" "
   set -e
   mkdir -p \"\$(dirname $state)\"
   (umask 007; cat >$state.new)
   mv $state.new $state
-  systemd-run --unit berth-upgrade --collect \
-    berth upgrade run --config /etc/berth/berth.toml --yes --wait --own-host $(quoted "$BERTH_SUCCESSOR")
+  $start
 " <"$BERTH_STATE"

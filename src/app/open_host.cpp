@@ -54,21 +54,26 @@ std::optional<std::string> close_host(LiveCluster& live, const std::string& host
   if (snapshot.hosts[find_host(snapshot, host)].state != HostState::kOn) return std::nullopt;
 
   RunRecord run{.applied = wall_clock(), .applied_by = operator_name()};
+  // Only one plan may be unfinished, and closing twice does no harm, so it counts as failed until it is over.
   run.actions.push_back({.action = {.type = ActionType::kClose, .host = host, .reason = "berth host close"},
+                         .state = ActionState::kFailed,
+                         .detail = "it was asked for, and its outcome is unknown",
                          .attempts = 1,
-                         .asked = run.applied});
+                         .asked = run.applied,
+                         .changed = run.applied});
   ActionRecord& record = run.actions.front();
   ActionLog log(lease);
   ActionDriver driver(live.cluster, log, {}, {});
   driver.require_rights(run.actions);
-  lease.renew();
+  live.records->transaction([&] {
+    log.add(run);
+    log.save(run, 0);
+  });
   const Sighting sighting = driver.follow(record, false);
   const bool closed = sighting.finding == Report::Finding::kSucceeded;
   record.state = closed ? ActionState::kSucceeded : ActionState::kFailed;
   record.detail = sighting.detail;
   record.changed = wall_clock();
-  // Closing twice does no harm, so it enters the history only once it is over.
-  log.add(run);
   log.save(run, 0);
   if (!closed) throw RemoteError(RemoteError::Kind::kBroken, host, "was not closed: " + sighting.detail);
   return sighting.detail;

@@ -14,6 +14,7 @@ std::vector<Command> all_commands() {
   commands.push_back(plan_command());
   commands.push_back(apply_command());
   commands.push_back(history_command());
+  commands.push_back(backup_command());
   commands.push_back(host_command());
   commands.push_back(place_command());
   commands.push_back(explain_command());

@@ -9,6 +9,7 @@ namespace berth {
 Command berth_program();
 
 Command apply_command();
+Command backup_command();
 Command capacity_command();
 Command doctor_command();
 Command explain_command();

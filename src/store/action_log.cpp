@@ -18,7 +18,7 @@ namespace {
 // Whether a row concerns the subject, which is ?3. A VM that has a name besides its id has it before the
 // reason.
 constexpr std::string_view kConcernsSubject =
-    "(?3 = '' OR ?3 IN (vm, source, host) OR (vm <> '' AND instr(reason, ?3 || ': ') = 1))";
+    "(?3 = '' OR ?3 IN (vm, source, host) OR (vm <> '' AND substr(reason, 1, length(?3) + 2) = ?3 || ': '))";
 
 std::vector<std::size_t> positions_in(const std::string& text) {
   std::istringstream words(text);

@@ -11,9 +11,8 @@ namespace berth {
 
 Database::Database(std::filesystem::path path) : Database(StatePlace{.file = std::move(path)}) {}
 
-Database::Database(const StatePlace& place) : place_(place) {
-  if (is_shared()) throw StorageError("[database]", "this build keeps its records only in SQLite");
-  engine_ = open_sqlite(place.file);
+Database::Database(const StatePlace& place)
+    : place_(place), engine_(is_shared() ? open_postgres(place.postgres) : open_sqlite(place.file)) {
   path_ = engine_->name();
   migrate();
 }

@@ -26,5 +26,6 @@ class Engine {
 };
 
 std::unique_ptr<Engine> open_sqlite(const std::filesystem::path& file);
+std::unique_ptr<Engine> open_postgres(const std::string& address);
 
 }  // namespace berth

@@ -20,9 +20,13 @@ std::map<std::string, GuardedVm> GuardRecords::vms() const {
 }
 
 void GuardRecords::save(const GuardedVm& vm) const {
-  records_.run("INSERT OR REPLACE INTO guarded_vms VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               {cluster_, vm.id, vm.kept.identity, vm.kept.definition, vm.kept.obstacle, vm.host,
-                std::int64_t{vm.running ? 1 : 0}, vm.watched, vm.starting_on});
+  records_.run(
+      "INSERT INTO guarded_vms VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (cluster, vm) DO "
+      "UPDATE "
+      "SET identity = ?3, definition = ?4, obstacle = ?5, host = ?6, running = ?7, watched = ?8, starting_on "
+      "= ?9",
+      {cluster_, vm.id, vm.kept.identity, vm.kept.definition, vm.kept.obstacle, vm.host,
+       std::int64_t{vm.running ? 1 : 0}, vm.watched, vm.starting_on});
 }
 
 void GuardRecords::note(const GuardedVm& vm) const {
@@ -71,7 +75,8 @@ std::vector<KeptCheckpoint> GuardRecords::checkpoints(const KeptVm& vm) const {
 
 void GuardRecords::save(const KeptVm& vm, const KeptCheckpoint& checkpoint) const {
   records_.run(
-      "INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO checkpoints VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (cluster, identity, name) "
+      "DO UPDATE SET description = ?4, asked = ?5, cost = ?6",
       {cluster_, vm.identity, checkpoint.checkpoint.name, checkpoint.checkpoint.description, checkpoint.asked,
        checkpoint.cost_ms ? Database::Value(*checkpoint.cost_ms) : Database::Value()});
 }
@@ -89,7 +94,8 @@ std::optional<std::string> GuardRecords::view() const {
 }
 
 void GuardRecords::save_view(const std::string& json) const {
-  records_.run("INSERT OR REPLACE INTO guard_views VALUES (?, ?)", {cluster_, json});
+  records_.run("INSERT INTO guard_views VALUES (?1, ?2) ON CONFLICT (cluster) DO UPDATE SET snapshot = ?2",
+               {cluster_, json});
 }
 
 }  // namespace berth

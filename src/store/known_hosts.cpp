@@ -35,7 +35,10 @@ void recall_silent_hosts(Database& records, Snapshot& snapshot) {
   if (changed.empty()) return;
   records.transaction([&] {
     for (const auto& [host, json] : changed)
-      records.run("INSERT OR REPLACE INTO known_hosts VALUES (?, ?, ?)", {snapshot.cluster, host, json});
+      records.run(
+          "INSERT INTO known_hosts VALUES (?1, ?2, ?3) ON CONFLICT (cluster, host) DO UPDATE SET snapshot = "
+          "?3",
+          {snapshot.cluster, host, json});
   });
 }
 

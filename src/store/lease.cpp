@@ -15,7 +15,7 @@ namespace berth {
 namespace {
 
 std::unique_ptr<LeaseLock> lock_for(Database& records, const std::string& name) {
-  return file_lock(records, name);
+  return records.is_shared() ? advisory_lock(records, name) : file_lock(records, name);
 }
 
 std::string last_holder(Database& records, const std::string& name) {

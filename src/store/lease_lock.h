@@ -21,5 +21,6 @@ class LeaseLock {
 };
 
 std::unique_ptr<LeaseLock> file_lock(const Database& records, const std::string& name);
+std::unique_ptr<LeaseLock> advisory_lock(Database& records, const std::string& name);
 
 }  // namespace berth

@@ -134,8 +134,8 @@ class Recorder {
       return;
     }
     records_.run(
-        "UPDATE watches SET last_look = ?1, looks = looks + 1, longest_gap = max(longest_gap, ?1 - "
-        "last_look) "
+        "UPDATE watches SET last_look = ?1, looks = looks + 1, "
+        "longest_gap = CASE WHEN ?1 - last_look > longest_gap THEN ?1 - last_look ELSE longest_gap END "
         "WHERE cluster = ?2 AND last_look = ?3",
         {now_, cluster_, or_null(previous_)});
   }

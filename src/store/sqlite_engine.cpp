@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
+#include <mutex>
 #include <utility>
 
 #include "store/engine.h"
@@ -53,8 +55,10 @@ void create_file(const std::filesystem::path& path) {
   if (failure) throw StorageError(path.parent_path().string(), failure.message());
   // The records may hold VMs' definitions, so they are not for every user to read.
   constexpr mode_t kMode = 0660;
-  // Unlike open, it leaves no descriptor whose closing would drop another thread's locks on the file.
-  mknod(path.c_str(), S_IFREG | kMode, 0);
+  // Closing a file drops the whole process's locks on it, so no other thread may have opened it by then.
+  static std::mutex mutex;
+  const std::scoped_lock alone(mutex);
+  if (const int file = open(path.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, kMode); file >= 0) close(file);
 }
 
 class SqliteEngine : public Engine {
@@ -66,7 +70,8 @@ class SqliteEngine : public Engine {
     handle_.reset(handle);
     if (status != SQLITE_OK) fail();
     sqlite3_busy_handler(handle, wait_for_lock, nullptr);
-    run_script("PRAGMA synchronous = FULL");
+    // With less, a power cut could bring back the journal of a committed transaction, and undo it.
+    run_script("PRAGMA synchronous = EXTRA");
   }
 
   std::string name() const override { return path_; }

@@ -10,7 +10,7 @@
 #include "simulate/simulated_cluster.h"
 #include "store/recollection.h"
 #include "support/small_fleet.h"
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth {
 namespace {
@@ -134,7 +134,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   TempDir dir;
   Snapshot start_state{.cluster = "lab", .created = kDay};
   std::shared_ptr<SimulatedCluster> simulated;
-  LiveCluster live{.name = "lab", .records = std::make_shared<Database>(dir.path() / "state" / "berth.db")};
+  LiveCluster live{.name = "lab", .records = std::make_shared<Database>(test_place(dir))};
   std::function<void(PlanRun&)> meanwhile;
   std::optional<RemoteError::Kind> start_error;
   std::set<std::string> measured;        // The VMs that have a CPU reading.
@@ -400,6 +400,12 @@ TEST_F(Apply, ClosingAHostLeavesAWaitingPlanAlone) {
   };
   EXPECT_EQ(apply(drain, {}, {.waits_out_blackouts = true}).run.count(kSucceeded), 3);
   EXPECT_THAT(states_of(past_runs(*live.records, "lab", {.subject = "h1"}).at(0)), ElementsAre(kSucceeded));
+}
+
+TEST_F(Apply, AHostIsNotClosedUnlessThatCanBeJournalled) {
+  live.records->run("ALTER TABLE plans RENAME TO elsewhere");
+  EXPECT_THROW(close_host(live, "h1"), StorageError);
+  EXPECT_EQ(recollected().hosts[HostId(1)].state, HostState::kOn);
 }
 
 TEST_F(Apply, APlanThatReplacesAnotherSaysSo) {

@@ -7,6 +7,7 @@
 #include "formats/trace_reader.h"
 #include "formats/trace_writer.h"
 #include "store/recollection.h"
+#include "store/retention.h"
 #include "support/input_errors.h"
 #include "support/watched_cluster.h"
 
@@ -129,6 +130,26 @@ class Export : public WatchedCluster {
   std::string reason;
   std::int64_t actions = 0;
 };
+
+TEST_F(Export, StartsWherePruningEndedAndHasAllThatCameAfter) {
+  add("db", 0);
+  add("early", 0);
+  add("late", 1);
+  look_at(0);
+  remove("early");
+  vm("db").host = HostId(1);
+  look_at(30);
+  look_at(60);
+  remove("late");
+  look_at(90);
+  const Trace whole = trace_at(120, {.from = minute(60)});
+  prune_history(records, "lab", minute(60));
+  EXPECT_EQ(read_sightings(records, "lab").vms.size(), 2);
+  const Trace pruned = trace_at(120);
+  EXPECT_EQ(pruned.begin, minute(60));
+  EXPECT_FALSE(pruned.survivors_only);
+  EXPECT_EQ(lives(pruned), lives(whole));
+}
 
 TEST_F(Export, StartsWithTheSightingsAndHasTheVmsThatAreGone) {
   add("db", 0).tenant = "shop";

@@ -4,7 +4,7 @@
 
 #include "store/action_log.h"
 #include "support/small_fleet.h"
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth {
 namespace {
@@ -124,7 +124,7 @@ class Guard : public testing::Test {
   TempDir folder;
   std::shared_ptr<OneVmCluster> fake = std::make_shared<OneVmCluster>();
   LiveCluster live{.name = "lab",
-                   .records = std::make_shared<Database>(folder / "berth.db"),
+                   .records = std::make_shared<Database>(test_place(folder)),
                    .cluster = {.inventory = fake, .power = fake, .recovery = fake}};
 };
 

@@ -1,8 +1,11 @@
 #include <random>
 
+#include "config/state_config.h"
+#include "config/toml_document.h"
 #include "formats/values.h"
 #include "support/input_errors.h"
 #include "support/lab_config.h"
+#include "support/temp_dir.h"
 
 namespace berth {
 namespace {
@@ -55,6 +58,24 @@ std::string repeated(const std::string& text, int count) {
   std::string all;
   for (int made = 0; made < count; ++made) all += text;
   return all;
+}
+
+TEST(Config, TakesTheDatabasesAddressOnlyAsASecret) {
+  const TempDir dir;
+  const auto read = [&](const std::string& text) {
+    const JsonDocument document = read_toml(dir.write("berth.toml", text));
+    return read_state_place(JsonValue(document), {dir.path()});
+  };
+  dir.write("url", "host=/none dbname=berth\n");
+  EXPECT_EQ(read("database.url_file = 'url'").postgres, "host=/none dbname=berth");
+  EXPECT_EQ(read("state = 'a.db'"), StatePlace{.file = dir / "a.db"});
+  const auto refuses = [&](const char* text, const char* why) {
+    EXPECT_THAT([&] { read(text); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(why)));
+  };
+  refuses("state = 'a.db'\ndatabase.url_file = 'url'", "not both");
+  refuses("database.url = 'host=/none'", "may hold a password");
+  refuses("[database]", "needs url_file or url_env");
+  refuses("database = 'host=/none'", "expected");
 }
 
 TEST(Config, FillsTheSettings) {

@@ -2,14 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth {
 namespace {
 
 TEST(PowerReadings, KeepsARarePeakThroughManyQuietReadingsUntilItExpires) {
   const TempDir folder;
-  Database records(folder / "berth.db");
+  Database records(test_place(folder));
   records.transaction([&] {
     save_power_readings(records, "lab", {{"a", {0.9, 400}}, {"b", {0.1, 90}}}, 0);
     for (int hour = 1; hour <= 40; ++hour)

@@ -9,7 +9,7 @@
 
 #include "store/sightings.h"
 #include "support/small_fleet.h"
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth {
 
@@ -40,7 +40,7 @@ class WatchedCluster : public testing::Test {
   }
 
   TempDir dir;
-  Database records{dir / "berth.db"};
+  Database records{test_place(dir)};
   Snapshot present{.cluster = "lab"};
 };
 

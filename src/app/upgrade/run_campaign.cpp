@@ -60,7 +60,7 @@ CampaignRunner::CampaignRunner(const Config& config, const UpgradeConfig& upgrad
       rollout_(read_rollout_config(config)),
       options_(std::move(options)),
       zone_(upgrade.windows.zone),
-      state_file_(std::filesystem::absolute(config.state.file)),
+      state_file_(config.state.postgres.empty() ? std::filesystem::absolute(config.state.file).string() : ""),
       agenda_(upgrade, rollout_, &live_, options_.moves.on_warning) {
   RolloutSettings& settings = rollout_.settings;
   settings.max_down = upgrade.settings.max_down;

@@ -1,0 +1,52 @@
+"""A real PostgreSQL server in a folder of its own. It needs root, and a network namespace of its own."""
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+PORT = 54329
+PASSWORD = "rig-password"
+
+
+class Postgres:
+    def __init__(self) -> None:
+        self.programs = max(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: int(path.parent.name))
+        self.folder = Path(tempfile.mkdtemp(prefix="berth-"))
+        shutil.chown(self.folder, "postgres")
+        self.data = self.folder / "data"
+        # Its order of text is not that of the bytes, as on most servers.
+        self.call("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", "--locale-provider=icu",
+                  "--icu-locale=en", "--auth-local=peer", "--auth-host=scram-sha-256", self.data)
+        with (self.data / "postgresql.conf").open("a") as settings:
+            settings.write(f"port = {PORT}\nlisten_addresses = '127.0.0.1'\n"
+                           f"unix_socket_directories = '{self.folder}'\n")
+        self.start()
+        self.query(f"CREATE ROLE berth LOGIN PASSWORD '{PASSWORD}'")
+
+    def call(self, program: str, *words: str | Path) -> str:
+        result = subprocess.run([self.programs / program, *words], user="postgres", cwd=self.folder,
+                                capture_output=True, text=True, timeout=90, check=False)
+        if result.returncode != 0:
+            raise AssertionError(f"{program} failed: {result.stdout}{result.stderr}")
+        return result.stdout
+
+    def start(self) -> None:
+        self.call("pg_ctl", "start", "-D", self.data, "--log", self.folder / "server.log")
+
+    def crash(self) -> None:
+        """With no checkpoint, so that the next start has only the write-ahead log to go by."""
+        if (self.data / "postmaster.pid").exists():
+            self.call("pg_ctl", "stop", "-D", self.data, "--mode=immediate")
+
+    def remove(self) -> None:
+        self.crash()
+        shutil.rmtree(self.folder)
+
+    def query(self, sql: str, database: str = "postgres") -> list[str]:
+        return self.call("psql", "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", f"--port={PORT}",
+                         f"--host={self.folder}", "--command", sql, database).splitlines()
+
+    def create(self, database: str) -> str:
+        """Returns its address, for a role that owns it and has no other rights."""
+        self.query(f"CREATE DATABASE {database} OWNER berth")
+        return f"host=127.0.0.1 port={PORT} user=berth password={PASSWORD} dbname={database}"
