@@ -23,12 +23,17 @@ IdType find(const std::map<std::string, IdType>& ids, const std::string& name) {
 }  // namespace
 
 SimulatedCluster::SimulatedCluster(Snapshot start)
-    : known_(std::move(start)),
-      fleet_(known_),
-      platform_(fleet_, {}, [this](const Event& event) { observe(event); }),
-      now_(known_.created.value_or(0)) {
+    : known_(std::move(start)), fleet_(known_), now_(known_.created.value_or(0)) {
   for (const HostId host : fleet_.hosts()) hosts_.emplace(fleet_.spec(host).name, host);
-  for (const VmId vm : fleet_.vms()) vms_.emplace(fleet_.spec(vm).name, vm);
+  start_afresh();
+}
+
+void SimulatedCluster::start_afresh() {
+  platform_ = std::make_unique<SimulatedPlatform>(fleet_, MigrationSettings(),
+                                                  [this](const Event& event) { observe(event); });
+  for (const VmId vm : fleet_.vms()) vms_[fleet_.spec(vm).name] = vm;
+  deleted_.clear();
+  commands_ = 0;
 }
 
 Cluster SimulatedCluster::parts() {
@@ -38,36 +43,96 @@ Cluster SimulatedCluster::parts() {
 
 void SimulatedCluster::observe(const Event& event) {
   fleet_.apply(event);
-  if (event.type == EventType::kMigrateEnd) known_.vms[event.vm].host = event.host;
+  if (event.type == EventType::kMigrateEnd || event.type == EventType::kPlace)
+    known_.vms[event.vm].host = event.host;
+  if (event.type == EventType::kBooted && closed_.contains(event.host))
+    fleet_.apply({now_, EventType::kClose, {}, event.host});
+}
+
+void SimulatedCluster::repair_host(HostId host) {
+  platform_->host_is_repaired(host, now_);
+  if (fleet_.state(host) == HostState::kOff) platform_->switch_on(host, now_);
+}
+
+void SimulatedCluster::move_by_hand(VmId vm, HostId to) {
+  observe({now_, EventType::kMigrateStart, vm, to});
+  observe({now_, EventType::kMigrateEnd, vm, to});
+}
+
+VmId SimulatedCluster::create_vm(SnapshotVm vm) {
+  vm.host = HostId(0);  // Every known VM has one.
+  vms_[vm.spec.name] = fleet_.add_vm(vm.spec);
+  return known_.vms.add(std::move(vm));
+}
+
+void SimulatedCluster::place(VmId vm, HostId host) { observe({now_, EventType::kPlace, vm, host}); }
+
+SnapshotVm SimulatedCluster::delete_vm(VmId vm) {
+  if (fleet_.host_of(vm) || fleet_.is_waiting(vm)) platform_->vm_stops(vm, EventType::kExit, now_);
+  vms_.erase(fleet_.spec(vm).name);
+  last_started_.erase(fleet_.spec(vm).name);
+  deleted_.insert(vm);
+  return known_.vms[vm];
+}
+
+VmId SimulatedCluster::vm_named(const std::string& name) const { return find(vms_, name); }
+
+HostId SimulatedCluster::host_named(const std::string& name) const { return find(hosts_, name); }
+
+void SimulatedCluster::tidy() {
+  if (deleted_.size() + commands_ < vms_.size()) return;
+  if (platform_->next_completion() != kNever || !fleet_.waiting().empty() || !stops_due_.empty() ||
+      !cold_moves_.empty() || !deaf_.empty())
+    return;
+  known_ = present();
+  fleet_ = Fleet(known_);
+  start_afresh();
 }
 
 void SimulatedCluster::advance(Millis duration) {
   const Millis end = now_ + duration;
-  while (platform_.next_completion() <= end) {
-    now_ = platform_.next_completion();
-    platform_.complete_due(now_);
+  while (platform_->next_completion() <= end) {
+    now_ = platform_->next_completion();
+    platform_->complete_due(now_);
   }
   now_ = end;
-  platform_.take_reports();
+  platform_->take_reports();
   finish_guest_work();
+}
+
+Snapshot SimulatedCluster::present() const {
+  Snapshot snapshot{.cluster = known_.cluster,
+                    .created = now_,
+                    .memory_margin = known_.memory_margin,
+                    .hosts = known_.hosts,
+                    .rules = known_.rules};
+  for (const HostId host : fleet_.hosts()) snapshot.hosts[host].state = fleet_.state(host);
+  IdVector<VmId, VmId> new_ids(fleet_.vm_count());
+  snapshot.vms.reserve(vms_.size());
+  for (const VmId vm : fleet_.vms()) {
+    if (!fleet_.host_of(vm) && deleted_.contains(vm)) continue;
+    new_ids[vm] = snapshot.vms.add(known_.vms[vm]);
+    snapshot.vms.back().moving = fleet_.migrating(vm) || cold_moves_.contains(vm);
+  }
+  for (Rule& rule : snapshot.rules) {
+    for (VmId& member : rule.vms) member = new_ids[member];
+    std::erase(rule.vms, VmId());
+  }
+  return snapshot;
 }
 
 // As on a real platform, a host that is between states just does not answer.
 Snapshot SimulatedCluster::snapshot(Look /*look*/, std::vector<std::string>& /*warnings*/) {
-  Snapshot snapshot = known_;
-  snapshot.created = now_;
-  for (const HostId host : fleet_.hosts()) {
-    const HostState state = fleet_.state(host);
-    snapshot.hosts[host].state = is_up(state) || state == HostState::kOff ? state : HostState::kFailed;
+  Snapshot snapshot = present();
+  for (SnapshotHost& host : snapshot.hosts) {
+    if (!is_up(host.state) && host.state != HostState::kOff) host.state = HostState::kFailed;
   }
-  for (const VmId vm : fleet_.vms())
-    snapshot.vms[vm].moving = fleet_.migrating(vm) || cold_moves_.contains(vm);
   return snapshot;
 }
 
 void SimulatedCluster::command(const Action& action) {
   if (const auto fault = action_fault(fleet_, action)) refuse(*fault);
-  platform_.carry_out({PlatformCommand::Type::kStart, ActionId(commands_++), action}, now_);
+  platform_->carry_out({PlatformCommand::Type::kStart, ActionId(commands_++), action}, now_);
 }
 
 std::string SimulatedCluster::start(const Move& move) {
@@ -76,13 +141,14 @@ std::string SimulatedCluster::start(const Move& move) {
            .from = find(hosts_, move.from),
            .host = find(hosts_, move.to),
            .platform_chooses = move.platform_chooses});
-  last_started_[vm] = now_;
+  last_started_[move.vm] = now_;
   return std::to_string(commands_);
 }
 
 MoveStatus SimulatedCluster::poll(const Move& move) {
+  if (!vms_.contains(move.vm)) return {.stage = MoveStatus::Stage::kFailed, .detail = "the VM was deleted"};
   const VmId vm = find(vms_, move.vm);
-  const auto started = last_started_.find(vm);
+  const auto started = last_started_.find(move.vm);
   if (started == last_started_.end() || started->second < move.asked_at)
     return {.stage = MoveStatus::Stage::kNeverStarted};
   if (fleet_.migrating(vm)) return {};
@@ -93,7 +159,7 @@ MoveStatus SimulatedCluster::poll(const Move& move) {
 
 bool SimulatedCluster::abort(const Move& move) {
   const VmId vm = find(vms_, move.vm);
-  return !fleet_.migrating(vm) || platform_.abort_move(vm, now_);
+  return !fleet_.migrating(vm) || platform_->abort_move(vm, now_);
 }
 
 void SimulatedCluster::close(const std::string& host) {
@@ -105,8 +171,9 @@ void SimulatedCluster::close(const std::string& host) {
 
 void SimulatedCluster::open(const std::string& host) {
   const HostId id = find(hosts_, host);
+  const bool closed_here = closed_.erase(id) > 0;
   if (fleet_.state(id) != HostState::kMaintenance) return;
-  if (closed_.erase(id) == 0) refuse(host + " was closed by someone else");
+  if (!closed_here) refuse(host + " was closed by someone else");
   fleet_.apply({now_, EventType::kBooted, {}, id});
 }
 
@@ -200,11 +267,13 @@ void SimulatedCluster::finish_guest_work() {
 
 // No event stops or starts a VM, so the fleet is made anew from what is known.
 void SimulatedCluster::rebuild_fleet() {
-  Snapshot present = known_;
-  for (const HostId host : fleet_.hosts()) present.hosts[host].state = fleet_.state(host);
-  Fleet fleet(present);
+  Snapshot all = known_;
+  for (const HostId host : fleet_.hosts()) all.hosts[host].state = fleet_.state(host);
+  Fleet fleet(all);
   for (const VmId vm : fleet_.vms()) {
-    if (!fleet_.host_of(vm)) fleet.apply({now_, EventType::kCrash, vm, fleet.host_of(vm)});
+    if (!fleet_.host_of(vm))
+      fleet.apply(
+          {now_, deleted_.contains(vm) ? EventType::kExit : EventType::kCrash, vm, fleet.host_of(vm)});
     if (fleet_.migrating(vm)) fleet.apply({now_, EventType::kMigrateStart, vm, fleet_.target_of(vm)});
   }
   fleet_ = std::move(fleet);

@@ -31,9 +31,25 @@ class SimulatedCluster : public Inventory,
   const Fleet& fleet() const { return fleet_; }
 
   // What can happen behind Berth's back.
-  void fail_host(HostId host) { platform_.host_fails(host, now_); }
-  void break_move(VmId vm) { platform_.abort_move(vm, now_); }
+  void fail_host(HostId host) { platform_->host_fails(host, now_); }
+  void repair_host(HostId host);  // It boots.
+  void set_degraded(HostId host, std::string fault) { known_.hosts[host].degraded = std::move(fault); }
+  void break_move(VmId vm) { platform_->abort_move(vm, now_); }
   void ignore_shutdowns(VmId vm) { deaf_.insert(vm); }
+  // At once, and whatever the rules say.
+  void move_by_hand(VmId vm, HostId to);
+  // It must be placed or deleted before anything else is asked.
+  VmId create_vm(SnapshotVm vm);
+  // For a new VM, or one that went down with its host.
+  void place(VmId vm, HostId host);
+  // Returns it as it last was.
+  SnapshotVm delete_vm(VmId vm);
+  VmId vm_named(const std::string& name) const;
+  HostId host_named(const std::string& name) const;
+
+  // Frees what deleted VMs and finished commands hold, once that is worth it and nothing is under way.
+  // VMs may then have other ids.
+  void tidy();
 
   Snapshot snapshot(Look look, std::vector<std::string>& warnings) override;
   std::vector<Diagnosis> diagnose() override {
@@ -66,6 +82,8 @@ class SimulatedCluster : public Inventory,
 
   VmId resting_on(const std::string& vm, const std::string& host) const;
   void check_target(VmId vm, const std::string& to) const;
+  Snapshot present() const;
+  void start_afresh();
   void finish_guest_work();
   void rebuild_fleet();
   void observe(const Event& event);
@@ -73,11 +91,12 @@ class SimulatedCluster : public Inventory,
 
   Snapshot known_;  // Each VM is on its last host, also after a crash.
   Fleet fleet_;
-  SimulatedPlatform platform_;
+  std::unique_ptr<SimulatedPlatform> platform_;
   Millis now_;
   std::map<std::string, HostId> hosts_;
   std::map<std::string, VmId> vms_;
-  std::map<VmId, Millis> last_started_;
+  std::map<std::string, Millis> last_started_;
+  std::set<VmId> deleted_;
   std::set<HostId> closed_;
   std::set<VmId> deaf_;
   std::map<VmId, Millis> stops_due_;

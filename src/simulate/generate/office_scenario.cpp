@@ -2,13 +2,12 @@
 // The paper gives the number of hosts; every other figure is ours.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <span>
 
 #include "formats/profile_columns.h"
 #include "formats/profile_pool.h"
+#include "simulate/generate/day_shapes.h"
 #include "simulate/generate/draws.h"
 #include "simulate/generate/each_scenario.h"
 #include "simulate/generate/sampled_trace.h"
@@ -21,34 +20,9 @@ constexpr Mebibytes kMemoryPerCpu = 2 * kGib;
 constexpr std::size_t kVmsPerNightWorker = 11;
 constexpr std::array kImportances{0.2, 0.5, 0.9};
 constexpr std::array kImportanceWeights{0.3, 0.5, 0.2};
+constexpr double kWeekendActivity = 0.1;
 constexpr double kSpikesPerVmDay = 0.3;
 constexpr std::size_t kLongestSpikeSteps = 5;
-
-// How busy a VM is at an hour, from 0 to 1. Straight lines join the points.
-struct DayPoint {
-  double hour;
-  double activity;
-};
-using DayShape = std::span<const DayPoint>;
-
-constexpr auto kOfficeDay = std::to_array<DayPoint>({{0, 0},
-                                                     {7, 0},
-                                                     {9.5, 1},
-                                                     {11.5, 1},
-                                                     {12.5, 0.6},
-                                                     {13.75, 0.95},
-                                                     {16.5, 0.95},
-                                                     {19, 0.15},
-                                                     {21.5, 0},
-                                                     {24, 0}});
-constexpr auto kNightShift = std::to_array<DayPoint>({{0, 1}, {4, 1}, {5, 0}, {22, 0}, {23, 1}, {24, 1}});
-constexpr double kWeekendActivity = 0.1;
-
-double activity_at(DayShape shape, double hour) {
-  const auto after = std::ranges::upper_bound(shape, hour, {}, &DayPoint::hour);
-  const DayPoint& before = *std::prev(after);
-  return std::lerp(before.activity, after->activity, (hour - before.hour) / (after->hour - before.hour));
-}
 
 HostSpec office_host(std::size_t index) {
   return {.name = fmt::format("host-{}", index + 1),
