@@ -11,15 +11,14 @@ void prune_sightings(Database& records, const std::string& cluster, Millis befor
   if (!latest) return;
   // Open sightings are dated by the latest snapshot, so that stays.
   const Millis cut = std::min(before, *latest);
-  for (const char* sql :
-       {"DELETE FROM watches WHERE cluster = ?1 AND last_look < ?2",
-        "UPDATE watches SET first_look = ?2 WHERE cluster = ?1 AND first_look < ?2",
-        "DELETE FROM host_sightings WHERE cluster = ?1 AND seen_until < ?2",
-        "DELETE FROM vm_sightings WHERE cluster = ?1 AND seen_until < ?2",
-        // Without the rows before it, a VM would seem to have been absent from the previous snapshot.
-        "UPDATE vm_sightings SET previous_look = NULL "
-        "WHERE cluster = ?1 AND seen_first < ?2 AND previous_look IS NOT NULL"})
-    records.run(sql, {cluster, cut});
+  const auto run = [&](const char* sql) { records.run(sql, {cluster, cut}); };
+  run("DELETE FROM watches WHERE cluster = ?1 AND last_look < ?2");
+  run("UPDATE watches SET first_look = ?2 WHERE cluster = ?1 AND first_look < ?2");
+  run("DELETE FROM host_sightings WHERE cluster = ?1 AND seen_until < ?2");
+  run("DELETE FROM vm_sightings WHERE cluster = ?1 AND seen_until < ?2");
+  // Without the rows before it, a VM would seem to have been absent from the previous snapshot.
+  run("UPDATE vm_sightings SET previous_look = NULL "
+      "WHERE cluster = ?1 AND seen_first < ?2 AND previous_look IS NOT NULL");
 }
 
 void prune_actions(Database& records, const std::string& cluster, Millis before) {

@@ -14,7 +14,7 @@
 #include "store/upgrade_journal.h"
 #include "support/sanitized.h"
 #include "support/small_fleet.h"
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth {
 namespace {
@@ -755,7 +755,7 @@ TEST(UpgradeJournal, KeepsProgressAndDurations) {
   World world;
   world.meddle = [](World::Job& job) { job.end.status = job.request.host == "h2" ? 1 : 0; };
   world.run();
-  Database records(world.dir / "berth.db");
+  Database records(test_place(world.dir));
   Lease lease(records, "lab");
   for (const VisitRecord& visit : world.saved.visits) UpgradeJournal(lease).save(world.saved.state, &visit);
 
