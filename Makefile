@@ -24,6 +24,7 @@ test:
 test-live:
 	@scripts/install-packages live
 	@scripts/install-programs kubernetes >/dev/null
+	@scripts/install-programs playwright >/dev/null
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
 	cmake --build --preset release --parallel $(JOBS) --target berth store_tests app_tests adapter_probe openstack_probe
 	tests/live/run $(SUITES)

@@ -66,12 +66,12 @@ function options(unit: Unit): ChartOptions<'bar'> {
   };
 }
 
-export function drawBarChart(frame: HTMLElement, spec: BarChartSpec): void {
+export function drawBarChart(frame: HTMLElement, spec: BarChartSpec): () => void {
   const bars = spec.series.filter(hasValues).length;
   if (bars > 0) {
     frame.style.height = `${spec.groups.length * (bars * BAR_PIXELS + GROUP_GAP_PIXELS) + AXIS_PIXELS}px`;
   }
-  mountChart(frame, spec, (canvas, shown) => {
+  return mountChart(frame, spec, (canvas, shown) => {
     const datasets = shown.map(series => ({
                                  label: series.label,
                                  data: series.values,

@@ -51,16 +51,19 @@ function applyTheme(): void {
   });
 }
 
-/** Fills `frame` with what `draw` makes, and draws it afresh when the theme or the legend changes. */
+/**
+ * Fills `frame` with what `draw` makes, and draws it afresh when the theme or the legend changes.
+ * Returns what releases the chart, for a page that outlives it.
+ */
 export function mountChart(
     frame: HTMLElement, spec: ChartSpec, draw: (canvas: HTMLCanvasElement, shown: Series[]) => {
       destroy(): void
-    }): void {
+    }): () => void {
   const known = spec.series.filter(hasValues);
+  frame.classList.toggle('empty', known.length === 0);
   if (known.length === 0) {
-    frame.classList.add('empty');
     frame.replaceChildren(spec.emptyText);
-    return;
+    return () => frame.replaceChildren();
   }
   const canvas = element('canvas', '');
   frame.replaceChildren(canvas);
@@ -71,6 +74,9 @@ export function mountChart(
     chart = draw(canvas, known.filter(series => spec.legend.shows(series.label)));
   };
   redraw();
-  onThemeChange(redraw);
-  spec.legend.onChange(redraw);
+  const stops = [onThemeChange(redraw), spec.legend.onChange(redraw)];
+  return () => {
+    for (const stop of stops) stop();
+    chart?.destroy();
+  };
 }

@@ -18,7 +18,7 @@ export function swatch(style: SeriesStyle): HTMLElement {
 
 export class Legend {
   private readonly hidden: Set<string>;
-  private readonly listeners: Array<() => void> = [];
+  private readonly listeners = new Set<() => void>();
   private highlighted: string|null = null;
 
   constructor(container: HTMLElement, entries: LegendEntry[], hiddenAtFirst: string[] = []) {
@@ -37,8 +37,10 @@ export class Legend {
     return themeColour(entry.style.colour, faded ? opacity * FADED_OPACITY : opacity);
   }
 
-  onChange(listener: () => void): void {
-    this.listeners.push(listener);
+  /** Returns what stops the listening. */
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
   }
 
   private button({label, style}: LegendEntry): HTMLButtonElement {

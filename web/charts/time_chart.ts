@@ -86,8 +86,8 @@ function options({span, unit, fromZero}: TimeChartSpec): ChartOptions<'line'> {
   };
 }
 
-export function drawTimeChart(frame: HTMLElement, spec: TimeChartSpec): void {
-  mountChart(frame, spec, (canvas, shown) => {
+export function drawTimeChart(frame: HTMLElement, spec: TimeChartSpec): () => void {
+  return mountChart(frame, spec, (canvas, shown) => {
     const datasets = shown.map(series => dataset(series, spec.times, spec.legend));
     return new Chart(canvas, {type: 'line', data: {datasets}, options: options(spec)});
   });

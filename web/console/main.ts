@@ -1,3 +1,41 @@
+// The console of `berth serve`. docs/console.md says how it is put together.
+
+import {shadeBands} from '../charts/bands';
 import {element} from '../lib/dom';
 
-document.body.append(element('h1', '', 'Berth'));
+import {startPolling, whileWatching} from './api/watch';
+import {readAddress} from './core/address';
+import {drawWith, redraw} from './core/redraw';
+import {applyTheme} from './core/theme';
+import {patch} from './core/view';
+import {keepingFocus, onKey} from './frame/focus';
+import {frame} from './frame/frame';
+import {takeTokenFromAddress} from './frame/session';
+
+function followAddress(): void {
+  takeTokenFromAddress();
+  readAddress();
+  redraw();
+}
+
+const root = element('div', 'console');
+const topWatcher = new ResizeObserver(
+    ([entry]) => document.documentElement.style.setProperty('--top', `${entry?.contentRect.height}px`));
+let top: Element|null = null;
+
+function draw(): void {
+  whileWatching(() => keepingFocus(() => patch(root, frame())));
+  if (top?.isConnected) return;
+  topWatcher.disconnect();
+  top = root.querySelector('.top');
+  if (top) topWatcher.observe(top);
+}
+
+document.body.append(root);
+applyTheme();
+shadeBands();
+followAddress();
+addEventListener('hashchange', followAddress);
+addEventListener('keydown', onKey);
+drawWith(draw);
+startPolling();

@@ -1,5 +1,6 @@
 // Draws the charts of the page that src/report/forecast/forecast_html.cpp writes.
 
+import {shadeBands} from '../charts/bands';
 import {hasValues, Values} from '../charts/chart';
 import {Legend} from '../charts/legend';
 import {drawTimeChart} from '../charts/time_chart';
@@ -7,7 +8,6 @@ import {byId, pageData} from '../lib/dom';
 import {seriesStyle} from '../lib/theme';
 import {Unit} from '../lib/units';
 
-import {shadeBands} from './bands';
 import {ForecastPage, Point, Sample} from './data';
 
 type Moment = {

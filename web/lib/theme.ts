@@ -26,6 +26,9 @@ export function themeColour(property: string, opacity = 1): string {
   return colour + Math.round(opacity * 255).toString(16).padStart(2, '0');
 }
 
-export function onThemeChange(listener: () => void): void {
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', listener);
+/** Returns what stops the listening. */
+export function onThemeChange(listener: () => void): () => void {
+  const dark = matchMedia('(prefers-color-scheme: dark)');
+  dark.addEventListener('change', listener);
+  return () => dark.removeEventListener('change', listener);
 }
