@@ -31,6 +31,8 @@ struct Shift {
   // Replaces the alerts that this duty raised before.
   std::function<void(std::vector<Alert>)> raise;
   std::function<void(const std::string&)> log;
+  // Whether that reason is a shutdown or a lost lock. A duty then leaves what is under way to the next owner.
+  std::function<bool()> must_leave = [] { return false; };
 };
 
 struct ClusterShift : Shift {
