@@ -27,6 +27,7 @@ Command power_command();
 Command scale_command();
 Command simulate_command();
 Command snapshot_command();
+Command token_command();
 Command tune_command();
 Command upgrade_command();
 

@@ -118,6 +118,8 @@ CREATE TABLE alerts (
   since BIGINT NOT NULL, PRIMARY KEY (cluster, kind, subject));
 CREATE TABLE notices (
   scope TEXT NOT NULL, name TEXT NOT NULL, text TEXT NOT NULL, posted BIGINT NOT NULL, PRIMARY KEY (scope, name));
+CREATE TABLE tokens (
+  name TEXT PRIMARY KEY, role TEXT NOT NULL, hash TEXT NOT NULL, created BIGINT NOT NULL, created_by TEXT NOT NULL);
 CREATE TABLE pauses (since BIGINT NOT NULL, who TEXT NOT NULL, reason TEXT NOT NULL);
 CREATE TABLE replicas (replica TEXT PRIMARY KEY, url TEXT NOT NULL, seen BIGINT NOT NULL);
 )";

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/inquiry_options.h"
+#include "config/location.h"
+#include "config/state_config.h"
+#include "config/toml_document.h"
+#include "formats/values.h"
+#include "io/clock.h"
+#include "report/table.h"
+#include "store/lease.h"
+#include "store/tokens.h"
+
+namespace berth {
+namespace {
+
+StatePlace state_place(const Arguments& args) {
+  const auto path = find_config(config_path(args));
+  if (!path)
+    throw InputError(
+        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; name one with --config");
+  const JsonDocument document = read_toml(*path);
+  return read_state_place(JsonValue(document), {std::filesystem::absolute(*path).parent_path()});
+}
+
+ExitStatus create(const Arguments& args, Console& console) {
+  const std::string& name = args.required("NAME");
+  const std::string role = args.choice("--role", {"viewer", "operator"}).value_or("viewer");
+  Database records(state_place(args));
+  const std::string secret = serve::create_token(
+      records, name, role == "viewer" ? serve::TokenRole::kViewer : serve::TokenRole::kOperator,
+      operator_name(), wall_clock());
+  if (args.has("--json")) {
+    console.out << fmt::format("{{\"version\": 1, \"name\": {}, \"role\": \"{}\", \"token\": \"{}\"}}\n",
+                               json_quoted(name), role, secret);
+  } else {
+    console.out << secret << '\n';
+    console.err << "Keep it now. Berth stores only its hash, and cannot show it again.\n";
+  }
+  return ExitStatus::kDone;
+}
+
+ExitStatus list(const Arguments& args, Console& console) {
+  Database records(state_place(args));
+  Table table{
+      .columns = {
+          {"Name", Align::kLeft}, {"Role", Align::kLeft}, {"Created", Align::kLeft}, {"By", Align::kLeft}}};
+  std::vector<std::string> objects;
+  for (const serve::TokenRecord& token : serve::stored_tokens(records)) {
+    const std::string role(serve::kTokenRoleNames.at(static_cast<std::size_t>(token.role)));
+    const std::string created = iso_time_text(token.created / kSecond * kSecond);
+    table.rows.push_back({{token.name, role, created, token.created_by}});
+    objects.push_back(fmt::format(R"({{"name": {}, "role": "{}", "created": "{}", "created_by": {}}})",
+                                  json_quoted(token.name), role, created, json_quoted(token.created_by)));
+  }
+  if (args.has("--json")) {
+    console.out << fmt::format("{{\"version\": 1, \"tokens\": [{}]}}\n", fmt::join(objects, ", "));
+  } else {
+    console.out << (objects.empty() ? "There are no tokens. Make one with 'berth token create'.\n"
+                                    : table_text(table));
+  }
+  return ExitStatus::kDone;
+}
+
+ExitStatus revoke(const Arguments& args, Console& console) {
+  const std::string& name = args.required("NAME");
+  Database records(state_place(args));
+  serve::revoke_token(records, name, operator_name(), wall_clock());
+  console.out << (args.has("--json")
+                      ? fmt::format("{{\"version\": 1, \"name\": {}, \"revoked\": true}}\n",
+                                    json_quoted(name))
+                      : paragraph(name + " is revoked. A running service refuses it within a few seconds."));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command token_command() {
+  const Positional name{.name = "NAME", .help = "What the audit trail calls its holder", .required = true};
+  const Option role{.name = "--role",
+                    .value = "ROLE",
+                    .help = "viewer, who may read, or operator, who may also change things",
+                    .required = true};
+  return {.name = "token",
+          .summary = "Make, list and revoke the tokens that 'berth serve' accepts",
+          .footer = "Examples:\n  berth token create alice --role operator\n  berth token revoke alice",
+          .subcommands = {{.name = "create",
+                           .summary = "Make a token, and print it once",
+                           .positionals = {name},
+                           .options = {role, config_option(), json_option()},
+                           .run = create},
+                          {.name = "list",
+                           .summary = "List the tokens, without their secrets",
+                           .options = {config_option(), json_option()},
+                           .run = list},
+                          {.name = "revoke",
+                           .summary = "End a token",
+                           .positionals = {name},
+                           .options = {config_option(), json_option()},
+                           .run = revoke}}};
+}
+
+}  // namespace berth
