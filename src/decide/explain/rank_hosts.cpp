@@ -8,8 +8,8 @@
 #include "decide/explain/questions.h"
 #include "decide/explain/refusals.h"
 #include "decide/explain/wording.h"
-#include "decide/place/terms.h"
 #include "decide/plan/targets.h"
+#include "decide/plan/tenant_term.h"
 
 namespace berth {
 namespace {
@@ -21,13 +21,7 @@ ScoreTerm tenant_term(const Snapshot& snapshot, const std::string& tenant, Targe
   IdVector<HostId, Score> counts(snapshot.hosts.size());
   for (const SnapshotVm& vm : snapshot.vms)
     counts[vm.host] += vm.tenant == tenant && vm.spec.active() ? 1 : 0;
-  const auto crowding = [counts](const Candidate&, HostId host) {
-    return kFullCost - kFullCost / (counts[host] + 1);
-  };
-  // It has to outweigh the `berth` policy's liking for occupied hosts.
-  return {.name = "same tenant",
-          .weight = style == TargetStyle::kBerth ? 3 * kFitWeight : kFitWeight / 2,
-          .cost = crowding};
+  return tenant_term(style, [counts](HostId host) { return counts[host]; });
 }
 
 // Scores a VM as if it were on no host, so that its own host compares fairly with the others.

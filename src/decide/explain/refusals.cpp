@@ -163,12 +163,20 @@ std::string Survey::text() const {
 }
 
 Survey survey_hosts(const Draft& draft, VmId vm, Caution caution, RuleId to_mend) {
+  std::vector<HostId> others;
+  for (const HostId host : draft.fleet().hosts()) {
+    if (host != draft.fleet().host_of(vm)) others.push_back(host);
+  }
+  return survey_among(draft, vm, others, caution, to_mend);
+}
+
+Survey survey_among(const Draft& draft, VmId vm, std::span<const HostId> hosts, Caution caution,
+                    RuleId to_mend) {
   Survey survey{.remedy = "add a host"};
   const std::vector<VmId> party = with_companions(draft.fleet(), vm);
   std::map<std::pair<Misfit, std::string_view>, std::size_t> counts;
   std::optional<std::pair<std::pair<int, double>, Miss>> nearest;
-  for (const HostId host : draft.fleet().hosts()) {
-    if (host == draft.fleet().host_of(vm)) continue;
+  for (const HostId host : hosts) {
     const Miss miss = miss_on(draft, vm, party, host, caution, to_mend);
     if (miss.constraint == Misfit::kNone) {
       survey.fitting.push_back(host);
@@ -178,12 +186,12 @@ Survey survey_hosts(const Draft& draft, VmId vm, Caution caution, RuleId to_mend
     if (const auto how_hard = difficulty(draft, vm, miss); !nearest || how_hard < nearest->first)
       nearest = {how_hard, miss};
   }
-  for (const auto& [key, hosts] : counts) {
+  for (const auto& [key, count] : counts) {
     const auto& [constraint, detail] = key;
-    std::string text = fmt::format("{} {}", count_text(hosts, "host"), describe(constraint, hosts != 1));
+    std::string text = fmt::format("{} {}", count_text(count, "host"), describe(constraint, count != 1));
     if (!detail.empty()) text += fmt::format(" ({})", detail);
-    if (detail == kRefused) text = count_text(hosts, "host") + " lately refused it";
-    survey.ruled_out.push_back({constraint, std::string(detail), hosts, std::move(text)});
+    if (detail == kRefused) text = count_text(count, "host") + " lately refused it";
+    survey.ruled_out.push_back({constraint, std::string(detail), count, std::move(text)});
   }
   std::ranges::stable_sort(survey.ruled_out, std::greater(), &RuledOut::hosts);
   if (nearest) survey.remedy = remedy_for(draft, vm, nearest->second);

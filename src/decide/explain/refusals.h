@@ -30,6 +30,8 @@ struct Survey {
 
 // Looks at every host but the VM's own. With `to_mend`, a host that would not mend that rule is out.
 Survey survey_hosts(const Draft& draft, VmId vm, Caution caution, RuleId to_mend = {});
+Survey survey_among(const Draft& draft, VmId vm, std::span<const HostId> hosts, Caution caution,
+                    RuleId to_mend = {});
 
 // Why a finished plan leaves the VM where it is. Completes "the VM ...".
 Refusal why_it_stays(const Draft& draft, VmId vm, Caution caution, RuleId to_mend = {});

@@ -1,0 +1,107 @@
+#include "decide/reserve/newcomer_ranker.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "decide/pack/outlook.h"
+#include "decide/place/admission.h"
+#include "decide/place/terms.h"
+#include "decide/plan/targets.h"
+#include "decide/plan/tenant_term.h"
+
+namespace berth::serve {
+namespace {
+
+// A search scores this many of the fullest hosts, and goes on while the best of them is poor.
+constexpr std::size_t kCandidates = 32;
+constexpr Score kPoor = kFitWeight * kFullCost;
+// After this many it takes what it has, unless a soft rule is at stake.
+constexpr std::size_t kMostCandidates = 128;
+
+// Without weights, target_terms leaves out the `berth` policy's own terms. Hosts to drain are the caller's.
+PlanSettings without_packing(PlanSettings settings, const Snapshot& snapshot, const Fleet& fleet) {
+  settings.weights = {};
+  settings.drain.clear();
+  return with_outlook(std::move(settings), snapshot, fleet);
+}
+
+std::size_t hashed(const std::string& tenant) { return std::hash<std::string>()(tenant); }
+
+}  // namespace
+
+NewcomerRanker::NewcomerRanker(Fleet& fleet, const Snapshot& snapshot, const PlanSettings& settings)
+    : fleet_(fleet),
+      draft_(fleet, without_packing(settings, snapshot, fleet)),
+      scorer_(fleet, settings.weights, HostSearch::kIndex),
+      tenants_(fleet.host_count()),
+      placer_(fleet, terms(draft_.settings()), HostSearch::kIndex) {
+  for (const SnapshotVm& vm : snapshot.vms) {
+    if (vm.spec.active()) count_tenant(vm.tenant, vm.host, +1);
+  }
+}
+
+ScoreTable NewcomerRanker::terms(const PlanSettings& settings) {
+  const TargetStyle style = usual_style(settings);
+  ScoreTable table = target_terms(draft_, style);
+  table.push_back(tenant_term(style, [this](HostId host) {
+    return asking_tenant_ ? std::ranges::count(tenants_[host], *asking_tenant_) : 0;
+  }));
+  if (style != TargetStyle::kBerth) return table;
+
+  const PackOutlook& outlook = *settings.outlook;
+  scorer_.set_room(outlook.room);
+  scorer_.set_slack(outlook.slack);
+  for (const VmId vm : outlook.lasting.ids()) scorer_.set_lasting(vm, outlook.lasting[vm]);
+  const double scale = static_cast<double>(kFitWeight * kFullCost) / std::max(scorer_.total_weight(), 1.0);
+  const auto packing = [this, scale](const Candidate& candidate, HostId host) {
+    const PerTerm<float> costs = scorer_.costs(candidate.vm, host);
+    return static_cast<Score>(scale * std::accumulate(costs.begin(), costs.end(), 0.0));
+  };
+  table.push_back({.name = "packing",
+                   .least_cost = [](const Candidate&, const HostGroup&) { return -kFitWeight * kFullCost; },
+                   .cost = packing});
+  return table;
+}
+
+void NewcomerRanker::count_tenant(const std::string& tenant, HostId host, int change) {
+  if (tenant.empty()) return;
+  std::vector<std::size_t>& tenants = tenants_[host];
+  if (change > 0) {
+    tenants.push_back(hashed(tenant));
+  } else {
+    tenants.erase(std::ranges::find(tenants, hashed(tenant)));
+  }
+}
+
+HostId NewcomerRanker::best_host(VmId vm, const std::string& tenant, const std::vector<HostId>& listed,
+                                 const HostFilter& allowed) {
+  asking_tenant_ = tenant.empty() ? std::nullopt : std::optional(hashed(tenant));
+  const Candidate candidate{.vm = vm, .size = fleet_.spec(vm).size};
+  const auto admits = [&](HostId host) {
+    return allowed(host) && draft_.heat_misfit(vm, host, Caution::kKnownUse) == Misfit::kNone;
+  };
+  if (!listed.empty()) return best_listed(candidate, listed, admits);
+
+  const RuleBook& rules = fleet_.rules();
+  const bool has_soft_rule = std::ranges::any_of(rules.of(vm), [&](RuleId rule) { return rules[rule].soft; });
+  std::size_t visited = 0;
+  placer_.settle_after(kCandidates, kPoor);
+  return placer_.best_host(candidate, [&](HostId host) {
+    if (++visited == kMostCandidates && !has_soft_rule)
+      placer_.settle_after(kCandidates, std::numeric_limits<Score>::max());
+    return admits(host);
+  });
+}
+
+HostId NewcomerRanker::best_listed(const Candidate& candidate, const std::vector<HostId>& listed,
+                                   const HostFilter& allowed) const {
+  std::pair best(std::numeric_limits<Score>::max(), HostId());
+  for (const HostId host : listed) {
+    if (allowed(host) && fits(fleet_, candidate.vm, host) && rules_admit(fleet_, candidate.vm, host))
+      best = std::min(best, std::pair(placer_.score(candidate, host), host));
+  }
+  return best.second;
+}
+
+}  // namespace berth::serve
