@@ -124,11 +124,37 @@ CREATE TABLE pauses (since BIGINT NOT NULL, who TEXT NOT NULL, reason TEXT NOT N
 CREATE TABLE replicas (replica TEXT PRIMARY KEY, url TEXT NOT NULL, seen BIGINT NOT NULL);
 )";
 
+// Gauges, loads, bands and parameters are lists of numbers; see number_list.h.
+constexpr const char* kLearning = R"(
+CREATE TABLE cluster_series (
+  cluster TEXT NOT NULL, step BIGINT NOT NULL, begun BIGINT NOT NULL, gauges TEXT NOT NULL,
+  PRIMARY KEY (cluster, step, begun));
+CREATE TABLE host_series (
+  cluster TEXT NOT NULL, shard BIGINT NOT NULL, begun BIGINT NOT NULL, loads TEXT NOT NULL,
+  PRIMARY KEY (cluster, shard, begun));
+CREATE TABLE forecasts (
+  cluster TEXT NOT NULL, begun BIGINT NOT NULL, issued BIGINT NOT NULL, model TEXT NOT NULL,
+  last_load DOUBLE PRECISION NOT NULL, reliable BIGINT NOT NULL, bands TEXT NOT NULL, PRIMARY KEY (cluster, begun));
+CREATE TABLE savings (
+  cluster TEXT NOT NULL, begun BIGINT NOT NULL, host_hours DOUBLE PRECISION NOT NULL,
+  without_curve DOUBLE PRECISION NOT NULL, kwh DOUBLE PRECISION NOT NULL, estimated_kwh DOUBLE PRECISION NOT NULL,
+  PRIMARY KEY (cluster, begun));
+CREATE TABLE models (
+  cluster TEXT NOT NULL, id BIGINT NOT NULL, kind TEXT NOT NULL, version BIGINT NOT NULL, state TEXT NOT NULL,
+  summary TEXT NOT NULL, trained BIGINT NOT NULL, learned_until BIGINT NOT NULL, changed BIGINT NOT NULL,
+  decided_by TEXT NOT NULL, replaced BIGINT NOT NULL, measure TEXT NOT NULL, challenger DOUBLE PRECISION NOT NULL,
+  champion DOUBLE PRECISION NOT NULL, margin DOUBLE PRECISION NOT NULL, cases BIGINT NOT NULL, trial TEXT NOT NULL,
+  PRIMARY KEY (cluster, id));
+CREATE TABLE model_parameters (
+  cluster TEXT NOT NULL, id BIGINT NOT NULL, parameters TEXT NOT NULL, displaced TEXT NOT NULL,
+  PRIMARY KEY (cluster, id));
+)";
+
 }  // namespace
 
 std::span<const char* const> schema_steps() {
   static constexpr std::array kSteps{kJournal,  kPowerReadings, kGuard,        kKnownHosts, kSightings,
-                                     kUpgrades, kLoneActions,   kTunedWeights, kService};
+                                     kUpgrades, kLoneActions,   kTunedWeights, kService,    kLearning};
   return kSteps;
 }
 

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "formats/tag_list.h"
+#include "store/recent_sightings.h"
 
 namespace berth {
 namespace {
@@ -280,6 +281,27 @@ Sightings read_sightings(Database& records, const std::string& cluster) {
           sightings.moves.push_back({row.text(0), row.text(1), row.text(2), row.integer(3)});
         });
   });
+  return sightings;
+}
+
+Sightings recent_vm_sightings(Database& records, const std::string& cluster, Millis since,
+                              std::int64_t most_ended) {
+  const auto too_old = records.integer(
+      "SELECT seen_until FROM vm_sightings WHERE cluster = ? AND seen_until >= ? "
+      "ORDER BY seen_until DESC LIMIT 1 OFFSET ?",
+      {cluster, since, most_ended});
+  Sightings sightings{.watches = read_watches(records, cluster)};
+  if (sightings.watches.empty()) return {};
+  const Millis latest = sightings.watches.back().last;
+  since = std::min(too_old ? *too_old + 1 : since, latest);
+  std::erase_if(sightings.watches, [since](const Watch& watch) { return watch.last < since; });
+  sightings.watches.front().first = std::max(sightings.watches.front().first, since);
+  sightings.vms =
+      read_vms(records, cluster, latest, fmt::format("AND (seen_until IS NULL OR seen_until >= {})", since));
+  // Without the rows before it, a VM would seem to have been absent from the previous snapshot.
+  for (VmSighting& vm : sightings.vms) {
+    if (vm.seen.first < since) vm.previous_look.reset();
+  }
   return sightings;
 }
 

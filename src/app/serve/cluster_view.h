@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 
 namespace berth::serve {
 
+struct ExpectedLives;
+
 // One look at a cluster. It never changes, so threads may share it.
 struct ClusterView {
   Snapshot snapshot;
@@ -16,6 +19,7 @@ struct ClusterView {
   std::vector<std::string> warnings;
   IdVector<HostId, HostFigures> figures;
   bool can_switch_power = false;
+  std::shared_ptr<const ExpectedLives> lives;  // Null until a lifetime model is adopted.
 
   Millis time() const { return settings.now; }
 };

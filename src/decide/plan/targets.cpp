@@ -134,7 +134,14 @@ Placer target_placer(const Draft& draft, TargetStyle style) {
 }
 
 PlanSettings with_outlook(PlanSettings settings, const Snapshot& snapshot, const Fleet& fleet) {
-  if (!settings.spread) settings.outlook = std::make_shared<PackOutlook>(snapshot, fleet, settings.now);
+  const std::shared_ptr<const PackOutlook> given = std::move(settings.outlook);
+  if (settings.spread) return settings;
+  auto outlook = std::make_shared<PackOutlook>(snapshot, fleet, settings.now);
+  // A given one has predictions for the first VMs. More may have been added since.
+  if (given)
+    std::copy_n(given->lasting.begin(), std::min(given->lasting.size(), fleet.vm_count()),
+                outlook->lasting.begin());
+  settings.outlook = std::move(outlook);
   return settings;
 }
 

@@ -14,6 +14,8 @@
 
 namespace berth {
 
+class ParameterReader;
+
 // Cumulative hazard at each age step.
 class Hazard {
  public:
@@ -24,6 +26,9 @@ class Hazard {
   float chance(AgePoint from, AgePoint to) const;
   // The first step by which half have ended.
   std::size_t median_step() const;
+
+  void save(std::vector<double>& parameters) const;
+  void restore(ParameterReader& parameters);
 
  private:
   float at(AgePoint age) const;
@@ -40,6 +45,9 @@ class SurvivalTable {
   const Hazard& of_fleet(bool age_known) const { return fleet_[age_known ? 1 : 0]; }
   // Null for a category with too few VMs to tell.
   const Hazard* of_category(std::size_t trait, Category category, bool age_known) const;
+
+  void save(std::vector<double>& parameters) const;
+  void restore(ParameterReader& parameters);
 
  private:
   std::array<Hazard, 2> fleet_;

@@ -6,6 +6,7 @@ paths:
       description: >-
         The points are evenly spaced, oldest first, from the first that is known within the span to now.
         The step is 5 minutes for a span of up to 3 days, 30 minutes up to 35 days, and 6 hours beyond.
+        It is longer where looks are further apart than that.
         Where Berth did not look, every figure of a point is null.
       parameters: [{$ref: "#/components/parameters/cluster"}, {$ref: "#/components/parameters/span"}]
       responses:
