@@ -135,8 +135,8 @@ Json ahead_json(const IssuedForecast& forecast, Millis now) {
   return points;
 }
 
-std::string why_no_forecast(const std::optional<Reading>& reading) {
-  if (reading && !reading->host_loads)
+std::string why_no_forecast(const Gauges& present) {
+  if (present[Measure::kVms].mean() && !present[Measure::kCpusUsed].mean())
     return "The cpu use of too many VMs is unknown, so there is no load to forecast.";
   return fmt::format("A forecast needs {} hours of load, up to the last hour.", kLeastLoadToForecast / kHour);
 }
@@ -151,14 +151,14 @@ Response forecast(Supervisor& supervisor, const Request& request) {
                      review_forecasts(records, board->name(), from, now, lead));
   });
   const auto view = board->view();
-  const std::optional<Reading> reading = view ? std::optional(reading_of(*view)) : std::nullopt;
+  const Gauges present = view ? reading_of(*view).totals : Gauges();
   return reply({{"cluster", board->name()},
                 {"step_s", to_seconds(IssuedForecast::kTier.step_ms)},
                 {"band_share", kBandShare},
                 {"issued", current ? time_json(current->issued) : Json()},
                 {"model", current ? Json(current->model) : Json()},
-                {"note", current ? Json() : Json(why_no_forecast(reading))},
-                {"cpus_on", reading ? figure(reading->totals[Measure::kCpusOn].mean()) : Json()},
+                {"note", current ? Json() : Json(why_no_forecast(present))},
+                {"cpus_on", figure(present[Measure::kCpusOn].mean())},
                 {"ahead", current ? ahead_json(*current, now) : Json::array()},
                 {"lead_s", to_seconds(lead)},
                 {"past", array_json(review.steps, past_json)},
