@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
+#include "app/scale/round_json.h"
 #include "app/scale/scale_runner.h"
 #include "cli/inquiry_options.h"
 #include "cli/scale_command.h"
@@ -18,8 +18,6 @@ namespace berth {
 namespace {
 
 constexpr Millis kGlanceMs = 50;
-constexpr auto kActionNames =
-    std::to_array<std::string_view>({"none", "recommended", "published", "kept", "written"});
 
 template <typename Number>
 std::string or_else(const std::optional<Number>& number, const char* absent) {
@@ -33,19 +31,9 @@ std::optional<int> wanted_in(const ServiceReport& report) {
 std::string time_text(const ServiceReport& report) { return iso_time_text(report.time / kSecond * kSecond); }
 
 std::string news_json(const ServiceNews& news) {
-  const auto& [service, report] = news;
-  const std::optional<ScaleDecision>& decision = report.decision;
-  std::vector<std::string> problems;
-  for (const std::string& problem : report.problems) problems.push_back(json_quoted(problem));
-  return fmt::format(
-      R"({{"time": "{}", "service": {}, "mode": "{}", "action": "{}", "replicas": {}, "ready": {}, "wanted": {}, )"
-      R"("load": {}, "forecast": {}, "basis": {}, "reason": {}, "problems": [{}]}})",
-      time_text(report), json_quoted(service->name), service_mode_name(service->mode),
-      kActionNames.at(static_cast<std::size_t>(report.action)), or_else(report.replicas, "null"),
-      or_else(report.ready, "null"), or_else(wanted_in(report), "null"), or_else(report.load, "null"),
-      or_else(decision ? decision->forecast : std::nullopt, "null"),
-      decision ? json_quoted(scale_mode_name(decision->mode)) : "null",
-      decision ? json_quoted(decision->reason) : "null", fmt::join(problems, ", "));
+  return fmt::format(R"({{"time": "{}", "service": {}, "mode": "{}", {}}})", time_text(news.report),
+                     json_quoted(news.service->name), service_mode_name(news.service->mode),
+                     round_members(news.report));
 }
 
 std::string deed_text(const ServiceReport& report, int wanted) {
@@ -61,6 +49,7 @@ std::string deed_text(const ServiceReport& report, int wanted) {
     case ScaleAction::kWritten:
       return fmt::format("scaled from {} to {}", report.replicas.value_or(0), count);
     case ScaleAction::kNone:
+    case ScaleAction::kHeld:
       break;
   }
   return "is left alone at " + count_text(report.replicas.value_or(0), "replica");
@@ -86,9 +75,7 @@ class Teller {
     if (report.decision) now.basis = report.decision->mode;
     const auto [entry, is_first] = told_.try_emplace(news.service);
     for (const std::string& problem : report.problems) {
-      // The same failure may take another number of milliseconds each time.
-      std::string gist = problem;
-      std::erase_if(gist, is_digit);
+      std::string gist = gist_of(problem);
       if (!entry->second.problems.contains(gist)) console_.warn(news.service->name + ": " + problem);
       now.problems.insert(std::move(gist));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -10,6 +11,7 @@
 
 #include "config/time_windows.h"
 #include "decide/upgrade/campaign.h"
+#include "formats/pending_upgrades.h"
 #include "predict/load/series.h"
 
 namespace berth {
@@ -29,9 +31,10 @@ struct UpgradeConfig {
   Timetable windows;
   Timetable blackouts;  // Those of [apply], which no window includes.
   std::filesystem::path pending;
-  std::filesystem::path history;  // Empty for none.
-  Millis worst_case_ms = kHour;   // For a type that has neither a history nor its own.
-  std::optional<Series> load;     // The cluster's past load, in place of the platform's record.
+  std::function<std::vector<PendingUpgrade>(const Snapshot&, Millis now)> list_pending;  // In place of it.
+  std::filesystem::path history;                                                         // Empty for none.
+  Millis worst_case_ms = kHour;  // For a type that has neither a history nor its own.
+  std::optional<Series> load;    // The cluster's past load, in place of the platform's record.
   UpgradeSettings settings;
   std::map<std::string, UpgradeType> types;
   std::map<std::string, std::string> models;  // By host.

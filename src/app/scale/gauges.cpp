@@ -34,6 +34,7 @@ using Value = std::optional<double>;
 constexpr std::array kGauges{
     Gauge{"berth_wanted_replicas", "The count for an autoscaler to follow. Absent when Berth cannot decide.",
           [](const ServiceReport& report) {
+            if (report.instead && report.action != ScaleAction::kWritten) return Value(report.instead);
             return report.decision && report.action == ScaleAction::kPublished
                        ? Value(report.decision->replicas)
                        : Value();

@@ -110,6 +110,11 @@ class ScaleRunner::Machine {
 
   std::string api_server() const { return login_ ? login_->access().url : ""; }
 
+  void hold(ScaleHolds holds) {
+    const std::scoped_lock lock(mutex_);
+    holds_ = std::move(holds);
+  }
+
   std::vector<ServiceNews> poll() {
     const std::scoped_lock lock(mutex_);
     const Millis now = clock_();
@@ -216,7 +221,10 @@ class ScaleRunner::Machine {
     ServiceReport report{.time = clock_()};
     const auto failure = failure_of("internal error, which is a bug in Berth", [&] {
       const bool has_new_model = take_deliveries(entry);
-      report = entry.loop.step(clock_(), *tools.metrics, tools.workloads.get());
+      report = entry.loop.step(clock_(), *tools.metrics, tools.workloads.get(), [&] {
+        const std::scoped_lock lock(mutex_);
+        return holds_.of(entry.service.name);
+      });
       if (entry.file_problem) report.problems.push_back(*std::exchange(entry.file_problem, {}));
       if (is_trial_) return;
       start_training(entry);
@@ -243,6 +251,7 @@ class ScaleRunner::Machine {
 
   mutable std::mutex mutex_;
   std::deque<Entry> entries_;
+  ScaleHolds holds_;
   std::size_t trainings_ = 0;
   std::vector<ServiceNews> news_;
   std::map<const ScaledService*, ServiceReport> latest_;
@@ -259,6 +268,7 @@ ScaleRunner::ScaleRunner(const ScaleConfig& config, std::function<Millis()> cloc
 ScaleRunner::~ScaleRunner() = default;
 
 std::string ScaleRunner::api_server() const { return machine_->api_server(); }
+void ScaleRunner::hold(ScaleHolds holds) { machine_->hold(std::move(holds)); }
 std::vector<ServiceNews> ScaleRunner::poll() { return machine_->poll(); }
 std::vector<ServiceNews> ScaleRunner::finish(std::vector<std::string>& warnings) {
   return machine_->finish(warnings);

@@ -24,6 +24,8 @@ class ScaleRunner {
   // Empty if no service has a workload.
   std::string api_server() const;
 
+  // It binds the rounds under way too.
+  void hold(ScaleHolds holds);
   // Starts whatever is due, and returns the rounds that have ended since the last call. It does not block.
   std::vector<ServiceNews> poll();
   // Waits for the rounds under way, saves the models, and returns the last news.

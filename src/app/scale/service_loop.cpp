@@ -159,8 +159,35 @@ void ServiceLoop::check_writer(const WorkloadState& state) {
   }
 }
 
-void ServiceLoop::write(Workloads& workloads, const WorkloadId& workload, WorkloadState state, int wanted,
+// An autoscaler takes its time to follow a published count, so that one may be partly made already.
+std::optional<int> ServiceLoop::approved_count(const WorkloadState& state,
+                                               const ScaleDecision& decision) const {
+  const std::optional<ScaleChange>& change = hold_.approved;
+  if (hold_.paused || !change || decision.mode == ScaleMode::kHolding || !change->suits(decision.replicas))
+    return std::nullopt;
+  if (service_.mode == ServiceMode::kWrite && state.replicas != change->from) return std::nullopt;
+  return change->to;
+}
+
+void ServiceLoop::publish(const WorkloadState& state, const ScaleDecision& decision, bool unsure,
+                          ServiceReport& report) const {
+  if (!hold_.holds()) {
+    // An HPA that lacks one of its metrics scales only up, which is just what blindness calls for.
+    if (!unsure || decision.replicas > state.replicas)
+      report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kPublished;
+    return;
+  }
+  report.instead = approved_count(state, decision);
+  report.action = report.instead ? ScaleAction::kPublished : ScaleAction::kHeld;
+  // The present count asks for no change, and keeps the autoscaler from falling.
+  if (!hold_.needs_approval) report.instead = state.replicas;
+}
+
+void ServiceLoop::write(Workloads& workloads, const WorkloadId& workload, WorkloadState state,
+                        const ScaleDecision& decision, const std::function<ScaleHold()>& hold,
                         ServiceReport& report) {
+  // While Berth is held, people may well set the count themselves.
+  if (hold_.holds()) last_write_.reset();
   if (const auto owner = workloads.autoscaler_of(workload)) {
     last_write_.reset();
     report.problems.push_back(
@@ -173,16 +200,23 @@ void ServiceLoop::write(Workloads& workloads, const WorkloadId& workload, Worklo
     report.problems.push_back(*stopped_);
     return;
   }
+  const std::optional<int> approved = approved_count(state, decision);
+  const int wanted = approved.value_or(decision.replicas);
   if (is_trial_ || wanted == state.replicas) {
     report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kKept;
     return;
   }
   const Write intent{.uid = state.uid, .from = state.replicas, .to = wanted};
   for (int attempt = 0; attempt < kMostWrites; ++attempt) {
+    if ((hold_.holds() && !approved) || (hold && hold() != hold_)) {
+      report.action = ScaleAction::kHeld;
+      return;
+    }
     try {
       if (workloads.write(workload, state.version, wanted)) {
         last_write_ = {intent.uid, intent.from, intent.to, true};
         report.action = ScaleAction::kWritten;
+        report.instead = approved;
         return;
       }
     } catch (const RemoteError& error) {
@@ -215,7 +249,8 @@ void ServiceLoop::add_workload(const WorkloadState& state, ServiceObservation& s
 
 ScaleDecision ServiceLoop::decide(ServiceObservation seen) {
   const bool unsure = may_miss_load(seen);
-  const bool follows_own = (service_.mode != ServiceMode::kWrite || is_trial_) && seen.replicas > 0;
+  const bool follows_own =
+      (service_.mode != ServiceMode::kWrite || is_trial_ || hold_.holds()) && seen.replicas > 0;
   if (follows_own) {
     follow_own_course(seen, unsure);
   } else {
@@ -235,7 +270,8 @@ std::optional<ScaleDecision> ServiceLoop::decide_alone(ServiceObservation seen) 
   return decide(std::move(seen));
 }
 
-ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* workloads) {
+ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* workloads,
+                                const std::function<ScaleHold()>& hold) {
   ServiceReport report{.time = now};
   ServiceObservation seen{.time = now, .samples = observe(metrics, report)};
   if (!service_.workload) {
@@ -248,18 +284,18 @@ ServiceReport ServiceLoop::step(Millis now, ServiceMetrics& metrics, Workloads* 
     report.replicas = state.replicas;
     report.ready = state.ready;
     add_workload(state, seen);
-    const int wanted = report.decision.emplace(decide(seen)).replicas;
+    hold_ = hold ? hold() : ScaleHold();
+    const ScaleDecision& decision = report.decision.emplace(decide(seen));
     if (state.replicas == 0) {
       last_write_.reset();
       // Without pods, no load is to be expected.
       if (!report.remote_failed) report.problems.clear();
     } else if (service_.mode == ServiceMode::kWrite) {
-      write(*workloads, *service_.workload, state, wanted, report);
+      write(*workloads, *service_.workload, state, decision, hold, report);
     } else if (service_.mode == ServiceMode::kRecommend) {
       report.action = ScaleAction::kRecommended;
-    } else if (!may_miss_load(seen) || wanted > state.replicas) {
-      // An HPA that lacks one of its metrics scales only up, which is just what blindness calls for.
-      report.action = is_trial_ ? ScaleAction::kRecommended : ScaleAction::kPublished;
+    } else {
+      publish(state, decision, may_miss_load(seen), report);
     }
   } catch (const RemoteError& error) {
     note_failure(report, error.what());

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +19,39 @@ enum class ScaleAction : std::uint8_t {
   kPublished,
   kKept,  // There was nothing to write.
   kWritten,
+  kHeld,  // By a pause, or for want of an approval.
+};
+
+struct ScaleChange {
+  int from = 0;
+  int to = 0;
+
+  // Whether a later decision still bears it out: all of a fall, or at least half of a rise.
+  bool suits(int wanted) const { return to < from ? wanted <= to : 2 * wanted >= from + to; }
+  bool operator==(const ScaleChange&) const = default;
+};
+
+// What keeps a service from doing as its mode says.
+struct ScaleHold {
+  bool paused = false;
+  bool needs_approval = false;
+  std::optional<ScaleChange> approved;
+
+  bool holds() const { return paused || needs_approval; }
+  bool operator==(const ScaleHold&) const = default;
+};
+
+// The same for all the services.
+struct ScaleHolds {
+  bool paused = false;
+  bool needs_approval = false;
+  std::map<std::string, ScaleChange> approved;  // By service.
+
+  ScaleHold of(const std::string& service) const {
+    const auto found = approved.find(service);
+    return {paused, needs_approval, found == approved.end() ? std::nullopt : std::optional(found->second)};
+  }
+  bool operator==(const ScaleHolds&) const = default;
 };
 
 struct ServiceReport {
@@ -26,6 +61,7 @@ struct ServiceReport {
   std::optional<double> load;
   std::optional<ScaleDecision> decision;
   ScaleAction action = ScaleAction::kNone;
+  std::optional<int> instead;  // What was written or published under a hold, in place of the decision.
   std::vector<std::string> problems;
   bool remote_failed = false;
 };
@@ -50,7 +86,9 @@ class ServiceLoop {
   void rehearse(const Series& past);
 
   // A remote failure becomes a problem in the report. `workloads` is null for a service without one.
-  ServiceReport step(Millis now, ServiceMetrics& metrics, Workloads* workloads);
+  // `hold` is asked again before each write.
+  ServiceReport step(Millis now, ServiceMetrics& metrics, Workloads* workloads,
+                     const std::function<ScaleHold()>& hold = {});
 
  private:
   struct Write {
@@ -68,12 +106,16 @@ class ServiceLoop {
   std::optional<ScaleDecision> decide_alone(ServiceObservation seen);
   void follow_own_course(ServiceObservation& seen, bool unsure);
   void check_writer(const WorkloadState& state);
-  void write(Workloads& workloads, const WorkloadId& workload, WorkloadState state, int wanted,
-             ServiceReport& report);
+  std::optional<int> approved_count(const WorkloadState& state, const ScaleDecision& decision) const;
+  void publish(const WorkloadState& state, const ScaleDecision& decision, bool unsure,
+               ServiceReport& report) const;
+  void write(Workloads& workloads, const WorkloadId& workload, WorkloadState state,
+             const ScaleDecision& decision, const std::function<ScaleHold()>& hold, ServiceReport& report);
 
   ScaledService service_;
   bool is_trial_;
   Scaler scaler_;
+  ScaleHold hold_;                             // Of the present round.
   Millis settled_at_ = -kNever;                // After the latest rollout.
   std::deque<std::pair<Millis, int>> course_;  // Its own counts, back to one start-up ago.
   std::optional<Write> last_write_;

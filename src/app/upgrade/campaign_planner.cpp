@@ -212,11 +212,12 @@ CampaignPlanner::CampaignPlanner(UpgradeConfig config, LiveCluster* live, const 
   if (config.windows.windows.empty())
     throw InputError(
         "no maintenance window is given; set windows in [upgrade], such as [\"Mon-Fri 22:00-06:00\"]");
-  if (config.pending.empty())
+  if (config.pending.empty() && !config.list_pending)
     throw InputError("no upgrades are listed; set pending in [upgrade] to a table of them");
   check_host_names(config, snapshot);
   auto known = std::make_unique<Knowledge>();
-  known->pending = read_pending_upgrades(config.pending, snapshot, warnings);
+  known->pending = config.list_pending ? config.list_pending(snapshot, now)
+                                       : read_pending_upgrades(config.pending, snapshot, warnings);
   for (const PendingUpgrade& row : known->pending) {
     known->rows.emplace(Knowledge::Key(row.host, row.type, row.version), known->rows.size());
     if (!row.model.empty()) config.models.emplace(row.host, row.model);

@@ -77,10 +77,15 @@ void PlannedAgenda::learn(const Snapshot& snapshot, Millis now) {
   for (const std::string& warning : warnings) warn_(warning);
 }
 
+ScheduledCampaign PlannedAgenda::foresee(const Snapshot& snapshot, const CampaignProgress& progress,
+                                         Millis now, std::size_t windows) {
+  if (!planner_) learn(snapshot, now);
+  return planner_->plan(snapshot, progress, now, windows);
+}
+
 ScheduledCampaign PlannedAgenda::schedule(const Snapshot& snapshot, const CampaignProgress& progress,
                                           Millis now, std::size_t windows) {
-  if (!planner_) learn(snapshot, now);
-  ScheduledCampaign scheduled = planner_->plan(snapshot, progress, now, windows);
+  ScheduledCampaign scheduled = foresee(snapshot, progress, now, windows);
   const std::vector<std::size_t>& subsumed = scheduled.schedule.subsumed;
   const std::set<std::size_t> needless(subsumed.begin(), subsumed.end());
   for (std::size_t index = 0; index < scheduled.campaign.upgrades.size(); ++index) {
@@ -98,16 +103,47 @@ ScheduledCampaign PlannedAgenda::schedule(const Snapshot& snapshot, const Campai
   return scheduled;
 }
 
+// Only the first of them, since each may be a prerequisite of those after it.
+std::size_t PlannedAgenda::permitted_steps(const Snapshot& snapshot, const Campaign& campaign,
+                                           const Visit& visit) const {
+  const auto is_permitted = [&](std::size_t index) {
+    const Upgrade& upgrade = campaign.upgrades[index];
+    return !permit_ ||
+           permit_->upgrades.contains({snapshot.hosts[visit.host].spec.name, upgrade.type, upgrade.version});
+  };
+  return std::ranges::find_if_not(visit.upgrades, is_permitted) - visit.upgrades.begin();
+}
+
+// Those with nothing permitted, and those whose next visit would begin with something that is not.
+std::set<std::string> PlannedAgenda::forbidden_hosts(const Snapshot& snapshot,
+                                                     const ScheduledCampaign& scheduled) const {
+  if (!permit_) return {};
+  std::set<std::string> forbidden;
+  for (const Upgrade& upgrade : scheduled.campaign.upgrades)
+    forbidden.insert(snapshot.hosts[upgrade.host].spec.name);
+  for (const auto& [host, type, version] : permit_->upgrades) forbidden.erase(host);
+  std::set<HostId> visited;
+  for (const Visit& visit : scheduled.schedule.visits) {
+    if (visited.insert(visit.host).second && permitted_steps(snapshot, scheduled.campaign, visit) == 0)
+      forbidden.insert(snapshot.hosts[visit.host].spec.name);
+  }
+  return forbidden;
+}
+
 Agenda PlannedAgenda::plan(const Snapshot& snapshot, const CampaignProgress& progress,
                            const std::set<std::string>& set_aside, Millis now, Reach reach) {
   const std::size_t windows = reach == Reach::kThisWindow ? 1 : std::numeric_limits<std::size_t>::max();
   ScheduledCampaign scheduled = schedule(snapshot, progress, now, windows);
   Agenda agenda{.pending = scheduled.campaign.upgrades.size() - scheduled.schedule.subsumed.size()};
-  if (!set_aside.empty()) {
-    CampaignProgress without_them = progress;
+  if (permit_ && !permit_->covers(now)) return agenda;
+
+  CampaignProgress without_them = progress;
+  std::set<std::string> aside = forbidden_hosts(snapshot, scheduled);
+  aside.insert(set_aside.begin(), set_aside.end());
+  for (; !aside.empty(); aside = forbidden_hosts(snapshot, scheduled)) {
     for (const Upgrade& upgrade : scheduled.campaign.upgrades) {
       const std::string& host = snapshot.hosts[upgrade.host].spec.name;
-      if (set_aside.contains(host)) without_them.done.emplace(host, upgrade.type, upgrade.version);
+      if (aside.contains(host)) without_them.done.emplace(host, upgrade.type, upgrade.version);
     }
     scheduled = schedule(snapshot, without_them, now, windows);
   }
@@ -115,7 +151,9 @@ Agenda PlannedAgenda::plan(const Snapshot& snapshot, const CampaignProgress& pro
   if (!scheduled.campaign.windows.empty()) agenda.window = scheduled.campaign.windows.front();
   for (const UpgradeBlocker& blocker : scheduled.schedule.blockers)
     agenda.blockers.push_back(fmt::format("{}; {}", blocker.reason, blocker.remedy));
-  for (const Visit& visit : scheduled.schedule.visits) {
+  for (Visit& visit : scheduled.schedule.visits) {
+    visit.upgrades.resize(permitted_steps(snapshot, scheduled.campaign, visit));
+    if (visit.upgrades.empty()) continue;
     if (visit.start > now) {
       agenda.next_start = visit.start;
       break;

@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
 #include "app/upgrade/campaign_planner.h"
+#include "app/upgrade/permit.h"
 #include "config/rollout_config.h"
 
 namespace berth {
@@ -21,6 +23,11 @@ class PlannedAgenda : public AgendaSource {
   // Throws an InputError for an upgrade that has no command, and whatever the planner and the gates throw.
   ScheduledCampaign schedule(const Snapshot& snapshot, const CampaignProgress& progress, Millis now,
                              std::size_t windows);
+  // The same for a schedule that is only looked at, and so needs no commands.
+  ScheduledCampaign foresee(const Snapshot& snapshot, const CampaignProgress& progress, Millis now,
+                            std::size_t windows);
+  // From now on `plan` offers nothing else.
+  void keep_to(UpgradePermit permit) { permit_ = std::move(permit); }
   // The next question reads and learns again.
   void forget() { planner_.reset(); }
   const std::string& own_host() const { return config_.own_host; }
@@ -33,6 +40,8 @@ class PlannedAgenda : public AgendaSource {
  private:
   void learn(const Snapshot& snapshot, Millis now);
   void find_berth(const Snapshot& snapshot);
+  std::set<std::string> forbidden_hosts(const Snapshot& snapshot, const ScheduledCampaign& scheduled) const;
+  std::size_t permitted_steps(const Snapshot& snapshot, const Campaign& campaign, const Visit& visit) const;
   NextVisit next_visit(const Snapshot& snapshot, const ScheduledCampaign& scheduled,
                        const Visit& visit) const;
 
@@ -41,6 +50,7 @@ class PlannedAgenda : public AgendaSource {
   LiveCluster* live_;
   std::function<void(const std::string&)> warn_;
   std::unique_ptr<CampaignPlanner> planner_;
+  std::optional<UpgradePermit> permit_;
 };
 
 }  // namespace berth

@@ -49,6 +49,17 @@ bool sleep_until(Millis time) {
 
 }  // namespace
 
+void complete_settings(RolloutConfig& rollout, const UpgradeSettings& upgrade, const PlanSettings& moves) {
+  RolloutSettings& settings = rollout.settings;
+  settings.max_down = upgrade.max_down;
+  settings.soak_ms = upgrade.soak_ms;
+  settings.exit_wait_ms = upgrade.exit_wait_ms;
+  settings.moves = moves;
+  settings.moves.spare_hosts = upgrade.spare_hosts;
+  settings.own_boot_id = first_line_of("/proc/sys/kernel/random/boot_id");
+  settings.own_names = own_names(rollout.own_vm);
+}
+
 CampaignRunner::CampaignRunner(const Config& config, RolloutOptions options,
                                const std::optional<std::string>& own_host)
     : CampaignRunner(config, with_own_host(read_upgrade_config(config), own_host), std::move(options),
@@ -62,14 +73,8 @@ CampaignRunner::CampaignRunner(const Config& config, const UpgradeConfig& upgrad
       zone_(upgrade.windows.zone),
       state_file_(config.state.postgres.empty() ? std::filesystem::absolute(config.state.file).string() : ""),
       agenda_(upgrade, rollout_, &live_, options_.moves.on_warning) {
-  RolloutSettings& settings = rollout_.settings;
-  settings.max_down = upgrade.settings.max_down;
-  settings.soak_ms = upgrade.settings.soak_ms;
-  settings.exit_wait_ms = upgrade.settings.exit_wait_ms;
-  settings.moves = live_.plan;
-  settings.moves.spare_hosts = upgrade.settings.spare_hosts;
-  settings.own_boot_id = first_line_of("/proc/sys/kernel/random/boot_id");
-  settings.own_names = own_names(moved ? "" : rollout_.own_vm);
+  if (moved) rollout_.own_vm.clear();
+  complete_settings(rollout_, upgrade.settings, live_.plan);
   options_.moves.clock = wall_clock;
   options_.apply = live_.apply;
   options_.since = wall_clock();

@@ -13,6 +13,9 @@
 
 namespace berth {
 
+// Adds what the scheduling side sets, and what this machine knows of itself.
+void complete_settings(RolloutConfig& rollout, const UpgradeSettings& upgrade, const PlanSettings& moves);
+
 class CampaignRunner {
  public:
   // `options` need no clock, limits or operator. `own_host` overrides where berth.toml says that Berth runs.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/phrases.h"
+#include "control/upgrade/version_order.h"
 
 namespace berth {
 namespace {
@@ -32,10 +33,12 @@ void VisitCommands::skip_present_versions() {
   for (StepRecord& step : visit_.steps | std::views::reverse) {
     if (step.state == State::kDone) reached.insert(step.type);
     if (step.state != State::kWaiting) continue;
-    const bool is_past = reached.contains(step.type);
+    bool is_past = reached.contains(step.type);
     if (!is_past) {
       hosts.prepare(visit_.host, step.type);
-      if (hosts.version(visit_.host, step.type, step.version) != step.version) continue;
+      const std::string present = hosts.version(visit_.host, step.type, step.version);
+      is_past = !site_.settings.may_downgrade && is_plainly_later(present, step.version);
+      if (present != step.version && !is_past) continue;
     }
     reached.insert(step.type);
     step.state = State::kDone;

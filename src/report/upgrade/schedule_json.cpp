@@ -61,32 +61,67 @@ Json visit_json(const ScheduleView& view, const Visit& visit) {
   return json;
 }
 
+Json window_with_visits(const ScheduleView& view, std::size_t window) {
+  const Stretch& stretch = view.campaign.windows[window];
+  Json json = object_with_room(3);
+  json["begin"] = iso_time_text(stretch.begin);
+  json["end"] = iso_time_text(stretch.end);
+  json["visits"] = array_json(std::ranges::equal_range(view.schedule.visits, window, {}, &Visit::window),
+                              [&view](const Visit& visit) { return visit_json(view, visit); });
+  return json;
+}
+
+Json blockers_json(std::span<const Row> rows) {
+  return array_json(rows, [](const Row& row) {
+    return Json{{"subject", row.cells[0]}, {"reason", row.cells[1]}, {"remedy", row.cells[2]}};
+  });
+}
+
+Json totals_json(const ScheduleView& view) {
+  const wording::Totals totals = wording::totals_of(view.schedule.visits);
+  return {{"windows", wording::by_window(view.schedule).size()},
+          {"hosts", totals.hosts},
+          {"upgrades", totals.upgrades},
+          {"migrations", totals.migrations},
+          {"done", view.done}};
+}
+
 }  // namespace
+
+std::string window_json(const ScheduleView& view, std::size_t window) {
+  return dump(window_with_visits(view, window), -1);
+}
+
+std::string calendar_json(const ScheduleView& view) {
+  constexpr std::size_t kMostWindows = 14;
+  constexpr std::size_t kMostBlockers = 100;
+  Json json = object_with_room(8);
+  json["created"] = iso_time_text(view.campaign.now / kSecond * kSecond);
+  json["time_zone"] = view.zone;
+  json["summary"] = wording::summary(view);
+  json["totals"] = totals_json(view);
+  json["totals"]["left"] = view.schedule.left.size();
+  Json& windows = json["windows"] = Json::array();
+  for (std::size_t window = 0; window < std::min(kMostWindows, view.campaign.windows.size()); ++window)
+    windows.push_back(window_with_visits(view, window));
+  const std::vector<Row> blockers = wording::blockers_table(view).rows;
+  json["blockers"] = blockers_json(std::span(blockers).first(std::min(kMostBlockers, blockers.size())));
+  json["notes"] = wording::notes(view);
+  return dump(json, -1);
+}
 
 std::string schedule_json(const ScheduleView& view) {
   const UpgradeSchedule& schedule = view.schedule;
-  const wording::Totals totals = wording::totals_of(schedule.visits);
   Json json = object_with_room(16);
   json["version"] = 1;
   json["cluster"] = view.snapshot.cluster;
   json["created"] = iso_time_text(view.campaign.now);
   json["time_zone"] = view.zone;
   json["summary"] = wording::summary(view);
-  json["blockers"] = array_json(wording::blockers_table(view).rows, [](const Row& row) {
-    return Json{{"subject", row.cells[0]}, {"reason", row.cells[1]}, {"remedy", row.cells[2]}};
-  });
-  json["totals"] = {{"windows", wording::by_window(schedule).size()},
-                    {"hosts", totals.hosts},
-                    {"upgrades", totals.upgrades},
-                    {"migrations", totals.migrations},
-                    {"done", view.done}};
+  json["blockers"] = blockers_json(wording::blockers_table(view).rows);
+  json["totals"] = totals_json(view);
   json["windows"] = array_json(wording::by_window(schedule), [&view](std::span<const Visit> visits) {
-    const Stretch& stretch = view.campaign.windows[visits.front().window];
-    Json window = object_with_room(3);
-    window["begin"] = iso_time_text(stretch.begin);
-    window["end"] = iso_time_text(stretch.end);
-    window["visits"] = array_json(visits, [&view](const Visit& visit) { return visit_json(view, visit); });
-    return window;
+    return window_with_visits(view, visits.front().window);
   });
   json["subsumed"] = upgrades_json(view, schedule.subsumed);
   json["left"] = upgrades_json(view, schedule.left);

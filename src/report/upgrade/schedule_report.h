@@ -24,6 +24,9 @@ struct ScheduleView {
 std::string schedule_text(const ScheduleView& view);
 std::string schedule_json(const ScheduleView& view);
 std::string schedule_html(const ScheduleView& view);
+// For the service's API: the coming windows, and one of them.
+std::string calendar_json(const ScheduleView& view);
+std::string window_json(const ScheduleView& view, std::size_t window);
 
 // The parts that those share.
 namespace schedule_wording {

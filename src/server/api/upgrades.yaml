@@ -12,8 +12,8 @@ paths:
       operationId: resumeUpgrades
       summary: Let a halted campaign go on, and begin the count of failures again
       description: >-
-        Hosts in repair stay so. It is 409 if the campaign is not halted, or while hosts are still being
-        seen through.
+        Hosts in repair stay so. It is 409 if the campaign is not halted, and while Berth is acting on the
+        cluster.
       parameters: [{$ref: "#/components/parameters/cluster"}]
       responses:
         "200": {$ref: "#/components/responses/Upgrades"}

@@ -1,0 +1,80 @@
+// Holds the services' rounds to their autonomy and to the pause, and shows what they decide.
+#include <fmt/core.h>
+
+#include <map>
+#include <optional>
+
+#include "app/serve/scaling/rounds.h"
+#include "app/serve/scaling/scale_plans.h"
+#include "app/serve/scaling/service_ledger.h"
+
+namespace berth::serve {
+namespace {
+
+class ServicesDuty : public ScalingDuty {
+ public:
+  ServicesDuty(std::unique_ptr<ServiceRounds> rounds, Millis real_pause_ms)
+      : rounds_(std::move(rounds)), real_pause_ms_(real_pause_ms) {}
+
+  void attend(const Shift& shift) override {
+    try {
+      work(shift);
+    } catch (...) {
+      // It may have lost track of what is stored, and no round may act on what it was told before.
+      plans_.reset();
+      rounds_->hold_still();
+      throw;
+    }
+  }
+
+  std::string metrics_page() const override { return rounds_->metrics_page(); }
+
+ private:
+  void work(const Shift& shift) {
+    const Autonomy autonomy = shift.settings.of(Capability::kScaling);
+    ScalePlans& plans = plans_ ? *plans_ : plans_.emplace(shift, rounds_->services());
+    if (autonomy == Autonomy::kOff) return;
+    ServiceLedger& ledger =
+        ledger_ ? *ledger_ : ledger_.emplace(shift.records, rounds_->services(), real_pause_ms_);
+
+    const std::string stop = shift.reason_to_stop();
+    const ScaleHolds holds{.paused = !stop.empty(),
+                           .needs_approval = autonomy == Autonomy::kAdvise,
+                           .approved = plans.take_approvals(shift, stop)};
+    std::map<const ScaledService*, ServiceNews> latest;
+    for (ServiceNews& news : rounds_->poll(holds)) {
+      ledger.add(news);
+      latest[news.service] = std::move(news);
+    }
+    for (const auto& [service, news] : latest) {
+      tell(shift, news);
+      if (holds.needs_approval) plans.review(shift, news);
+    }
+    if (std::vector<Alert> alerts = latest.empty() ? raised_ : ledger.alerts(); alerts != raised_) {
+      shift.raise(alerts);
+      raised_ = std::move(alerts);
+    }
+    ledger.post(shift.records, shift.clock.now());
+  }
+
+  static void tell(const Shift& shift, const ServiceNews& news) {
+    const auto& [service, report] = news;
+    if (report.action != ScaleAction::kWritten || !report.decision) return;
+    shift.log(fmt::format("{} scaled from {} to {}", service->name, report.replicas.value_or(0),
+                          count_text(report.instead.value_or(report.decision->replicas), "replica")));
+  }
+
+  std::unique_ptr<ServiceRounds> rounds_;
+  Millis real_pause_ms_;
+  std::optional<ScalePlans> plans_;
+  std::optional<ServiceLedger> ledger_;
+  std::vector<Alert> raised_;
+};
+
+}  // namespace
+
+std::shared_ptr<ScalingDuty> scaling_duty(std::unique_ptr<ServiceRounds> rounds, Millis real_pause_ms) {
+  return std::make_shared<ServicesDuty>(std::move(rounds), real_pause_ms);
+}
+
+}  // namespace berth::serve
