@@ -80,6 +80,17 @@ TEST_F(PlacementTest, ASmallClusterGetsAHostThatBerthPlaceRanksBest) {
   }
 }
 
+TEST_F(PlacementTest, ABurstDoesNotPileOntoTheFullestHostsOfALargeCluster) {
+  view = cluster_of(400);
+  for (const HostId host : view.snapshot.hosts.ids()) {
+    view.snapshot.hosts[host].spec.cpu_overcommit = 3;
+    run(view, "v" + std::to_string(host.index()), host.index(), host.index() < 100 ? 32 : 8);
+  }
+  look();
+  for (int vm = 0; vm < 200; ++vm)
+    ASSERT_GE(std::stoi(reserve(std::to_string(vm), of_cpus(1)).substr(1)), 100);
+}
+
 TEST_F(PlacementTest, ParallelRequestsAmidLooksFillEveryHostExactlyAndKeepTheRules) {
   view = cluster_of(100);
   view.snapshot.rules.push_back({.name = "apart"});

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/random.h"
 #include "decide/pack/outlook.h"
 #include "decide/place/admission.h"
 #include "decide/place/terms.h"
@@ -16,8 +17,9 @@ namespace {
 // A search scores this many of the fullest hosts, and goes on while the best of them is poor.
 constexpr std::size_t kCandidates = 32;
 constexpr Score kPoor = kFitWeight * kFullCost;
-// After this many it takes what it has, unless a soft rule is at stake.
-constexpr std::size_t kMostCandidates = 128;
+// After this many it stops, unless a soft rule is at stake, and tries a sample of the whole fleet instead.
+constexpr std::size_t kMostCandidates = 64;
+constexpr std::size_t kSampled = 16;
 
 // Without weights, target_terms leaves out the `berth` policy's own terms. Hosts to drain are the caller's.
 PlanSettings without_packing(PlanSettings settings, const Snapshot& snapshot, const Fleet& fleet) {
@@ -87,11 +89,18 @@ HostId NewcomerRanker::best_host(VmId vm, const std::string& tenant, const std::
   const bool has_soft_rule = std::ranges::any_of(rules.of(vm), [&](RuleId rule) { return rules[rule].soft; });
   std::size_t visited = 0;
   placer_.settle_after(kCandidates, kPoor);
-  return placer_.best_host(candidate, [&](HostId host) {
+  const HostId fullest = placer_.best_host(candidate, [&](HostId host) {
     if (++visited == kMostCandidates && !has_soft_rule)
       placer_.settle_after(kCandidates, std::numeric_limits<Score>::max());
     return admits(host);
   });
+  if (!fullest || visited < kMostCandidates || placer_.score(candidate, fullest) < kPoor) return fullest;
+
+  std::vector<HostId> sample{fullest};
+  const std::uint64_t first = mix(fleet_.changes().revision(), 0);
+  for (std::size_t step = 0; step < kSampled; ++step)
+    sample.emplace_back((first + step * fleet_.host_count() / kSampled) % fleet_.host_count());
+  return best_listed(candidate, sample, admits);
 }
 
 HostId NewcomerRanker::best_listed(const Candidate& candidate, const std::vector<HostId>& listed,
