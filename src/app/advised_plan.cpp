@@ -12,9 +12,14 @@
 namespace berth {
 
 ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& settings, const Cluster* live) {
-  const bool is_live = live != nullptr;
+  return advised_plan(snapshot, settings,
+                      {.is_live = live != nullptr, .lacks_power = live != nullptr && !live->power});
+}
+
+ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& settings, SnapshotOrigin origin) {
   ExplainedPlan answer = plan_cluster(snapshot, settings);
-  if (std::vector<Blocker> silent = silent_drains(snapshot, settings.drain); is_live && !silent.empty()) {
+  if (std::vector<Blocker> silent = silent_drains(snapshot, settings.drain);
+      origin.is_live && !silent.empty()) {
     const std::string doubt = "Blocked: " + silent.front().reason + '.';
     answer.summary = answer.plan.actions.empty() ? doubt : answer.summary + ' ' + doubt;
     answer.blockers.insert(answer.blockers.end(), silent.begin(), silent.end());
@@ -31,7 +36,7 @@ ExplainedPlan advised_plan(const Snapshot& snapshot, const PlanSettings& setting
         fmt::format("the platform has not confirmed that it can migrate {}, and may refuse",
                     few_of({unconfirmed.begin(), unconfirmed.end()})));
   }
-  if (!emptied.empty() && is_live && !live->power) {
+  if (!emptied.empty() && origin.lacks_power) {
     answer.warnings.push_back(
         fmt::format("berth.toml has no [power], so 'apply' will leave {} empty but on", few_of(emptied)));
   }

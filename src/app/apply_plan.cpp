@@ -74,6 +74,27 @@ void name_vms_in_reasons(const FreshView& view, std::vector<NamedAction>& action
 
 }  // namespace
 
+void drop_actions(std::vector<NamedAction>& actions,
+                  const std::function<bool(const NamedAction&)>& is_dropped) {
+  std::vector<NamedAction> kept;
+  std::vector<std::vector<std::size_t>> stand_ins;  // For each action, what waiting for it comes to.
+  for (NamedAction& action : actions) {
+    std::vector<std::size_t> after;
+    for (const std::size_t earlier : action.after)
+      after.insert(after.end(), stand_ins[earlier].begin(), stand_ins[earlier].end());
+    std::ranges::sort(after);
+    after.erase(std::ranges::unique(after).begin(), after.end());
+    if (is_dropped(action)) {
+      stand_ins.push_back(std::move(after));
+    } else {
+      stand_ins.push_back({kept.size()});
+      action.after = std::move(after);
+      kept.push_back(std::move(action));
+    }
+  }
+  actions = std::move(kept);
+}
+
 Applier::Applier(LiveCluster& live, RunOptions options, Pause pause)
     : live_(live),
       options_(std::move(options)),
@@ -149,28 +170,14 @@ std::optional<RunRecord> Applier::abandon() {
 // Emptying a host is still of use to an operator who switches it off by hand.
 std::vector<std::string> Applier::drop_unmanaged_shutdowns(std::vector<NamedAction>& actions) const {
   std::vector<std::string> hosts;
-  std::vector<NamedAction> kept;
-  std::vector<std::vector<std::size_t>> stand_ins;  // For each action, what waiting for it comes to.
-  for (NamedAction& action : actions) {
-    std::vector<std::size_t> after;
-    for (const std::size_t earlier : action.after)
-      after.insert(after.end(), stand_ins[earlier].begin(), stand_ins[earlier].end());
-    std::ranges::sort(after);
-    after.erase(std::ranges::unique(after).begin(), after.end());
-    const bool managed = live_.cluster.power && live_.cluster.power->manages(action.host);
-    if (action.type == ActionType::kPowerOn && !managed)
+  drop_actions(actions, [&](const NamedAction& action) {
+    if (live_.cluster.power && live_.cluster.power->manages(action.host)) return false;
+    if (action.type == ActionType::kPowerOn)
       throw Blocked(fmt::format(
           "the plan wakes {}, whose power Berth may not switch; see [power] in berth.toml", action.host));
-    if (action.type == ActionType::kPowerOff && !managed) {
-      hosts.push_back(action.host);
-      stand_ins.push_back(std::move(after));
-    } else {
-      stand_ins.push_back({kept.size()});
-      action.after = std::move(after);
-      kept.push_back(std::move(action));
-    }
-  }
-  actions = std::move(kept);
+    if (action.type == ActionType::kPowerOff) hosts.push_back(action.host);
+    return action.type == ActionType::kPowerOff;
+  });
   if (hosts.empty()) return {};
   return {"Berth may not switch the power of " + list_text(hosts) + ", which will be left on"};
 }
@@ -228,10 +235,10 @@ void Applier::refuse_stale_rest(FreshView& view, ReadyPlan& ready) const {
   refuse_unknown_load(view, ready);
 }
 
-ReadyPlan Applier::prepare(NamedPlan plan) {
+ReadyPlan Applier::prepare(NamedPlan plan, std::string digest) {
   refuse_other_cluster(plan);
   const Millis now = options_.clock();
-  ReadyPlan ready{.run = {.digest = digest_of(plan),
+  ReadyPlan ready{.run = {.digest = digest.empty() ? digest_of(plan) : std::move(digest),
                           .summary = plan.summary,
                           .applied = now,
                           .applied_by = operator_name(),
@@ -274,18 +281,23 @@ ReadyPlan Applier::prepare(NamedPlan plan) {
   return ready;
 }
 
+void Applier::drop_waiting(const std::string& why) {
+  if (std::optional<RunRecord> run = log_.unfinished())
+    PlanRun(live_.cluster, log_, live_.apply, std::move(*run), options_).drop_waiting(why);
+}
+
+void Applier::begin(ReadyPlan& plan) {
+  if (const auto earlier = log_.unfinished(); earlier && options_.on_warning)
+    options_.on_warning(replacement_text(*earlier));
+  drop_waiting("a later plan took its place");
+  log_.add(plan.run);
+}
+
 ApplyOutcome Applier::carry_out(ReadyPlan plan, std::set<std::string> approved_vms) {
   if (plan.run.actions.empty()) return {std::move(plan.run)};
   // The question may have gone unanswered for long.
   refuse_wrong_age(plan.created);
-  if (plan.run.number == 0) {
-    if (std::optional<RunRecord> earlier = log_.unfinished()) {
-      if (options_.on_warning) options_.on_warning(replacement_text(*earlier));
-      PlanRun(live_.cluster, log_, live_.apply, std::move(*earlier), options_)
-          .drop_waiting("a later plan took its place");
-    }
-    log_.add(plan.run);
-  }
+  if (plan.run.number == 0) begin(plan);
   RunOptions options = options_;
   options.approved_vms = std::move(approved_vms);
   options.measured_hosts = std::move(plan.measured_hosts);

@@ -33,6 +33,10 @@ struct ReadyPlan {
   Snapshot snapshot;  // Against which it was checked.
 };
 
+// Those that waited for a dropped action wait for what it waited for.
+void drop_actions(std::vector<NamedAction>& actions,
+                  const std::function<bool(const NamedAction&)>& is_dropped);
+
 class Applier {
  public:
   // Called between rounds, with how long to wait. It may halt the run.
@@ -59,8 +63,14 @@ class Applier {
 
   // Throws an InputError for another cluster's plan, Blocked for one that has gone stale, and a
   // RemoteError if the credential could not carry it out. It journals nothing.
-  ReadyPlan prepare(NamedPlan plan);
-  // It gives up what is left of any other plan, with a warning.
+  // A caller that knows the plan by a `digest` of its own may give that.
+  ReadyPlan prepare(NamedPlan plan, std::string digest = "");
+
+  // Gives up the actions that wait in the journal.
+  void drop_waiting(const std::string& why);
+  // Journals a new plan, which `carry_out` otherwise does. It gives up what is left of any other, with a
+  // warning.
+  void begin(ReadyPlan& plan);
   ApplyOutcome carry_out(ReadyPlan plan, std::set<std::string> approved_vms);
 
  private:

@@ -12,16 +12,20 @@ namespace berth {
 
 bool open_host(LiveCluster& live, const std::string& host) {
   Lease lease(*live.records, live.name);
+  return open_host(
+      live, lease,
+      {.host = host, .reason = "berth host open", .done = wall_clock(), .done_by = operator_name()});
+}
+
+bool open_host(LiveCluster& live, Lease& lease, const LoneAction& opening) {
+  const std::string& host = opening.host;
   const CampaignProgress progress = read_progress(*live.records, live.name);
   if (progress.in_repair.contains(host))
     throw Blocked(host + " is in repair after an upgrade; once it is mended, run berth upgrade clear " +
                   host);
   if (progress.busy_until.contains(host))
     throw Blocked(host + " is in the middle of an upgrade; berth upgrade run finishes that, and opens it");
-  return open_host(live, lease, host, "berth host open");
-}
 
-bool open_host(LiveCluster& live, Lease& lease, const std::string& host, const std::string& reason) {
   const auto is_closed = [&] {
     std::vector<std::string> warnings;
     const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
@@ -42,8 +46,7 @@ bool open_host(LiveCluster& live, Lease& lease, const std::string& host, const s
   if (was_closed && is_closed())
     throw Blocked(host + " is in maintenance by someone else's doing, so Berth leaves it closed");
   if (!was_closed && !was_marked) return false;
-  ActionLog(lease).add(
-      LoneAction{.host = host, .reason = reason, .done = wall_clock(), .done_by = operator_name()});
+  ActionLog(lease).add(opening);
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "app/live_cluster.h"
+#include "control/run_record.h"
 #include "store/lease.h"
 
 namespace berth {
@@ -11,8 +12,8 @@ namespace berth {
 // Lets VMs onto a host that Berth closed. Returns false if it was not closed. Throws Blocked for one
 // that someone else closed, and while a plan is being carried out.
 bool open_host(LiveCluster& live, const std::string& host);
-// The same, for a caller that holds the lease. `reason` is for the history.
-bool open_host(LiveCluster& live, Lease& lease, const std::string& host, const std::string& reason);
+// The same, for a caller that holds the lease. `opening` names the host, and goes into the history.
+bool open_host(LiveCluster& live, Lease& lease, const LoneAction& opening);
 
 // Keeps new VMs off a host, and leaves any unfinished plan as it is. Returns what is worth knowing about
 // the closing, or nothing if the host was not open.

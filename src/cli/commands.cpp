@@ -24,6 +24,7 @@ std::vector<Command> all_commands() {
   commands.push_back(upgrade_command());
   commands.push_back(scale_command());
   commands.push_back(token_command());
+  commands.push_back(serve_command());
   commands.push_back(forecast_command());
   commands.push_back(simulate_command());
   commands.push_back(tune_command());

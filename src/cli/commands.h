@@ -25,6 +25,7 @@ Command place_command();
 Command plan_command();
 Command power_command();
 Command scale_command();
+Command serve_command();
 Command simulate_command();
 Command snapshot_command();
 Command token_command();

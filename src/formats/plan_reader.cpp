@@ -13,9 +13,10 @@ constexpr std::int64_t kNewestVersion = 1;
 constexpr std::size_t kMaxActions = 1'000'000;
 
 // A misspelt key in an edited plan must not pass for an absent one.
-constexpr std::array<std::string_view, 12> kActionKeys{"id",
+constexpr std::array<std::string_view, 13> kActionKeys{"id",
                                                        "type",
                                                        "vm",
+                                                       "vm_name",
                                                        "from",
                                                        "to",
                                                        "host",

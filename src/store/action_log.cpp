@@ -25,6 +25,8 @@ std::vector<std::size_t> positions_in(const std::string& text) {
   return {std::istream_iterator<std::size_t>(words), {}};
 }
 
+}  // namespace
+
 RunRecord read_run(Database& records, const std::string& cluster, std::int64_t number) {
   RunRecord run{.number = number};
   records.run(
@@ -62,8 +64,6 @@ RunRecord read_run(Database& records, const std::string& cluster, std::int64_t n
       });
   return run;
 }
-
-}  // namespace
 
 std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, const HistoryQuery& query) {
   std::vector<std::int64_t> numbers;

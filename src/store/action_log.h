@@ -16,6 +16,9 @@ struct HistoryQuery {
   std::int64_t most = 20;
 };
 
+// It has no actions if there is none of that number.
+RunRecord read_run(Database& records, const std::string& cluster, std::int64_t number);
+
 // The latest that match, oldest first.
 std::vector<RunRecord> past_runs(Database& records, const std::string& cluster, const HistoryQuery& query);
 std::vector<LoneAction> past_lone_actions(Database& records, const std::string& cluster,

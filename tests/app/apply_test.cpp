@@ -429,7 +429,8 @@ TEST_F(Apply, ACallersLeaseIsNeverLetGo) {
   EXPECT_EQ(process.carry_out(process.prepare({.cluster = "lab", .created = kDay, .actions = drain}), {})
                 .run.count(kSucceeded),
             3);
-  EXPECT_TRUE(open_host(live, night, "h0", "upgraded"));
+  EXPECT_TRUE(open_host(live, night,
+                        {.host = "h0", .reason = "upgraded", .done = simulated->now(), .done_by = "ada"}));
 }
 
 TEST_F(Apply, AReadOnlyCredentialIsToldSoBeforeAnythingIsJournalled) {

@@ -4,17 +4,10 @@
 
 #include <array>
 
+#include "report/exposition.h"
+
 namespace berth {
 namespace {
-
-std::string label_value(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '\\' || letter == '"' || letter == '\n') escaped += '\\';
-    escaped += letter == '\n' ? 'n' : letter;
-  }
-  return escaped;
-}
 
 // Scrapers add their own `namespace` and `service`, and would rename labels of those names.
 std::string labels_of(const ScaledService& service) {

@@ -15,8 +15,6 @@ struct ClusterSource {
   std::string name;
   std::string platform;
   LoopSettings settings;
-  // A reload leaves a cluster running if this is unchanged.
-  std::string fingerprint;
   // Each call gives connections of its own, for one thread. Nothing remote is contacted but the records.
   std::function<LiveCluster()> open;
   // Empty where no upgrades are configured. The cluster outlives the duty.
@@ -25,7 +23,6 @@ struct ClusterSource {
 
 struct ServicesSource {
   LoopSettings settings;
-  std::string fingerprint;
   std::function<std::shared_ptr<ScalingDuty>(const ServiceClock&)> open;  // Empty where there are none.
 };
 

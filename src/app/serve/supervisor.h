@@ -27,10 +27,11 @@ class Supervisor {
   Supervisor(Estate estate, SupervisorOptions options);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
-  // Nothing more is started. Migrations under way go on, and the next owner follows them.
+  // Starts nothing more, and waits for the actions under way.
   ~Supervisor();
 
-  // Restarts the loops whose configuration has changed. The records and the clock stay.
+  // Starts every loop again, each as soon as its actions under way have ended. The records and the clock
+  // stay.
   void reload(Estate estate);
 
   // In the order of the configuration.

@@ -23,6 +23,9 @@ std::string plan_text(const Inquiry& inquiry, const ExplainedPlan& plan);
 // Its `created` is the moment that it was planned for, so one dated snapshot gives one document.
 std::string plan_json(const Inquiry& inquiry, const ExplainedPlan& plan);
 
+// The same with only the hosts that it touches, and with the names by which people know its VMs.
+std::string brief_plan_json(const Inquiry& inquiry, const ExplainedPlan& plan);
+
 std::string placement_text(const Inquiry& inquiry, const HostRanking& ranking);
 std::string placement_json(const Inquiry& inquiry, const HostRanking& ranking);
 

@@ -1,9 +1,9 @@
 #include "fleet/named_action.h"
 #include "formats/values.h"
 #include "report/answers/answers.h"
+#include "report/answers/figures_json.h"
 #include "report/answers/power_saving.h"
 #include "report/answers/wording.h"
-#include "report/json.h"
 
 namespace berth {
 namespace {
@@ -84,18 +84,6 @@ Json blocker_json(const Blocker& blocker) {
           {"ruled_out", array_json(blocker.ruled_out, refusal_json)}};
 }
 
-Json figures_json(const HostFigures& figures) {
-  constexpr std::size_t kFigureKeys = 6;
-  Json json = object_with_room(kFigureKeys);
-  json["state"] = state_name(figures.state);
-  json["vms"] = figures.vms;
-  json["cpus_allocated_share"] = figures.cpus_allocated;
-  json["memory_allocated_share"] = figures.memory_allocated;
-  json["cpu_used_share"] = or_null(figures.cpu_used);
-  json["memory_used_share"] = or_null(figures.memory_used);
-  return json;
-}
-
 Json failover_json(const FailoverSummary& failover) {
   return {{"wanted", failover.wanted},
           {"survivable", failover.survivable},
@@ -129,9 +117,7 @@ Json failure_json(const Snapshot& snapshot, const FailureOutcome& outcome) {
           {"tied", ids_json(snapshot, outcome.tied)}};
 }
 
-}  // namespace
-
-std::string plan_json(const Inquiry& inquiry, const ExplainedPlan& plan) {
+Json plan_document(const Inquiry& inquiry, const ExplainedPlan& plan, const std::vector<HostId>& hosts) {
   const Snapshot& snapshot = inquiry.snapshot;
   Json json = document(inquiry, plan.summary);
   for (const std::string& warning : plan.warnings) json["warnings"].push_back(warning);
@@ -152,12 +138,46 @@ std::string plan_json(const Inquiry& inquiry, const ExplainedPlan& plan) {
   json["costs"] = array_json(plan.costs, [](const CostChange& cost) {
     return Json{{"term", cost.term}, {"before", cost.before}, {"after", cost.after}};
   });
-  json["hosts"] = array_json(plan.before.ids(), [&](HostId host) {
+  json["hosts"] = array_json(hosts, [&](HostId host) {
     return Json{{"id", id_of(snapshot, host)},
                 {"before", figures_json(plan.before[host])},
                 {"after", figures_json(plan.after[host])}};
   });
-  return dump(json, 2) + '\n';
+  return json;
+}
+
+}  // namespace
+
+Json figures_json(const HostFigures& figures) {
+  constexpr std::size_t kFigureKeys = 6;
+  Json json = object_with_room(kFigureKeys);
+  json["state"] = state_name(figures.state);
+  json["vms"] = figures.vms;
+  json["cpus_allocated_share"] = figures.cpus_allocated;
+  json["memory_allocated_share"] = figures.memory_allocated;
+  json["cpu_used_share"] = or_null(figures.cpu_used);
+  json["memory_used_share"] = or_null(figures.memory_used);
+  return json;
+}
+
+std::string plan_json(const Inquiry& inquiry, const ExplainedPlan& plan) {
+  std::vector<HostId> hosts;
+  for (const HostId host : plan.before.ids()) hosts.push_back(host);
+  return dump(plan_document(inquiry, plan, hosts), 2) + '\n';
+}
+
+std::string brief_plan_json(const Inquiry& inquiry, const ExplainedPlan& plan) {
+  std::set<HostId> touched(inquiry.settings.drain.begin(), inquiry.settings.drain.end());
+  for (const Action& action : plan.plan.actions)
+    touched.insert({action.host, action.from ? action.from : action.host});
+  Json json = plan_document(inquiry, plan, {touched.begin(), touched.end()});
+  auto written = json["actions"].begin();
+  for (const Action& action : plan.plan.actions) {
+    if (action.vm && !inquiry.snapshot.vms[action.vm].spec.display_name.empty())
+      (*written)["vm_name"] = inquiry.snapshot.vms[action.vm].spec.display_name;
+    ++written;
+  }
+  return dump(json, -1) + '\n';
 }
 
 std::string placement_json(const Inquiry& inquiry, const HostRanking& ranking) {

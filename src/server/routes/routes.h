@@ -23,6 +23,8 @@ std::vector<Route> learning_routes(Supervisor& supervisor);
 std::vector<Route> upgrade_routes(Supervisor& supervisor);
 std::vector<Route> scaling_routes(Supervisor& supervisor);
 std::vector<Route> page_routes();
+// Not among `all_routes`, since it also shows the listener that serves them.
+Route metrics_route(Supervisor& supervisor, std::function<std::string()> listener_metrics);
 
 // The one that {cluster} names. Otherwise a 404.
 std::shared_ptr<ClusterBoard> named_cluster(const Supervisor& supervisor, const Request& request);

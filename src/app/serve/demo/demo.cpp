@@ -124,7 +124,7 @@ Estate Demo::estate() {
   return {.state = {.file = parts_->records()},
           .clock = parts_->clock.for_service(),
           .clusters = parts_->sources(parts_->settings),
-          .services = {.settings = parts_->settings, .fingerprint = "demo", .open = demo_scaling},
+          .services = {.settings = parts_->settings, .open = demo_scaling},
           .is_demo = true};
 }
 

@@ -34,7 +34,6 @@ ClusterSource simulated_source(const std::string& name, const std::shared_ptr<Li
   return {.name = name,
           .platform = kPlatform,
           .settings = settings,
-          .fingerprint = name,
           .open = open,
           .upgrades = [clock](LiveCluster& live) { return demo_upgrades(live, clock); }};
 }

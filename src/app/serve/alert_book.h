@@ -1,0 +1,41 @@
+// Gathers one scope's alerts from their sources, and tells when each begins and ends.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "store/alerts.h"
+
+namespace berth::serve {
+
+class AlertBook {
+ public:
+  using Listener = std::function<void(const Alert&, bool began)>;
+
+  AlertBook(std::string scope, Listener listener)
+      : scope_(std::move(scope)), listener_(std::move(listener)) {}
+
+  // Replaces what that source raised before.
+  void raise(const std::string& source, std::vector<Alert> alerts);
+  // An earlier owner's alerts stand, as a source of that name, and are not announced again.
+  void inherit(const std::string& source, std::vector<Alert> alerts);
+  // Forgets them unannounced, since they are now another replica's business.
+  void hand_over();
+
+  // Announces the changes since the last call, and returns whether there were any.
+  bool settle(Millis now);
+  std::vector<Alert> current() const;
+
+ private:
+  using Key = std::pair<std::string, std::string>;  // Kind and subject.
+
+  std::string scope_;
+  Listener listener_;
+  std::map<std::string, std::vector<Alert>> by_source_;
+  std::map<Key, Alert> current_;
+};
+
+}  // namespace berth::serve

@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <ranges>
+#include <utility>
+
+#include "app/serve/placement_desk.h"
+#include "app/serve/plans/plan_duties.h"
+#include "app/serve/plans/proposal_run.h"
+#include "base/blocked.h"
+#include "store/audit_trail.h"
+#include "store/upgrade_journal.h"
+
+namespace berth::serve {
+namespace {
+
+using State = PlanProposal::State;
+
+constexpr std::int64_t kRecentProposals = 50;
+
+std::vector<Alert> proposal_alerts(const std::vector<PlanProposal>& recent, Millis now) {
+  std::vector<Alert> alerts;
+  bool is_latest = true;
+  for (const PlanProposal& proposal : recent) {
+    if (!is_moving(proposal)) continue;
+    if (proposal.state == State::kPending && proposal.created_by == kAutomatic) {
+      const std::string kind(proposal.kind_name());
+      alerts.push_back(
+          {"plan_pending", kind, Alert::Severity::kInfo, "a plan for " + kind + " awaits approval"});
+    }
+    if (proposal.state == State::kFailed && is_latest && now - proposal.changed < kDay) {
+      alerts.push_back({"plan_failed", std::to_string(proposal.id), Alert::Severity::kWarning,
+                        fmt::format("plan {} failed: {}", proposal.id, proposal.outcome)});
+    }
+    if (proposal.state == State::kFailed || proposal.state == State::kDone) is_latest = false;
+  }
+  return alerts;
+}
+
+void note(const ClusterShift& shift, PlanProposal proposal, State state, const std::string& outcome) {
+  if (proposal.state == state && proposal.outcome == outcome) return;
+  const State expected = std::exchange(proposal.state, state);
+  proposal.outcome = outcome;
+  proposal.changed = shift.clock.now();
+  Proposals(shift.records).advance(proposal, expected);
+}
+
+// The configuration may have changed since it was approved.
+bool is_still_allowed(const PlanProposal& proposal, const LoopSettings& settings) {
+  return autonomy_for(proposal.kind, settings) >=
+         (proposal.decided_by == kAutomatic ? Autonomy::kAuto : Autonomy::kAdvise);
+}
+
+bool is_upgrading(const ClusterShift& shift) {
+  return !read_progress(shift.records, shift.live.name).busy_until.empty();
+}
+
+class ActingDuty : public Duty {
+ public:
+  explicit ActingDuty(std::shared_ptr<ClusterBoard> board) : board_(std::move(board)) {}
+
+  void attend(const ClusterShift& shift) override {
+    const Proposals proposals(shift.records);
+    const std::vector<PlanProposal> open = proposals.list({.cluster = shift.live.name, .open_only = true});
+    if (shift.fresh || open.size() != open_count_) {
+      open_count_ = open.size();
+      shift.raise(proposal_alerts(proposals.list({.cluster = shift.live.name, .most = kRecentProposals}),
+                                  shift.clock.now()));
+    }
+    if (shift.fresh) settle_leftovers(shift);
+    // A running one goes before an older one that was approved later.
+    for (const State state : {State::kRunning, State::kApproved}) {
+      for (const PlanProposal& proposal : std::views::reverse(open)) {
+        if (!is_moving(proposal) || proposal.state != state) continue;
+        see_to(shift, proposal);
+        return;
+      }
+    }
+  }
+
+ private:
+  // Even a paused service finds out what became of the actions that were under way.
+  void settle_leftovers(const ClusterShift& shift) {
+    const std::vector<RunRecord> last = past_runs(shift.records, shift.live.name, {.most = 1});
+    if (last.empty() || std::ranges::none_of(last.front().actions, under_way, &ActionRecord::state) ||
+        is_upgrading(shift))
+      return;
+    if (const std::unique_ptr<Lease> lease = try_lease(shift)) ProposalRun(shift, *board_, *lease).settle();
+  }
+
+  std::unique_ptr<Lease> try_lease(const ClusterShift& shift) {
+    try {
+      return std::make_unique<Lease>(shift.records, shift.live.name);
+    } catch (const Blocked& busy) {
+      lease_refusal_ = busy.what();
+      return nullptr;
+    }
+  }
+
+  std::string reason_to_wait(const ClusterShift& shift, const PlanProposal& proposal) const {
+    if (std::string reason = shift.reason_to_stop(); !reason.empty()) return reason;
+    if (proposal.kind == PlanProposal::Kind::kOpen) return "";
+    if (is_upgrading(shift)) return "hosts are being upgraded";
+    if (const auto& blackout_at = shift.live.apply.blackout_at; blackout_at) {
+      if (const auto blackout = blackout_at(shift.clock.now())) return "it is the blackout " + *blackout;
+    }
+    return board_->desk()->reason_to_wait(shift.records, shift.live.name);
+  }
+
+  void see_to(const ClusterShift& shift, const PlanProposal& proposal) {
+    if (!is_still_allowed(proposal, shift.settings)) {
+      note(shift, proposal, State::kSuperseded, "the configuration no longer allows it");
+      return;
+    }
+    if (const std::string reason = reason_to_wait(shift, proposal); !reason.empty()) {
+      note(shift, proposal, proposal.state, "it waits: " + reason);
+      held_back_ = 0;
+      return;
+    }
+    // One that stopped short by itself, as before a blackout, would only do so again at once.
+    if (proposal.id == held_back_ && shift.clock.now() < retry_at_) return;
+    const std::unique_ptr<Lease> lease = try_lease(shift);
+    if (!lease) {
+      note(shift, proposal, proposal.state, "it waits: " + lease_refusal_);
+      return;
+    }
+    ProposalRun run(shift, *board_, *lease);
+    run.settle();
+    run.carry_out(proposal);
+    held_back_ = proposal.id;
+    retry_at_ = shift.clock.now() + shift.settings.every_ms;
+  }
+
+  std::shared_ptr<ClusterBoard> board_;
+  std::size_t open_count_ = 0;
+  std::string lease_refusal_;
+  std::int64_t held_back_ = 0;
+  Millis retry_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Duty> acting_duty(std::shared_ptr<ClusterBoard> board) {
+  return std::make_unique<ActingDuty>(std::move(board));
+}
+
+}  // namespace berth::serve

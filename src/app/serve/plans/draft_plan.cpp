@@ -1,0 +1,81 @@
+#include "app/serve/plans/draft_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "app/advised_plan.h"
+#include "app/apply_plan.h"
+#include "app/serve/placement_desk.h"
+#include "app/snapshot_lookup.h"
+#include "base/random.h"
+
+namespace berth::serve {
+
+Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk) {
+  Inquiry inquiry{.snapshot = view.snapshot, .settings = view.settings};
+  desk.add_reservations(inquiry.snapshot);
+  return inquiry;
+}
+
+void rule_out_waking(Inquiry& inquiry) {
+  for (SnapshotHost& host : inquiry.snapshot.hosts) {
+    if (host.state == HostState::kOff) host.state = HostState::kFailed;
+  }
+}
+
+DraftPlan::DraftPlan(Inquiry asked)
+    : inquiry(std::move(asked)),
+      answer(advised_plan(inquiry.snapshot, inquiry.settings, {.is_live = true})) {}
+
+std::size_t DraftPlan::count(ActionType type) const {
+  return std::ranges::count(answer.plan.actions, type, &Action::type);
+}
+
+std::string DraftPlan::digest() const {
+  std::set<std::string> deeds;
+  for (const Action& action : answer.plan.actions) {
+    // Whoever turns down moving a VM does not want to be asked again with another target.
+    deeds.insert(fmt::format("{} {}\n", action_name(action.type),
+                             action.vm ? inquiry.snapshot.vms[action.vm].spec.name
+                                       : inquiry.snapshot.hosts[action.host].spec.name));
+  }
+  std::string text;
+  for (const std::string& deed : deeds) text += deed;
+  return fmt::format("{:016x}", Random(0, text)());
+}
+
+PlanProposal DraftPlan::proposal(PlanProposal::Kind kind, const std::string& by, Millis now) const {
+  const std::vector<HostId>& drained = inquiry.settings.drain;
+  return {.cluster = inquiry.snapshot.cluster,
+          .kind = kind,
+          .subject = drained.empty() ? "" : inquiry.snapshot.hosts[drained.front()].spec.name,
+          .summary = answer.summary,
+          .digest = digest(),
+          .created = now,
+          .created_by = by};
+}
+
+DraftPlan draft_drain(const ClusterView& view, const PlacementDesk& desk, const std::string& host,
+                      bool may_wake) {
+  Inquiry inquiry = inquiry_about(view, desk);
+  inquiry.settings.goal = Goal::kRelieve;
+  inquiry.settings.drain = {find_host(inquiry.snapshot, host)};
+  if (!may_wake) rule_out_waking(inquiry);
+  return DraftPlan(std::move(inquiry));
+}
+
+NamedPlan stored_plan(const Proposals& proposals, std::int64_t id, const Snapshot& now) {
+  NamedPlan plan = read_plan(parse_json(proposals.document(id), fmt::format("plan {}", id), "a plan"));
+  std::set<std::string> gone;
+  for (const NamedAction& action : plan.actions) {
+    if (action.type == ActionType::kMigrate) gone.insert(action.vm);
+  }
+  for (const SnapshotVm& vm : now.vms) gone.erase(vm.spec.name);
+  drop_actions(plan.actions, [&gone](const NamedAction& action) { return gone.contains(action.vm); });
+  return plan;
+}
+
+}  // namespace berth::serve

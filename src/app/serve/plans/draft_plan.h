@@ -1,0 +1,42 @@
+// A plan made from a view, on its way to becoming a proposal.
+#pragma once
+
+#include <string>
+
+#include "app/serve/cluster_view.h"
+#include "formats/plan_reader.h"
+#include "report/answers/answers.h"
+#include "store/proposals.h"
+
+namespace berth::serve {
+
+class PlacementDesk;
+
+// The view with the room that outside schedulers hold.
+Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk);
+
+// So that a plan wakes no host.
+void rule_out_waking(Inquiry& inquiry);
+
+struct DraftPlan {
+  explicit DraftPlan(Inquiry asked);
+
+  Inquiry inquiry;
+  ExplainedPlan answer;
+
+  bool is_empty() const { return answer.plan.actions.empty(); }
+  std::size_t count(ActionType type) const;
+  std::string digest() const;
+  std::string document() const { return brief_plan_json(inquiry, answer); }
+  // Pending, and not yet stored.
+  PlanProposal proposal(PlanProposal::Kind kind, const std::string& by, Millis now) const;
+};
+
+// Throws an InputError if the view has no such host.
+DraftPlan draft_drain(const ClusterView& view, const PlacementDesk& desk, const std::string& host,
+                      bool may_wake);
+
+// Without the moves of VMs that have gone since, which make it no less safe.
+NamedPlan stored_plan(const Proposals& proposals, std::int64_t id, const Snapshot& now);
+
+}  // namespace berth::serve

@@ -1,0 +1,205 @@
+#include "app/serve/plans/proposal_run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "app/drain_check.h"
+#include "app/open_host.h"
+#include "app/serve/placement_desk.h"
+#include "app/serve/plans/draft_plan.h"
+#include "base/blocked.h"
+#include "base/remote_error.h"
+#include "report/runs.h"
+#include "store/audit_trail.h"
+#include "store/storage_error.h"
+
+namespace berth::serve {
+namespace {
+
+using Kind = PlanProposal::Kind;
+using State = PlanProposal::State;
+
+bool has_ended(const RunRecord& run) {
+  return std::ranges::all_of(run.actions, is_final, &ActionRecord::state);
+}
+
+std::string first_fault(const RunRecord& run) {
+  auto found = std::ranges::find(run.actions, ActionState::kFailed, &ActionRecord::state);
+  if (found == run.actions.end())
+    found = std::ranges::find(run.actions, ActionState::kSkipped, &ActionRecord::state);
+  return found == run.actions.end() ? "" : fmt::format(". {}: {}", found->action.deed(), found->detail);
+}
+
+}  // namespace
+
+ProposalRun::ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& lease)
+    : shift_(shift),
+      board_(board),
+      lease_(lease),
+      proposals_(shift.records),
+      applier_(shift.live, lease, run_options(), [this](PlanRun& run, Millis wait) {
+        expect(run.record());
+        shift_.wait(wait);
+        if (std::string reason = reason_to_stop(); !reason.empty())
+          run.halt({Halt::Cause::kAsked, std::move(reason)});
+      }) {}
+
+ProposalRun::~ProposalRun() { board_.desk()->expect({}); }
+
+RunOptions ProposalRun::run_options() {
+  const auto tell = [this](std::size_t index, const ActionRecord& record, std::optional<double> progress) {
+    if (progress) return;
+    shift_.log(news_text(index, record, progress));
+    board_.update([&record](ClusterBoard::Status& status) {
+      if (record.state == ActionState::kSucceeded) ++status.actions_done;
+      if (record.state == ActionState::kFailed) ++status.actions_failed;
+    });
+  };
+  return {.clock = shift_.clock.now,
+          .is_interrupted = [this] { return !reason_to_stop().empty(); },
+          .on_news = tell,
+          .on_warning = shift_.log};
+}
+
+std::string ProposalRun::reason_to_stop() const {
+  if (std::string reason = shift_.reason_to_stop(); !reason.empty() || proposal_.id == 0) return reason;
+  return proposals_.find(proposal_.id).value_or(proposal_).is_open() ? "" : "it was dismissed";
+}
+
+void ProposalRun::expect(const RunRecord& run) const {
+  std::vector<NamedAction> unfinished;
+  for (const ActionRecord& record : run.actions) {
+    if (!is_final(record.state)) unfinished.push_back(record.action);
+  }
+  board_.desk()->expect(unfinished);
+}
+
+void ProposalRun::settle() {
+  if (applier_.settle(nullptr)) shift_.outdate_view();
+}
+
+void ProposalRun::carry_out(PlanProposal proposal) {
+  proposal_ = std::move(proposal);
+  if (proposal_.kind == Kind::kOpen) {
+    open_host();
+    return;
+  }
+  if (proposal_.run > 0) {
+    if (const RunRecord run = ActionLog(lease_).run(proposal_.run); has_ended(run)) {
+      conclude(run);
+      return;
+    }
+  }
+  const NamedPlan plan = stored_plan(proposals_, proposal_.id, shift_.view->snapshot);
+  board_.desk()->expect(plan.actions);
+  std::optional<ReadyPlan> ready = prepare(plan);
+  if (!ready || !begin(*ready)) return;
+
+  std::set<std::string> approved_vms;
+  if (proposal_.decided_by != kAutomatic) approved_vms = ready->advised_vms;
+  const ApplyOutcome outcome = applier_.carry_out(std::move(*ready), std::move(approved_vms));
+  shift_.outdate_view();
+  if (has_ended(outcome.run)) {
+    conclude(outcome.run);
+    return;
+  }
+  const Halt halt = outcome.halt.value_or(Halt());
+  if (!advance(State::kRunning, "it waits: " + halt.reason)) applier_.drop_waiting("its plan was dismissed");
+  if (halt.cause == Halt::Cause::kRemote)
+    throw RemoteError(RemoteError::Kind::kBroken, fmt::format("plan {}", proposal_.id), halt.reason);
+}
+
+std::optional<ReadyPlan> ProposalRun::prepare(const NamedPlan& plan) {
+  try {
+    return applier_.prepare(plan, fmt::format("proposal {}", proposal_.id));
+  } catch (const Blocked& stale) {
+    if (proposal_.run > 0) applier_.drop_waiting("its plan went stale");
+    if (advance(State::kSuperseded, stale.what())) propose_drain_again();
+    shift_.outdate_view();
+  } catch (const RemoteError& error) {
+    if (error.kind() != RemoteError::Kind::kDenied) throw;
+    if (proposal_.run > 0) applier_.drop_waiting(error.what());
+    advance(State::kFailed, error.what());
+  }
+  return std::nullopt;
+}
+
+// One transaction ties the proposal to its run, so that no crash can have it carried out twice.
+bool ProposalRun::begin(ReadyPlan& ready) {
+  if (ready.run.actions.empty()) {
+    advance(State::kDone, "nothing was left to do");
+    return false;
+  }
+  bool is_wanted = false;
+  shift_.records.transaction([&] {
+    is_wanted = advance(State::kRunning, "");
+    if (!is_wanted || ready.run.number > 0) return;
+    ready.run.applied_by = proposal_.decided_by;
+    applier_.begin(ready);
+    proposal_.run = ready.run.number;
+    advance(State::kRunning, "");
+  });
+  if (is_wanted)
+    shift_.log(
+        fmt::format("plan {}, approved by {}: {}", proposal_.id, proposal_.decided_by, proposal_.summary));
+  return is_wanted;
+}
+
+void ProposalRun::conclude(const RunRecord& run) {
+  std::string outcome = tally_text(run) + first_fault(run);
+  State state = run.count(ActionState::kFailed) > 0    ? State::kFailed
+                : run.count(ActionState::kSkipped) > 0 ? State::kSuperseded
+                                                       : State::kDone;
+  if (proposal_.kind == Kind::kDrain) {
+    std::vector<std::string> warnings;
+    const std::vector<std::string> left = unfinished_drains(
+        shift_.live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings), {&proposal_.subject, 1});
+    state = left.empty() ? State::kDone : State::kFailed;
+    if (!left.empty()) outcome += ". The drain is not complete: " + left.front();
+  }
+  advance(state, outcome);
+  shift_.log(fmt::format("plan {} is {}: {}", proposal_.id, proposal_.state_name(), outcome));
+}
+
+void ProposalRun::open_host() {
+  try {
+    const bool opened = berth::open_host(shift_.live, lease_,
+                                         {.host = proposal_.subject,
+                                          .reason = fmt::format("plan {} of the service", proposal_.id),
+                                          .done = shift_.clock.now(),
+                                          .done_by = proposal_.decided_by});
+    advance(State::kDone, opened ? "" : "it was not closed");
+  } catch (const StorageError&) {
+    throw;
+  } catch (const InputError& error) {
+    advance(State::kFailed, error.what());
+  } catch (const Blocked& error) {
+    advance(State::kFailed, error.what());
+  }
+  shift_.outdate_view();
+}
+
+// Its owner still wants the host empty, but has not seen the new moves.
+void ProposalRun::propose_drain_again() {
+  if (proposal_.kind != Kind::kDrain) return;
+  ClusterView view{.settings = shift_.live.plan};
+  view.snapshot = shift_.live.cluster.inventory->snapshot(Inventory::Look::kQuick, view.warnings);
+  view.settings.now = shift_.clock.now();
+  const DraftPlan draft = draft_drain(view, PlacementDesk(), proposal_.subject,
+                                      shift_.settings.of(Capability::kPower) != Autonomy::kOff);
+  if (draft.is_empty()) return;
+  PlanProposal again = draft.proposal(Kind::kDrain, proposal_.created_by, view.time());
+  again.outcome = fmt::format("it replaces plan {}, which went stale", proposal_.id);
+  proposals_.add(again, draft.document());
+}
+
+bool ProposalRun::advance(State state, const std::string& outcome) {
+  const State expected = std::exchange(proposal_.state, state);
+  proposal_.outcome = outcome;
+  proposal_.changed = shift_.clock.now();
+  return proposals_.advance(proposal_, expected);
+}
+
+}  // namespace berth::serve

@@ -1,0 +1,33 @@
+// What several groups of routes read from a request.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "server/route.h"
+
+namespace berth::serve {
+
+struct ClusterView;
+
+// From `limit`.
+std::int64_t page_limit(const Request& request, std::int64_t most = 1000);
+std::optional<bool> flag(const Request& request, std::string_view key);
+
+// Turns an InputError from `find` into a 404.
+template <typename Find>
+auto or_not_found(const Find& find) {
+  try {
+    return find();
+  } catch (const InputError& error) {
+    throw HttpFailure(404, error.what());
+  }
+}
+
+// The one that {host} names.
+HostId named_host(const ClusterView& view, const Request& request);
+
+}  // namespace berth::serve
