@@ -8,12 +8,15 @@ namespace berth::serve {
 namespace {
 
 constexpr Millis kLivesPast = 90 * kDay;
-constexpr std::int64_t kMostEndedSightings = 50'000;
+// These bound the ended sightings that are read, at about 1 KiB of memory each.
+constexpr std::int64_t kSightingsPerVm = 3;
+constexpr std::int64_t kSightingsOfAnyCluster = 20'000;
 
 }  // namespace
 
 Lives read_lives(Database& records, const std::string& cluster, const Snapshot& snapshot, Millis now) {
-  Sightings sightings = recent_vm_sightings(records, cluster, now - kLivesPast, kMostEndedSightings);
+  const std::int64_t most = std::max(kSightingsOfAnyCluster, kSightingsPerVm * std::ssize(snapshot.vms));
+  Sightings sightings = recent_vm_sightings(records, cluster, now - kLivesPast, most);
   if (sightings.watches.empty()) return {.record = {now, now}};
   bridge_lapses(sightings);
   Lives lives{.record = {std::min(sightings.watches.front().first, now), now},
