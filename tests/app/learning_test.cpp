@@ -291,7 +291,9 @@ class Learning : public DutyRig {
  protected:
   Learning() { duty = learning_duty({}, Training::kInline); }
 
-  void allow(Autonomy autonomy) { settings.autonomy.at(static_cast<std::size_t>(Capability::kLearning)) = autonomy; }
+  void allow(Autonomy autonomy) {
+    settings.autonomy.at(static_cast<std::size_t>(Capability::kLearning)) = autonomy;
+  }
 
   // The VMs of "ci" last 20 minutes, and those of "web" 12 hours.
   void churn(Millis span) {
@@ -318,7 +320,8 @@ class Learning : public DutyRig {
   }
 
   StoredModel shelve(ModelKind kind, const std::string& summary, const std::vector<double>& parameters = {}) {
-    return shelf.add({.kind = kind, .state = ModelState::kWaiting, .summary = summary, .trained = now}, parameters);
+    return shelf.add({.kind = kind, .state = ModelState::kWaiting, .summary = summary, .trained = now},
+                     parameters);
   }
   std::vector<ModelState> states() {
     std::vector<ModelState> found;
@@ -384,7 +387,8 @@ TEST_F(Learning, AForecasterThatDoesBetterOnLaterLoadIsAdoptedAndUsed) {
 
   duty = history_duty();
   attend();
-  EXPECT_EQ(current_forecast(records, "lab", now).value_or(IssuedForecast()).model, "sparse-gp (forecast model 1)");
+  EXPECT_EQ(current_forecast(records, "lab", now).value_or(IssuedForecast()).model,
+            "sparse-gp (forecast model 1)");
 }
 
 TEST_F(Learning, AForecasterThatDoesWorseOnLaterLoadIsRejected) {
@@ -441,10 +445,19 @@ TEST_F(Learning, ALifetimeModelSeesNoFutureAndIsStoredWhole) {
   EXPECT_THROW(LifetimeGuide(std::span(parameters).first(parameters.size() - 1)), InputError);
 }
 
+TEST_F(Learning, ADamagedModelIsOnlyAWarning) {
+  shelf.adopt(shelve(ModelKind::kLifetime, "", {1, 2}).id, "ann", now);
+  ClusterView view = view_now();
+  AdoptedModels("lab").apply_to(view, records);
+  EXPECT_FALSE(view.lives);
+  EXPECT_THAT(view.warnings, ElementsAre(HasSubstr("lifetime model 1 cannot be read")));
+}
+
 TEST_F(Learning, OnlyTheLatestSightingsAreRead) {
   churn(6 * kHour);
   const Sightings recent = recent_vm_sightings(records, "lab", 0, 3);
-  EXPECT_EQ(std::ranges::count_if(recent.vms, [](const VmSighting& vm) { return vm.seen.until != kNever; }), 3);
+  EXPECT_EQ(std::ranges::count_if(recent.vms, [](const VmSighting& vm) { return vm.seen.until != kNever; }),
+            3);
   EXPECT_EQ(recent.watches.front().first, now - 80 * kMinute + 1);
 }
 

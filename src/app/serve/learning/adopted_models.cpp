@@ -6,7 +6,6 @@
 #include "app/serve/learning/lifetime_guide.h"
 #include "decide/pack/outlook.h"
 #include "store/model_shelf.h"
-#include "store/storage_error.h"
 #include "store/tuned_weights.h"
 
 namespace berth::serve {
@@ -18,21 +17,22 @@ struct AdoptedModels::Cache {
   };
 
   std::int64_t model = 0;
-  std::optional<LifetimeGuide> guide;
+  std::unique_ptr<const LifetimeGuide> guide;
   // Platforms tell at most when a VM was created, so its life is followed from view to view.
   std::unordered_map<std::string, Beginning> beginnings;
   Millis followed_until = -kNever;
 
-  const LifetimeGuide& guide_of(const StoredModel& adopted, const ModelShelf& shelf) {
-    if (guide && model == adopted.id) return *guide;
-    const std::vector<double> parameters = shelf.parameters(adopted.id);
+  // Null if it cannot be read, which must not stop the cluster from being looked after.
+  const LifetimeGuide* guide_of(const StoredModel& adopted, const ModelShelf& shelf, ClusterView& view) {
     try {
-      guide.emplace(parameters);
+      if (!guide || model != adopted.id)
+        guide = std::make_unique<LifetimeGuide>(shelf.parameters(adopted.id));
+      model = adopted.id;
+      return guide.get();
     } catch (const InputError&) {
-      throw StorageError(adopted.label() + " is damaged, or from a later release; roll it back");
+      view.warnings.push_back(adopted.label() + " cannot be read, so VMs are judged by age; roll it back");
+      return nullptr;
     }
-    model = adopted.id;
-    return *guide;
   }
 
   void catch_up(const Lives& lives) {
@@ -67,22 +67,22 @@ AdoptedModels::~AdoptedModels() = default;
 void AdoptedModels::apply_to(ClusterView& view, Database& records) {
   const PackWeights weights = tuned_weights(records, cluster_);
   const ModelShelf shelf(records, cluster_);
-  if (const std::optional<StoredModel> adopted = shelf.in_use(ModelKind::kLifetime)) {
+  const std::optional<StoredModel> adopted = shelf.in_use(ModelKind::kLifetime);
+  if (const LifetimeGuide* guide = adopted ? cache_->guide_of(*adopted, shelf, view) : nullptr) {
     const Snapshot& snapshot = view.snapshot;
     const Millis now = view.time();
-    const LifetimeGuide& guide = cache_->guide_of(*adopted, shelf);
     if (now - cache_->followed_until > kLongestGap)
       cache_->catch_up(read_lives(records, cluster_, snapshot, now));
     cache_->follow(snapshot, now);
 
-    auto lives = std::make_shared<ExpectedLives>(ExpectedLives{.model = adopted->id});
+    auto lives = std::make_shared<ExpectedLives>(ExpectedLives{.model = cache_->model});
     auto outlook = std::make_shared<PackOutlook>(snapshot, Fleet(snapshot), now);
     lives->vms.resize(snapshot.vms.size());
     for (const VmId id : snapshot.vms.ids()) {
       const SnapshotVm& vm = snapshot.vms[id];
       if (!vm.spec.holds_room()) continue;
       const Millis began = cache_->beginnings.at(vm.spec.name).time;
-      lives->vms[id] = {began, guide.remaining_life({vm.spec.size, vm.tenant, began}, now)};
+      lives->vms[id] = {began, guide->remaining_life({vm.spec.size, vm.tenant, began}, now)};
       outlook->lasting[id] = Lasting::of(lives->vms[id].remaining);
     }
     view.lives = std::move(lives);
