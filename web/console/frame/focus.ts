@@ -3,6 +3,7 @@
 import {currentPage, go, parameter, withoutPanel} from '../core/address';
 
 let lastPage: string|undefined;
+let lastPlan: string|null = null;
 let lastPanel = '';
 /** What had the focus before the panel opened. */
 let opener: HTMLElement|null = null;
@@ -19,10 +20,13 @@ export function focusMain(): void {
 export function keepingFocus(draw: () => void): void {
   const before = document.activeElement as HTMLElement | null;
   const region = before?.parentElement?.closest<HTMLElement>('[tabindex="-1"]');
+  const fromList = Boolean(before?.closest('.choices'));
   draw();
   const page = currentPage();
   const panel = document.querySelector('aside') ? JSON.stringify(['host', 'vm', 'drain'].map(parameter)) : '';
-  const turned = lastPage !== undefined && page !== lastPage;
+  // The console also chooses a plan by itself, which must not take the focus.
+  const chosePlan = parameter('plan') !== lastPlan && fromList;
+  const turned = chosePlan || (lastPage !== undefined && page !== lastPage);
   if (turned) scrollTo(0, 0);
   if (panel !== '' && panel !== lastPanel) {
     if (lastPanel === '') opener = before;
@@ -36,6 +40,7 @@ export function keepingFocus(draw: () => void): void {
     heir?.focus({preventScroll: true});
   }
   lastPage = page;
+  lastPlan = parameter('plan');
   lastPanel = panel;
 }
 

@@ -60,7 +60,7 @@ function hostTable({hosts, hot_cpu}: Fleet): Child {
   ]);
 }
 
-export function hostsCard({cluster}: ClusterContext): View {
+export function hostCards({cluster}: ClusterContext): Child {
   const sought = parameter('q') ?? '';
   const shape = choice('as', ['map', 'table'], 'map');
   const all = allHosts(cluster, sought);
@@ -70,13 +70,15 @@ export function hostsCard({cluster}: ClusterContext): View {
     pager(total, PAGE_SIZE),
     switcher('Show the hosts as', 'as', shape, {map: 'Map', table: 'Table'}),
   ];
-  if (all.data?.matching === 0)
-    return card('Hosts', tools, empty(sought === '' ? 'This cluster has no hosts' : 'No host or VM matches'));
-  if (shape === 'table') return card('Hosts', tools, loaded(all, hostTable));
-  const page = watch<Fleet>(
-      path`clusters/${cluster.name}/fleet?offset=${pageOffset(PAGE_SIZE)}&limit=${PAGE_SIZE}` +
-      (sought && path`&q=${sought}`));
-  return card(
-      'Hosts', tools, all.data && total > PAGE_SIZE && fleetGrid(all.data),
-      loaded(page, fleet => hostMap(fleet, sought !== '')));
+  const map = (): Child => {
+    const part = path`clusters/${cluster.name}/fleet?offset=${pageOffset(PAGE_SIZE)}&limit=${PAGE_SIZE}`;
+    return loaded(
+        watch<Fleet>(part + (sought && path`&q=${sought}`)), fleet => hostMap(fleet, sought !== ''));
+  };
+  const none = all.data?.matching === 0 &&
+      empty(sought === '' ? 'This cluster has no hosts' : 'No host or VM matches');
+  return [
+    all.data && total > PAGE_SIZE && card(`${amount(total)} hosts at a glance`, null, fleetGrid(all.data)),
+    card('Hosts', tools, none || (shape === 'table' ? loaded(all, hostTable) : map())),
+  ];
 }

@@ -15,7 +15,7 @@ import {icon} from '../parts/icon';
 import {shortened} from '../parts/table';
 import {openPlans, planList} from '../plans/list';
 
-import {allHosts, hostsCard} from './hosts';
+import {allHosts, hostCards} from './hosts';
 
 const SHOWN_AT_FIRST = 3;
 
@@ -123,6 +123,6 @@ export function overviewPage(context: ClusterContext): Child {
         Object.entries(cluster.autonomy).map(([name, level]) => autonomy(capital(name), level))),
     keyFigures(context, fleet),
     h('div.pair', alertsCard(context, fleet?.warnings ?? []), plansCard(context)),
-    hostsCard(context),
+    hostCards(context),
   ];
 }

@@ -37,8 +37,8 @@ export function blockerList(name: string, blockers: Blocker[]): Child {
   return shortened(
       `blockers of ${name}`, blockers, 5,
       shown => shown.map(
-          ({subject, reason, remedy}) => notice(
-              'warning', h('strong', subject), ' ', sentence(reason), remedy && h('p', sentence(remedy)))));
+          ({reason, remedy}) => notice(
+              'warning', sentence(reason), remedy && h('p', h('strong', 'Remedy: '), sentence(remedy)))));
 }
 
 function change(before: string, after: string): Child {
