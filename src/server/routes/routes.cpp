@@ -9,7 +9,8 @@ namespace berth::serve {
 
 std::vector<Route> all_routes(Supervisor& supervisor) {
   std::vector<Route> routes = page_routes();
-  for (const auto group : {status_routes, fleet_routes, plan_routes, learning_routes, upgrade_routes, scaling_routes})
+  for (const auto group : {status_routes, fleet_routes, plan_routes, placement_routes, learning_routes,
+                           upgrade_routes, scaling_routes})
     std::ranges::move(group(supervisor), std::back_inserter(routes));
   return routes;
 }
