@@ -107,7 +107,8 @@ void check_bare_top(const JsonValue& root) {
   refuse_newer_version(root, 1);
   static constexpr auto kKeys = std::to_array<std::string_view>({"version", "state", "database", "serve"});
   const JsonObject top(root, kKeys);
-  if (const auto table = top.find("serve"); !table || !table->find("clusters"))
+  if (const auto table = top.find("serve");
+      !table || !table->find("clusters") || member(*table, "clusters").items().empty())
     top.fail("has nothing to serve: give it a platform's table, [services], or `clusters` in [serve]");
 }
 

@@ -65,10 +65,10 @@ class ActingDuty : public Duty {
     const std::vector<PlanProposal> open = proposals.list({.cluster = shift.live.name, .open_only = true});
     if (shift.fresh || open.size() != open_count_) {
       open_count_ = open.size();
-      shift.raise(proposal_alerts(proposals.list({.cluster = shift.live.name, .most = kRecentProposals}),
-                                  shift.clock.now()));
+      const auto recent = proposals.list({.cluster = shift.live.name, .most = kRecentProposals});
+      shift.raise(proposal_alerts(recent, shift.clock.now()));
+      settle_leftovers(shift, recent);
     }
-    if (shift.fresh) settle_leftovers(shift);
     // A running one goes before an older one that was approved later.
     for (const State state : {State::kRunning, State::kApproved}) {
       for (const PlanProposal& proposal : std::views::reverse(open)) {
@@ -81,12 +81,19 @@ class ActingDuty : public Duty {
 
  private:
   // Even a paused service finds out what became of the actions that were under way.
-  void settle_leftovers(const ClusterShift& shift) {
+  void settle_leftovers(const ClusterShift& shift, const std::vector<PlanProposal>& recent) {
     const std::vector<RunRecord> last = past_runs(shift.records, shift.live.name, {.most = 1});
-    if (last.empty() || std::ranges::none_of(last.front().actions, under_way, &ActionRecord::state) ||
-        is_upgrading(shift))
-      return;
-    if (const std::unique_ptr<Lease> lease = try_lease(shift)) ProposalRun(shift, *board_, *lease).settle();
+    if (last.empty() || has_ended(last.front()) || is_upgrading(shift)) return;
+    const RunRecord& left = last.front();
+    const auto origin = std::ranges::find(recent, left.number, &PlanProposal::run);
+    const bool is_unwanted = origin != recent.end() && !origin->is_open();
+    if (!is_unwanted && std::ranges::none_of(left.actions, under_way, &ActionRecord::state)) return;
+    const std::unique_ptr<Lease> lease = try_lease(shift);
+    if (!lease) return;
+    ProposalRun run(shift, *board_, *lease);
+    run.settle();
+    if (is_unwanted && ActionLog(*lease).unfinished().value_or(RunRecord()).number == left.number)
+      run.drop_rest(fmt::format("its plan was {}", origin->state_name()));
   }
 
   std::unique_ptr<Lease> try_lease(const ClusterShift& shift) {

@@ -21,10 +21,6 @@ namespace {
 using Kind = PlanProposal::Kind;
 using State = PlanProposal::State;
 
-bool has_ended(const RunRecord& run) {
-  return std::ranges::all_of(run.actions, is_final, &ActionRecord::state);
-}
-
 std::string first_fault(const RunRecord& run) {
   auto found = std::ranges::find(run.actions, ActionState::kFailed, &ActionRecord::state);
   if (found == run.actions.end())
@@ -33,6 +29,10 @@ std::string first_fault(const RunRecord& run) {
 }
 
 }  // namespace
+
+bool has_ended(const RunRecord& run) {
+  return std::ranges::all_of(run.actions, is_final, &ActionRecord::state);
+}
 
 ProposalRun::ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& lease)
     : shift_(shift),
@@ -80,6 +80,8 @@ void ProposalRun::settle() {
   if (applier_.settle(nullptr)) shift_.outdate_view();
 }
 
+void ProposalRun::drop_rest(const std::string& why) { applier_.drop_waiting(why); }
+
 void ProposalRun::carry_out(PlanProposal proposal) {
   proposal_ = std::move(proposal);
   if (proposal_.kind == Kind::kOpen) {
@@ -106,7 +108,7 @@ void ProposalRun::carry_out(PlanProposal proposal) {
     return;
   }
   const Halt halt = outcome.halt.value_or(Halt());
-  if (!advance(State::kRunning, "it waits: " + halt.reason)) applier_.drop_waiting("its plan was dismissed");
+  advance(State::kRunning, "it waits: " + halt.reason);
   if (halt.cause == Halt::Cause::kRemote)
     throw RemoteError(RemoteError::Kind::kBroken, fmt::format("plan {}", proposal_.id), halt.reason);
 }
@@ -159,8 +161,9 @@ void ProposalRun::conclude(const RunRecord& run) {
     state = left.empty() ? State::kDone : State::kFailed;
     if (!left.empty()) outcome += ". The drain is not complete: " + left.front();
   }
-  advance(state, outcome);
+  if (!advance(state, outcome)) return;
   shift_.log(fmt::format("plan {} is {}: {}", proposal_.id, proposal_.state_name(), outcome));
+  if (state != State::kDone) propose_drain_again();
 }
 
 void ProposalRun::open_host() {
@@ -191,7 +194,7 @@ void ProposalRun::propose_drain_again() {
                                       shift_.settings.of(Capability::kPower) != Autonomy::kOff);
   if (draft.is_empty()) return;
   PlanProposal again = draft.proposal(Kind::kDrain, proposal_.created_by, view.time());
-  again.outcome = fmt::format("it replaces plan {}, which went stale", proposal_.id);
+  again.outcome = fmt::format("it replaces plan {}, which did not empty the host", proposal_.id);
   proposals_.add(again, draft.document());
 }
 

@@ -11,6 +11,8 @@
 
 namespace berth::serve {
 
+bool has_ended(const RunRecord& run);
+
 class ProposalRun {
  public:
   ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& lease);
@@ -20,6 +22,8 @@ class ProposalRun {
 
   // Follows what a dead process left under way to its end. Throws a RemoteError if that stays in doubt.
   void settle();
+  // Gives up the actions that wait in the journal.
+  void drop_rest(const std::string& why);
   // Throws a RemoteError if the platform fails. The proposal then stays open.
   void carry_out(PlanProposal proposal);
 
