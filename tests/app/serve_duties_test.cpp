@@ -323,7 +323,24 @@ TEST_F(ServedUpgrades, ShowsABrokenListUntilItIsMended) {
   list("h0,bios,2.9,0\n");
   run_until(kHour);
   EXPECT_EQ(notice("lab", kCalendarProblemNotice), "");
-  EXPECT_THAT(alerts, IsEmpty());
+  EXPECT_THAT(alerts, ElementsAre(Field(&Alert::kind, "plan_pending")));
+}
+
+TEST_F(ServedUpgrades, TriesAHostThatAGateHoldsBackOnceInEachWindow) {
+  struct ShutGate : Gate {
+    ShutGate() : Gate("pool", kMinute) {}
+    std::optional<std::string> objection(const std::string& host, Moment) override {
+      return host == "h0" ? std::optional<std::string>("it is degraded") : std::nullopt;
+    }
+  };
+  settings.autonomy.fill(Autonomy::kAuto);
+  setup.rollout.gates = {std::make_shared<ShutGate>()};
+  run_until(kDay + 4 * kHour);
+  EXPECT_THAT(hosts->commands, ElementsAre("h1 bios 2.9"));
+  EXPECT_EQ(std::ranges::count(visits(), "h0", &VisitRecord::host), 2);
+  EXPECT_THAT(plans(), ElementsAre(Field(&PlanProposal::state, State::kFailed),
+                                   Field(&PlanProposal::outcome, HasSubstr("1 of 2 upgrades done"))));
+  EXPECT_THAT(alerts, ElementsAre(Field(&Alert::text, HasSubstr("it is degraded"))));
 }
 
 TEST(VersionOrder, IsOnlyClaimedForDottedNumbersWrittenAlike) {

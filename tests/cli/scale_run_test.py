@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scale_run import ScaleRun
+from served import Served, until
 from stand_in import Fault, Reply, Request, StandIn, json_reply, run_berth
 
 PLUGIN = """#!/bin/sh
@@ -277,6 +278,22 @@ class ScaleRunTest(unittest.TestCase):
                          'sum({__name__="queue",app_io_name="a.b\\"\'\'\'\\n[x]\x7f",zone=~"a\\\\.b|c"})')
         self.assertIn('pod=~"a\\\\.b\\"\'\'\'\\n\\\\[x\\\\]\x7f-', services[odd]["metrics"][0]["query"])
         self.berth("run", "--once")
+
+    def test_the_service_writes_a_count_only_once_it_is_approved(self) -> None:
+        self.configure("web")
+        token = run_berth("token", "create", "ada", "--role", "operator", "--config", self.config,
+                          env=self.environment).stdout.strip()
+        with Served("--config", self.config, token=token, env=self.environment) as served:
+            number = served.pending_plan("scale")["id"]
+            [web] = until(lambda: served.get("/v1/services")["services"], "the first round")
+            self.assertEqual((web["action"], web["replicas"], web["wanted"], web["plan"]), ("held", 2, 4, number))
+            self.assertEqual(self.cluster.replicas, {})
+            self.assertEqual(served.ok("POST", f"/v1/plans/{number}/approve")["detail"]["to"], 4)
+            self.assertEqual(served.ended_plan(number)["state"], "done")
+            self.assertEqual(self.cluster.replicas, {"deployments/web": 4})
+            self.assertEqual(served.get("/v1/services/web")["history"][0]["load"], 35)
+            self.assertIn('berth_service_load{berth_service="web"', served.get("/metrics"))
+            self.assertEqual(served.call("GET", "/v1/services/other").status, 404)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from proxmox_case import ProxmoxCase
+from served import Served, until
 from stand_in import berth_program, run_overlapping
 from upgrade_hosts import UpgradeHosts
 
@@ -265,6 +266,64 @@ class InventoryTest(UpgradeCase):
         self.berth("upgrade", "inventory")
         self.assertRegex(self.pending.read_text(), r"packages\npve1,bios,set-\w{12},1\n")
         self.assertEqual([visit["outcome"] for visit in self.upgrade()["visits"]], ["upgraded"] * 3)
+
+
+class ServedTest(UpgradeCase):
+    PATH = "/v1/clusters/lab/upgrades"
+
+    def serve(self, upgrades: str) -> Served:
+        self.set_up(f'[serve]\nevery = "1s"\nmoves = "off"\npower = "off"\nupgrades = "{upgrades}"')
+        name = f"ada-{upgrades}"
+        return Served("--config", self.config,
+                      token=self.berth("token", "create", name, "--role", "operator").stdout.strip())
+
+    def test_an_approved_visit_outlasts_a_shutdown_of_the_service(self) -> None:
+        self.hosts.write("pve1", hold="")
+        with self.serve("advise") as served:
+            number = served.pending_plan("upgrade")["id"]
+            shown = served.get(self.PATH)
+            self.assertEqual((shown["plan"], shown["visits"]), (number, []))
+            self.assertEqual(served.get(f"/v1/plans/{number}")["detail"]["visits"][0]["host"], "pve1")
+            self.assertEqual(shown["calendar"]["windows"][0]["visits"][0]["host"], "pve1")
+            served.ok("POST", f"/v1/plans/{number}/approve")
+            self.wait_for(lambda: self.hosts.runs()["pve1"])
+        self.hosts.remove("pve1", "hold")
+        with Served("--config", self.config) as served:
+            self.assertEqual(served.ended_plan(number)["outcome"], "1 upgrade done")
+            [visit] = served.get(self.PATH)["visits"]
+        self.assertEqual((visit["by"], visit["outcome"]), ("ada-advise", "upgraded"))
+        self.assertEqual(self.hosts.runs()["pve1"], 1)
+
+    def test_a_halt_is_an_alert_until_an_operator_resumes(self) -> None:
+        self.hosts.write("pve1", broken="")
+        with self.serve("auto") as served:
+            def is_raised() -> bool:
+                return "upgrade_halted" in [alert["kind"] for alert in served.get("/v1/alerts")["alerts"]]
+
+            until(is_raised, "the alert")
+            self.assertIn("the flash chip is locked", served.get(self.PATH)["halted"])
+            self.assertEqual(served.call("POST", self.PATH + "/resume", token="").status, 401)
+            # The rollout may still have the lease.
+            until(lambda: served.call("POST", self.PATH + "/resume").status == 200, "the resumption")
+            shown = served.get(self.PATH)
+            self.assertEqual((shown["halted"], shown["in_repair"]), (None, ["pve1"]))
+            self.assertEqual(served.call("POST", self.PATH + "/resume").status, 409)
+            entry = served.get("/v1/audit")["entries"][0]
+            self.assertEqual((entry["who"], entry["deed"]), ("ada-auto", "resume upgrades"))
+            until(lambda: not is_raised(), "the alert's end")
+
+    def test_an_edited_list_is_noticed_and_a_dismissal_holds(self) -> None:
+        with self.serve("advise") as served:
+            served.ok("POST", f"/v1/plans/{served.pending_plan('upgrade')['id']}/dismiss")
+            self.pending.write_text("host,type,version\npve1,bmc,2\n")
+            self.assertIn("bmc", until(lambda: served.get(self.PATH)["problem"], "the problem"))
+            self.assertIsNone(served.get(self.PATH)["calendar"])
+            self.pending.write_text("host,type,version\npve1,bios,2\npve2,bios,2\n")
+            calendar = until(lambda: served.get(self.PATH)["calendar"], "the calendar")
+            self.assertEqual(calendar["totals"]["hosts"], 2)
+            self.assertIsNone(served.get(self.PATH)["plan"])
+            self.assertEqual(served.call("GET", "/v1/clusters/other/upgrades").status, 404)
+            self.assertEqual(served.get("/v1/services"), {"autonomy": None, "services": []})
 
 
 if __name__ == "__main__":

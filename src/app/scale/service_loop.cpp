@@ -166,7 +166,7 @@ std::optional<int> ServiceLoop::approved_count(const WorkloadState& state,
   if (hold_.paused || !change || decision.mode == ScaleMode::kHolding || !change->suits(decision.replicas))
     return std::nullopt;
   if (service_.mode == ServiceMode::kWrite && state.replicas != change->from) return std::nullopt;
-  return change->to;
+  return change->is_reached(state.replicas) ? std::nullopt : std::optional(change->to);
 }
 
 void ServiceLoop::publish(const WorkloadState& state, const ScaleDecision& decision, bool unsure,

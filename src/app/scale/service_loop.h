@@ -28,6 +28,7 @@ struct ScaleChange {
 
   // Whether a later decision still bears it out: all of a fall, or at least half of a rise.
   bool suits(int wanted) const { return to < from ? wanted <= to : 2 * wanted >= from + to; }
+  bool is_reached(int replicas) const { return to < from ? replicas <= to : replicas >= to; }
   bool operator==(const ScaleChange&) const = default;
 };
 

@@ -93,6 +93,8 @@ void ScalePlans::judge(const Shift& shift, Plan& plan, const ServiceNews& news) 
 
   if (is_running && (report.action == ScaleAction::kWritten || replicas == change.to)) {
     advance(shift, plan, State::kDone, fmt::format("the count is {}", change.to));
+  } else if (is_followed && change.is_reached(replicas)) {
+    advance(shift, plan, State::kDone, fmt::format("the count is {}", replicas));
   } else if (replicas != change.from && !is_followed) {
     advance(shift, plan, State::kSuperseded, fmt::format("the count has become {}", replicas));
   } else if (!change.suits(wanted) ||
@@ -105,6 +107,11 @@ void ScalePlans::judge(const Shift& shift, Plan& plan, const ServiceNews& news) 
                         published ? " of publishing" : "", replicas,
                         report.problems.empty() ? "" : ": " + report.problems.front()));
   }
+}
+
+bool ScalePlans::has_pending() const {
+  return std::ranges::any_of(
+      open_, [](const auto& entry) { return entry.second.proposal.state == State::kPending; });
 }
 
 void ScalePlans::review(const Shift& shift, const ServiceNews& news) {

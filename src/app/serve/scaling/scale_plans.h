@@ -21,6 +21,7 @@ class ScalePlans {
   std::map<std::string, ScaleChange> take_approvals(const Shift& shift, const std::string& stop);
   // Ends the service's proposal if this round has settled or outdated it, and makes one if one is due.
   void review(const Shift& shift, const ServiceNews& news);
+  bool has_pending() const;
 
  private:
   struct Plan {

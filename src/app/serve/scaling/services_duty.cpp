@@ -50,11 +50,17 @@ class ServicesDuty : public ScalingDuty {
       tell(shift, news);
       if (holds.needs_approval) plans.review(shift, news);
     }
-    if (std::vector<Alert> alerts = latest.empty() ? raised_ : ledger.alerts(); alerts != raised_) {
-      shift.raise(alerts);
-      raised_ = std::move(alerts);
-    }
+    if (!latest.empty()) raise(shift, ledger.alerts(), plans.has_pending());
     ledger.post(shift.records, shift.clock.now());
+  }
+
+  void raise(const Shift& shift, std::vector<Alert> alerts, bool has_pending) {
+    if (has_pending)
+      alerts.push_back(
+          {"plan_pending", "scale", Alert::Severity::kInfo, "a plan for scaling awaits approval"});
+    if (alerts == raised_) return;
+    shift.raise(alerts);
+    raised_ = std::move(alerts);
   }
 
   static void tell(const Shift& shift, const ServiceNews& news) {

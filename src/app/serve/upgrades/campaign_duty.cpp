@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/serve/upgrades/campaign_alerts.h"
 #include "app/serve/upgrades/campaign_watch.h"
 #include "app/serve/upgrades/shift_rollout.h"
 #include "app/serve/upgrades/window_plan.h"
@@ -42,9 +43,12 @@ class CampaignDuty : public Duty {
     }
     is_off_ = false;
     if (plan_) {
-      const bool was_approved = plan_->is_approved(shift.settings);
+      const PlanProposal::State before = plan_->proposal().state;
       plan_->reread(shift);
-      if (plan_->is_approved(shift.settings) != was_approved) next_try_ = 0;
+      if (plan_->proposal().state != before) {
+        is_up_to_date_ = false;
+        next_try_ = 0;
+      }
     }
     if (shift.fresh || !is_up_to_date_) catch_up(shift, shift.view->snapshot);
     if (setup_.hosts && is_up_to_date_ && shift.clock.now() >= next_try_) work_if_due(shift);
@@ -60,16 +64,7 @@ class CampaignDuty : public Duty {
     }
     is_off_ = true;
     is_up_to_date_ = false;
-    raise(shift, alerts_of_neglect(shift));
-  }
-
-  // Such a visit keeps its host closed, and holds up every plan.
-  std::vector<Alert> alerts_of_neglect(const ClusterShift& shift) const {
-    if (!watch_.standing().is_under_way || Lease::holder(shift.records, shift.live.name)) return {};
-    return {
-        {.kind = "upgrade_left",
-         .text =
-             "an upgrade was left unfinished, and the service may not take it up; run berth upgrade run"}};
+    raise(shift, alerts_of_neglect(shift, watch_.standing()));
   }
 
   void raise(const ClusterShift& shift, std::vector<Alert> alerts) {
@@ -79,13 +74,14 @@ class CampaignDuty : public Duty {
   }
 
   void raise_all(const ClusterShift& shift) {
-    std::vector<Alert> alerts = setup_.hosts ? std::vector<Alert>() : alerts_of_neglect(shift);
-    std::ranges::copy(watch_.standing().alerts, std::back_inserter(alerts));
-    if (!watch_.problem().empty())
-      alerts.push_back(
-          {.kind = "upgrade_calendar", .text = "no upgrade can be scheduled: " + watch_.problem()});
+    std::vector<Alert> alerts = campaign_alerts(watch_);
+    if (!setup_.hosts)
+      std::ranges::move(alerts_of_neglect(shift, watch_.standing()), std::back_inserter(alerts));
     if (!trouble_.empty())
       alerts.push_back({.kind = "upgrade_stopped", .text = "upgrades are held up: " + trouble_});
+    if (plan_ && plan_->proposal().state == PlanProposal::State::kPending)
+      alerts.push_back(
+          {"plan_pending", "upgrade", Alert::Severity::kInfo, "a plan for upgrades awaits approval"});
     raise(shift, std::move(alerts));
   }
 

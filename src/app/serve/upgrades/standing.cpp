@@ -1,7 +1,5 @@
 #include "app/serve/upgrades/standing.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "app/serve/upgrades/campaign_board.h"
@@ -14,12 +12,6 @@ bool is_for_upgrade(const std::string& digest) { return digest.starts_with("upgr
 CampaignStanding read_standing(Database& records, const std::string& cluster, Millis soak_ms) {
   const CampaignRecord record = read_campaign(records, cluster);
   CampaignStanding standing{.progress = progress_of(record.visits), .halt = halt_of(record.state)};
-  if (!standing.halt.empty()) {
-    standing.alerts.push_back(
-        {.kind = "upgrade_halted",
-         .severity = Alert::Severity::kCritical,
-         .text = "upgrades are halted until an operator resumes them, as " + standing.halt});
-  }
   for (const VisitRecord& visit : record.visits) {
     if (visit.stage != VisitRecord::Stage::kEnded) standing.run_by = visit.run_by;
     if (visit.stage == VisitRecord::Stage::kSoaking)
@@ -28,13 +20,9 @@ CampaignStanding read_standing(Database& records, const std::string& cluster, Mi
       standing.is_under_way = true;
       standing.window_end = std::min(standing.window_end, visit.window_end);
     }
-    if (!visit.in_repair) continue;
-    standing.alerts.push_back(
-        {.kind = "host_in_repair",
-         .subject = visit.host,
-         .severity = Alert::Severity::kCritical,
-         .text = fmt::format("the upgrade of {0} failed: {1}. Once it is mended, run berth upgrade clear {0}",
-                             visit.host, visit.detail)});
+    standing.cancelled.erase(visit.host);
+    if (visit.outcome == VisitRecord::Outcome::kCancelled) standing.cancelled[visit.host] = visit.detail;
+    if (visit.in_repair) standing.in_repair[visit.host] = visit.detail;
   }
   for (const RunRecord& run : past_runs(records, cluster, {.most = 1})) {
     if (is_for_upgrade(run.digest) && !std::ranges::all_of(run.actions, is_final, &ActionRecord::state))

@@ -18,6 +18,12 @@ bool is_automatic(const LoopSettings& settings) {
   return settings.of(Capability::kUpgrades) == Autonomy::kAuto;
 }
 
+// It names only the window, since the same hosts in another order would be no new question. One that is
+// always open ends where the planner stops looking, which is later every day.
+std::string digest_of(const Stretch& window) {
+  return window.length() > 365 * kDay ? "upgrades at any time" : fmt::format("upgrades until {}", window.end);
+}
+
 }  // namespace
 
 std::optional<WindowPlan> WindowPlan::find_open(const ClusterShift& shift) {
@@ -34,12 +40,11 @@ std::optional<WindowPlan> WindowPlan::propose(const ClusterShift& shift, const C
   const bool automatic = is_automatic(shift.settings);
   if (now >= offer.permit.window.end) return std::nullopt;
   if (automatic && (!offer.permit.covers(now) || !shift.reason_to_stop().empty())) return std::nullopt;
-  // It names only the window, since the same hosts in another order would be no new question.
   PlanProposal proposal{.cluster = shift.live.name,
                         .kind = PlanProposal::Kind::kUpgrade,
                         .state = automatic ? State::kApproved : State::kPending,
                         .summary = offer.summary,
-                        .digest = fmt::format("upgrades until {}", offer.permit.window.end),
+                        .digest = digest_of(offer.permit.window),
                         .created = now,
                         .created_by = kAutomatic,
                         .decided_by = automatic ? kAutomatic : ""};
