@@ -145,9 +145,11 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [id, host, tenant, age_s, remaining_s, outlasts_hour, outlasts_day, outlasts_week]
+                      required:
+                        [id, name, host, tenant, age_s, remaining_s, outlasts_hour, outlasts_day, outlasts_week]
                       properties:
                         id: {type: string}
+                        name: {type: string}
                         host: {type: string}
                         tenant: {type: [string, "null"]}
                         age_s: {type: [number, "null"]}

@@ -45,6 +45,7 @@ Json prediction_json(const ClusterView& view, VmId id) {
     return std::round(life.remaining.chance_of_outlasting(time) * kScale) / kScale;
   };
   return {{"id", vm.spec.name},
+          {"name", vm.spec.display_name.empty() ? vm.spec.name : vm.spec.display_name},
           {"host", view.snapshot.hosts[vm.host].spec.name},
           {"tenant", text_or_null(vm.tenant)},
           {"age_s", life.began == -kNever ? Json() : Json((view.time() - life.began) / kSecond)},

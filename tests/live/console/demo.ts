@@ -16,14 +16,16 @@ export interface Demo {
   /** Asks the API, as the operator. `target` is below /v1/. */
   get<Reply>(target: string): Promise<Reply>;
   post<Reply>(target: string): Promise<Reply>;
+  log(): string;
   stop(): Promise<void>;
 }
 
 export async function startDemo(...flags: string[]): Promise<Demo> {
   const program = `${process.env['BERTH_BUILD']}/berth`;
   const server = spawn(
-      program, ['serve', '--demo', '--listen', '127.0.0.1:0', ...flags],
-      {stdio: ['ignore', 'pipe', 'inherit']});
+      program, ['serve', '--demo', '--listen', '127.0.0.1:0', ...flags], {stdio: ['ignore', 'pipe', 'pipe']});
+  let log = '';
+  server.stderr.on('data', text => log += text);
   const ended = once(server, 'exit');
   process.on('exit', () => server.kill());
   const timer = setTimeout(() => server.kill(), START_PATIENCE_MS);
@@ -45,6 +47,7 @@ export async function startDemo(...flags: string[]): Promise<Demo> {
       secret,
       get: target => call('GET', target),
       post: target => call('POST', target),
+      log: () => log,
       stop: async () => {
         server.kill();
         await ended;
@@ -52,7 +55,7 @@ export async function startDemo(...flags: string[]): Promise<Demo> {
     };
   }
   clearTimeout(timer);
-  throw new Error(`${program} ended without printing the console's address`);
+  throw new Error(`${program} ended without printing the console's address:\n${log}`);
 }
 
 /** CHROMIUM names one that is not on the PATH. */

@@ -244,7 +244,10 @@ void test('the console', async context => {
     const cluster = `clusters/${(await demo.get<Status>('status')).clusters[0]?.name}`;
     for (const [name, step] of Object.entries(STEPS)) {
       await context.test(name, async () => {
-        await step({demo, page, cluster, faults});
+        await step({demo, page, cluster, faults}).catch((error: unknown) => {
+          console.error(demo.log());
+          throw error;
+        });
         assert.deepEqual(faults.splice(0), []);
       });
     }

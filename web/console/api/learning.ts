@@ -34,6 +34,7 @@ export interface Forecast {
 
 export interface Prediction {
   id: string;
+  name: string;
   host: string;
   tenant: string|null;
   age_s: number|null;

@@ -100,7 +100,7 @@ function livesCard(name: string): View {
       loaded(answer, ({vms, note}) => {
         if (vms.length === 0) return empty('No predictions', note);
         return table('Predicted lives', vms, vm => vm.id, [
-          {title: 'VM', cell: vm => link(vmAddress(vm.id, vm.host), vm.id)},
+          {title: 'VM', cell: vm => link(vmAddress(vm.id, vm.host), vm.name)},
           {title: 'Host', cell: vm => hostLink(vm.host)},
           {title: 'Tenant', cell: vm => vm.tenant},
           {title: 'Age', cell: vm => duration(vm.age_s), kind: 'number'},

@@ -8,7 +8,7 @@ import {SELDOM, watch} from '../api/watch';
 import {hostAddress, pageAddress, planAddress} from '../core/address';
 import {ClusterContext} from '../core/context';
 import {Child, h, View} from '../core/view';
-import {ago, amount, capital, count, money, percent} from '../core/words';
+import {ago, amount, capital, count, money, percent, sentence} from '../core/words';
 import {bar, card, empty, figure, figures, link, loaded} from '../parts/blocks';
 import {autonomy, heading} from '../parts/heading';
 import {icon} from '../parts/icon';
@@ -18,6 +18,14 @@ import {openPlans, planList} from '../plans/list';
 import {allHosts, hostCards} from './hosts';
 
 const SHOWN_AT_FIRST = 3;
+/** By the first word of an alert's kind. */
+const ALERT_PAGES: Record<string, string> = {
+  rule: 'plans',
+  upgrade: 'upgrades',
+  forecast: 'forecast',
+  model: 'models',
+  training: 'models'
+};
 
 /** Over the hosts that are on and whose share is known. */
 function meanShare(
@@ -61,9 +69,10 @@ function keyFigures({cluster}: ClusterContext, fleet: Fleet|undefined): View {
 
 function alertAddress({kind, subject, cluster}: Alert): string|null {
   if (kind.startsWith('host_') && subject !== '') return hostAddress(subject);
-  if (kind.startsWith('plan_') && /^\d+$/.test(subject)) return planAddress(Number(subject), cluster);
-  if (kind.startsWith('upgrade')) return pageAddress('upgrades');
-  return cluster === null && subject !== '' ? pageAddress('services', {service: subject}) : null;
+  if (kind === 'plan_failed') return planAddress(Number(subject), cluster);
+  if (kind.startsWith('service_')) return pageAddress('services', {service: subject});
+  const page = ALERT_PAGES[kind.split('_', 1)[0] ?? ''];
+  return page === undefined ? null : pageAddress(page);
 }
 
 function alertRow(alert: Alert, now: string): View {
@@ -73,12 +82,18 @@ function alertRow(alert: Alert, now: string): View {
       h(href === null ? 'div.row' : 'a.row', {attributes: {href}},
         h(`span.severity.${alert.severity}`, icon(alert.severity),
           h('span.unseen', `${capital(alert.severity)}: `)),
-        h('span.text', alert.text), h('span.when', ago(alert.since, now))));
+        h('span.text',
+          sentence(
+              alert.subject !== '' && alert.text.startsWith(alert.subject) ? alert.text :
+                                                                             capital(alert.text))),
+        h('span.when', ago(alert.since, now))));
 }
 
 function alertsCard({cluster, status}: ClusterContext, warnings: string[]): View {
   return card(
-      'Alerts', null, loaded(watch<{alerts: Alert[]}>('alerts'), ({alerts}) => {
+      'Alerts', null, loaded(watch<{alerts: Alert[]}>('alerts'), answer => {
+        // The card beside this one has the pending plans.
+        const alerts = answer.alerts.filter(alert => alert.kind !== 'plan_pending');
         const own = alerts.filter(alert => alert.cluster === cluster.name || alert.cluster === null);
         const elsewhere =
             status.clusters.filter(other => other !== cluster)

@@ -12,6 +12,11 @@ import {shortened} from '../parts/table';
 import {planDetail} from '../plans/detail';
 import {isOpen, openPlans, planList} from '../plans/list';
 
+/** Berth replaces many plans before anyone has decided them. */
+function isWorthRecalling(plan: Plan): boolean {
+  return !isOpen(plan) && (plan.state !== 'superseded' || plan.decided_by !== null);
+}
+
 function chosenPlan(context: Context, id: number|null): Child {
   if (id === null)
     return h(
@@ -29,7 +34,7 @@ function chosenPlan(context: Context, id: number|null): Child {
 export function plansPage(context: Context): Child {
   const open = openPlans();
   const own = (plan: Plan): number => Number(plan.cluster === context.cluster?.name);
-  const sorted = [...open.data?.plans ?? []].sort((a, b) => own(b) - own(a) || a.id - b.id);
+  const sorted = [...open.data?.plans ?? []].sort((a, b) => own(b) - own(a));
   // Once in the address, the plan stays on show whatever becomes of it.
   const first = sorted.find(plan => own(plan) || plan.cluster === null);
   if (wholeParameter('plan') === null && first) pin({plan: first.id});
@@ -48,8 +53,6 @@ export function plansPage(context: Context): Child {
             'Ended', null,
             loaded(
                 watch<{plans: Plan[]}>('plans?limit=100'),
-                ({plans}) => list(
-                    'ended', plans.filter(plan => !isOpen(plan) && plan.state !== 'superseded'),
-                    'None lately'))))),
+                ({plans}) => list('ended', plans.filter(isWorthRecalling), 'None lately'))))),
   ];
 }

@@ -87,7 +87,7 @@ export function hostPanel(context: ClusterContext, id: string): Child {
                [count(host.cpus, 'cpu'), `${amount(host.memory_gib)} GiB`, host.rack].filter(Boolean).join(
                    ' · ')),
              choices(context, host),
-             alerts.map(alert => notice(alert.severity, alert.text)),
+             alerts.map(alert => notice(alert.severity, sentence(alert.text))),
              alerts.length === 0 && host.degraded !== null && notice('warning', sentence(host.degraded)),
              plans.length > 0 && planList(context, plans),
              h('div.measures', meter('CPU in use', host.cpu_used_share, isHot(host, hotCpu)),

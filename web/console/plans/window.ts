@@ -2,7 +2,7 @@
 
 import {PlannedVisit, UpgradeWindow, Visit} from '../api/upgrades';
 import {Child, h, View} from '../core/view';
-import {capital, clock, count, duration, moment, seconds} from '../core/words';
+import {capital, clock, count, duration, moment, seconds, sentence} from '../core/words';
 import {badge, hostLink, notice, stateBadge} from '../parts/blocks';
 import {shortened, table} from '../parts/table';
 
@@ -38,14 +38,15 @@ function track(visit: PlannedVisit, {begin, end}: UpgradeWindow): View {
 
 export function windowDetail(window: UpgradeWindow, zone: string): Child {
   const outages = window.visits.flatMap(visit => visit.outages);
+  const caveats = new Set(
+      window.visits.flatMap(visit => visit.upgrades)
+          .flatMap(
+              ({type, caveat}) => caveat ? [`The time for ${type} is uncertain: ${sentence(caveat)}`] : []));
   const work = (visit: PlannedVisit): Child =>
       [upgradeNames(visit),
        h('p.muted',
-         [
-           count(visit.migrations.length, 'migration'), visit.reboots && 'reboots',
-           ...visit.upgrades.map(upgrade => upgrade.caveat)
-         ].filter(Boolean)
-             .join(', ')),
+         [count(visit.migrations.length, 'migration'), visit.reboots && 'reboots'].filter(Boolean).join(
+             ', ')),
   ];
   return [
     outages.length > 0 &&
@@ -71,6 +72,7 @@ export function windowDetail(window: UpgradeWindow, zone: string): Child {
             ])),
     h('p.key', {attributes: {'aria-hidden': true}},
       Object.entries(PHASES).map(([phase, name]) => h('span', h(`i.${phase}`), name))),
+    [...caveats].map(caveat => h('p.aside', caveat)),
   ];
 }
 
