@@ -61,13 +61,16 @@ Json visit_json(const ScheduleView& view, const Visit& visit) {
   return json;
 }
 
-Json window_with_visits(const ScheduleView& view, std::size_t window) {
+std::span<const Visit> visits_in(const ScheduleView& view, std::size_t window) {
+  return std::ranges::equal_range(view.schedule.visits, window, {}, &Visit::window);
+}
+
+Json window_with(const ScheduleView& view, std::size_t window, std::span<const Visit> visits) {
   const Stretch& stretch = view.campaign.windows[window];
-  Json json = object_with_room(3);
+  Json json = object_with_room(4);
   json["begin"] = iso_time_text(stretch.begin);
   json["end"] = iso_time_text(stretch.end);
-  json["visits"] = array_json(std::ranges::equal_range(view.schedule.visits, window, {}, &Visit::window),
-                              [&view](const Visit& visit) { return visit_json(view, visit); });
+  json["visits"] = array_json(visits, [&view](const Visit& visit) { return visit_json(view, visit); });
   return json;
 }
 
@@ -89,11 +92,12 @@ Json totals_json(const ScheduleView& view) {
 }  // namespace
 
 std::string window_json(const ScheduleView& view, std::size_t window) {
-  return dump(window_with_visits(view, window), -1);
+  return dump(window_with(view, window, visits_in(view, window)), -1);
 }
 
 std::string calendar_json(const ScheduleView& view) {
   constexpr std::size_t kMostWindows = 14;
+  constexpr std::size_t kMostVisits = 100;
   constexpr std::size_t kMostBlockers = 100;
   Json json = object_with_room(8);
   json["created"] = iso_time_text(view.campaign.now / kSecond * kSecond);
@@ -102,11 +106,19 @@ std::string calendar_json(const ScheduleView& view) {
   json["totals"] = totals_json(view);
   json["totals"]["left"] = view.schedule.left.size();
   Json& windows = json["windows"] = Json::array();
-  for (std::size_t window = 0; window < std::min(kMostWindows, view.campaign.windows.size()); ++window)
-    windows.push_back(window_with_visits(view, window));
+  bool omits = false;
+  for (std::size_t window = 0; window < std::min(kMostWindows, view.campaign.windows.size()); ++window) {
+    const std::span<const Visit> visits = visits_in(view, window);
+    windows.push_back(window_with(view, window, visits.first(std::min(kMostVisits, visits.size()))));
+    windows.back()["visit_count"] = visits.size();
+    omits = omits || visits.size() > kMostVisits;
+  }
   const std::vector<Row> blockers = wording::blockers_table(view).rows;
   json["blockers"] = blockers_json(std::span(blockers).first(std::min(kMostBlockers, blockers.size())));
   json["notes"] = wording::notes(view);
+  if (omits)
+    json["notes"].push_back("Only the first " + std::to_string(kMostVisits) +
+                            " visits of a window are listed");
   return dump(json, -1);
 }
 
@@ -121,7 +133,7 @@ std::string schedule_json(const ScheduleView& view) {
   json["blockers"] = blockers_json(wording::blockers_table(view).rows);
   json["totals"] = totals_json(view);
   json["windows"] = array_json(wording::by_window(schedule), [&view](std::span<const Visit> visits) {
-    return window_with_visits(view, visits.front().window);
+    return window_with(view, visits.front().window, visits);
   });
   json["subsumed"] = upgrades_json(view, schedule.subsumed);
   json["left"] = upgrades_json(view, schedule.left);

@@ -62,9 +62,12 @@ components:
             done: {type: integer, description: Listed upgrades that are done}
             left: {type: integer, description: Those that fit no window or are blocked}
         windows:
-          description: The next 14, counting one that is open, with or without visits
+          description: The next 14, counting one that is open, each with its first 100 visits
           type: array
-          items: {$ref: "#/components/schemas/UpgradeWindow"}
+          items:
+            allOf: [{$ref: "#/components/schemas/UpgradeWindow"}]
+            required: [visit_count]
+            properties: {visit_count: {type: integer, description: With those that are not listed}}
         blockers:
           description: The first 100
           type: array

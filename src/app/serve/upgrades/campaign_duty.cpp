@@ -196,7 +196,9 @@ class CampaignDuty : public Duty {
     order.on_host_finished = [this, &shift, plan] {
       if (plan != nullptr) plan->note_progress();
       watch_.check_journal(shift);
-      if (const std::optional<Snapshot> snapshot = look(shift)) watch_.update_calendar(shift, *snapshot);
+      if (!watch_.is_calendar_new(shift.clock.now())) {
+        if (const std::optional<Snapshot> snapshot = look(shift)) watch_.update_calendar(shift, *snapshot);
+      }
       raise_all(shift);
     };
     return order;

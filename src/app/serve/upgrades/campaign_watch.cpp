@@ -67,11 +67,16 @@ Calendar CampaignWatch::draw_up(const Snapshot& snapshot, Millis now) {
   return calendar_of(snapshot, std::move(scheduled), zone_);
 }
 
+bool CampaignWatch::is_calendar_new(Millis now) const { return std::abs(now - drawn_at_) < kRetryEvery; }
+
 void CampaignWatch::update_calendar(const ClusterShift& shift, const Snapshot& snapshot) {
   const Millis now = shift.clock.now();
-  if (calendar_ && !calendar_->pending.empty() && hosts_out_of_service(snapshot) != hosts_out_) current_ = {};
+  if (calendar_ && !calendar_->pending.empty() && !is_calendar_new(now) &&
+      hosts_out_of_service(snapshot) != hosts_out_)
+    current_ = {};
   if (current_.begin <= now && now < current_.end) return;
   hosts_out_ = hosts_out_of_service(snapshot);
+  drawn_at_ = now;
   try {
     Calendar calendar = draw_up(snapshot, now);
     shift.records.transaction([&] {

@@ -23,6 +23,8 @@ class CampaignWatch {
   bool check_journal(const ClusterShift& shift);
   // Draws the calendar up and posts it, if it is an hour old or what it rests on has changed.
   void update_calendar(const ClusterShift& shift, const Snapshot& snapshot);
+  // For a large fleet it takes seconds to draw up, so lesser news waits while this holds.
+  bool is_calendar_new(Millis now) const;
   void remove_calendar(const ClusterShift& shift);
   // For changes that `check_journal` cannot see.
   void distrust_journal() { stamp_.clear(); }
@@ -48,6 +50,7 @@ class CampaignWatch {
   std::string problem_;
   std::string hosts_out_;
   Millis learned_at_ = 0;
+  Millis drawn_at_ = 0;
   Stretch current_;  // For how long the calendar holds.
 };
 
