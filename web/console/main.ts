@@ -24,7 +24,10 @@ const topWatcher = new ResizeObserver(
 let top: Element|null = null;
 
 function draw(): void {
+  // A page that shrank while a part of it loads would lose its scroll.
+  root.style.minHeight = `${root.offsetHeight}px`;
   whileWatching(() => keepingFocus(() => patch(root, frame())));
+  if (!root.querySelector('main .loading')) root.style.minHeight = '';
   if (top?.isConnected) return;
   topWatcher.disconnect();
   top = root.querySelector('.top');

@@ -7,20 +7,28 @@ import {newPage, startChromium, startDemo} from './demo';
 const ROUNDS = 5;
 const IDLE_MS = 30_000;
 
-/** Each deed ends with the element that shows that it is done. */
+/** Each deed ends with a selector of what shows that it is done. */
 function deeds(page: Page, address: string): Array<[string, () => Promise<unknown>, string]> {
-  const press = (selector: string) => () => page.locator(selector).first().dispatchEvent('click');
+  const press = (selector: string) => () =>
+      page.evaluate(text => document.querySelector<HTMLElement>(text)?.click(), selector);
+  const search = async(): Promise<void> => {
+    await page.keyboard.press('/');
+    await page.keyboard.insertText('12');
+  };
   return [
     ['Load the overview', () => page.goto(address), 'main:has(.squares) .map'],
     ['Open a host', press('.host-head a'), 'aside .measures'],
-    [
-      'Next page of the map', press('.pager a:last-child'),
-      '.pager:has-text("49–") >> xpath=ancestor::section >> .map'
-    ],
+    ['Turn a page of the map', press('.pager a:last-child'), '.host-head a[href*="page=2"]'],
     ['Show the table', press('.switcher a:last-child'), 'main table'],
     ['Sort it', press('main th:nth-child(6) a'), 'th[aria-sort="descending"]'],
-    ['Search', () => page.locator('#search').fill('12'), '#match-0'],
+    ['Search', search, '#match-0'],
   ];
+}
+
+/** Runs in the page. */
+async function painted(selector: string): Promise<void> {
+  while (!document.querySelector(selector)) await new Promise(resolve => setTimeout(resolve, 2));
+  await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
 }
 
 async function busySeconds(page: Page): Promise<() => Promise<number>> {
@@ -38,7 +46,8 @@ async function main(hosts: string): Promise<void> {
   try {
     const page = await newPage(browser);
     await page.goto(demo.address);
-    await page.locator('.squares').waitFor({timeout: 120_000});
+    await page.locator('main:has(.squares) .map').waitFor({timeout: 120_000});
+    await page.evaluate(painted, '.map');
     const busy = await busySeconds(page);
     const before = await busy();
     await page.waitForTimeout(IDLE_MS);
@@ -50,8 +59,7 @@ async function main(hosts: string): Promise<void> {
       for (const [name, begin, proof] of deeds(page, demo.address)) {
         const start = performance.now();
         await begin();
-        while (await page.locator(proof).count() === 0) await page.waitForTimeout(5);
-        await page.evaluate(() => new Promise(painted => requestAnimationFrame(() => setTimeout(painted))));
+        await page.evaluate(painted, proof);
         times.set(name, [...times.get(name) ?? [], performance.now() - start]);
       }
     }

@@ -10,6 +10,10 @@ export function amount(value: number|null|undefined): string {
   return Math.abs(value) >= 100 ? whole(value) : small(value);
 }
 
+export function quantity(value: number|null|undefined, unit: string): string {
+  return value === null || value === undefined ? UNKNOWN : `${amount(value)} ${unit}`;
+}
+
 export function percent(share: number|null|undefined): string {
   return share === null || share === undefined ? UNKNOWN : `${whole(100 * share)}%`;
 }

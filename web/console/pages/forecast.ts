@@ -8,7 +8,7 @@ import {SELDOM, watch} from '../api/watch';
 import {choice, vmAddress} from '../core/address';
 import {ClusterContext} from '../core/context';
 import {Child, h, View} from '../core/view';
-import {ago, amount, count, duration, moment, percent} from '../core/words';
+import {ago, amount, count, duration, moment, percent, quantity} from '../core/words';
 import {remainingLife} from '../panels/vm';
 import {card, empty, figure, figures, hostLink, link, loaded, notice, switcher} from '../parts/blocks';
 import {timeChart} from '../parts/chart';
@@ -32,14 +32,14 @@ function forecastFigures({accuracy, ahead, band_share, cpus_on}: Forecast): View
   const [peak] = [...ahead].sort((a, b) => (b.median ?? 0) - (a.median ?? 0));
   return figures(
       figure(
-          'Expected peak', `${amount(peak?.median)} cpus`,
+          'Expected peak', quantity(peak?.median, 'cpus'),
           peak && `${moment(peak.time)} UTC; ${amount(cpus_on)} are on`),
       figure(
-          'Mean error', `${amount(accuracy?.error)} cpus`,
+          'Mean error', quantity(accuracy?.error, 'cpus'),
           accuracy &&
               `${percent(accuracy.error_share)} of the load, over ${count(accuracy.outcomes, 'outcome')}`),
       figure(
-          'Error without a forecast', `${amount(accuracy?.no_change_error)} cpus`, 'by expecting no change'),
+          'Error without a forecast', quantity(accuracy?.no_change_error, 'cpus'), 'by expecting no change'),
       figure('Outcomes within the band', percent(accuracy?.band_held), `${percent(band_share)} intended`));
 }
 

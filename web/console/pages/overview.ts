@@ -8,7 +8,7 @@ import {SELDOM, watch} from '../api/watch';
 import {hostAddress, pageAddress, planAddress} from '../core/address';
 import {ClusterContext} from '../core/context';
 import {Child, h, View} from '../core/view';
-import {ago, amount, capital, count, money, percent, sentence} from '../core/words';
+import {ago, amount, capital, count, money, percent, quantity, sentence} from '../core/words';
 import {bar, card, empty, figure, figures, link, loaded} from '../parts/blocks';
 import {autonomy, heading} from '../parts/heading';
 import {icon} from '../parts/icon';
@@ -64,7 +64,7 @@ function keyFigures({cluster}: ClusterContext, fleet: Fleet|undefined): View {
       meanShare(hosts, 'cpus', 'cpu_used_share', 'cpus', 'CPU in use'),
       meanShare(hosts, 'memory_gib', 'memory_allocated_share', 'GiB', 'Memory allocated'),
       figure(
-          'Energy saved', `${amount(savings?.total.kwh)} kWh`, worth && link(pageAddress('savings'), worth)));
+          'Energy saved', quantity(savings?.total.kwh, 'kWh'), worth && link(pageAddress('savings'), worth)));
 }
 
 function alertAddress({kind, subject, cluster}: Alert): string|null {

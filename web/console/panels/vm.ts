@@ -42,7 +42,7 @@ function reasons({summary, facts: lines, planned, current, alternatives}: Explan
                 title: 'Host',
                 cell: ranked => [hostLink(ranked.host), ranked === current && h('span.muted', ' (now)')]
               },
-              {title: 'Cost', cell: ({score}) => amount(score), kind: 'number'},
+              {title: 'Cost (less is better)', cell: ({score}) => amount(score), kind: 'number'},
               {title: 'CPU with it', cell: ({with_vm}) => percent(with_vm.cpu_used_share), kind: 'number'},
               {
                 title: 'Memory with it',

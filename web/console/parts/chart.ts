@@ -46,8 +46,10 @@ function prepared(holder: HTMLElement, title: string, series: TimeSeries[]): Dra
 }
 
 export function timeChart<Point extends {time: string}>(
-    title: string, points: Point[], unit: Unit, lines: Array<Line<Point>>): View {
+    title: string, all: Point[], unit: Unit, lines: Array<Line<Point>>): View {
   const update = (holder: HTMLElement): void => {
+    const first = all.findIndex(point => lines.some(line => typeof line.value(point) === 'number'));
+    const points = all.slice(Math.max(first, 0));
     const times = points.map(point => seconds(point.time));
     const series = lines.map(line => ({...line, values: points.map(point => line.value(point) ?? null)}));
     const chart = prepared(holder, title, series);

@@ -1,15 +1,15 @@
 // Plans in brief. A row only leads to its plan, so a list that shifts cannot misdirect an approval.
 
 import {Plan} from '../api/plans';
-import {watch, Watched} from '../api/watch';
-import {planAddress} from '../core/address';
+import {OFTEN, USUALLY, watch, Watched} from '../api/watch';
+import {currentPage, planAddress} from '../core/address';
 import {Context} from '../core/context';
 import {h, View} from '../core/view';
 import {ago} from '../core/words';
 import {stateBadge} from '../parts/blocks';
 
 export function openPlans(): Watched<{plans: Plan[]}> {
-  return watch('plans?open=true&limit=1000');
+  return watch('plans?open=true&limit=1000', currentPage() === 'plans' ? OFTEN : USUALLY);
 }
 
 export function isOpen({state}: Plan): boolean {

@@ -75,7 +75,7 @@ function movesFigures({actions, estimate_s, failover, power}: Moves): View {
 
 /** `progress` has the same actions as the journal knows them. */
 export function movesDetail(name: string, moves: Moves, progress: Action[] = []): Child {
-  const actions = moves.actions.map((action, index) => ({...action, ...progress[index]}));
+  const actions = moves.actions.map((action, index) => ({...progress[index], ...action}));
   return [
     movesFigures(moves),
     moves.blockers.length > 0 && [h('h3', 'Blockers'), blockerList(name, moves.blockers)],
