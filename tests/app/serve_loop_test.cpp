@@ -1,0 +1,421 @@
+#include <gmock/gmock.h>
+
+#include "app/serve/alert_book.h"
+#include "app/serve/cluster_loop.h"
+#include "app/serve/ownership.h"
+#include "app/serve/placement_desk.h"
+#include "app/serve/plans/draft_plan.h"
+#include "base/blocked.h"
+#include "base/remote_error.h"
+#include "simulate/simulated_cluster.h"
+#include "store/action_log.h"
+#include "store/audit_trail.h"
+#include "store/pause.h"
+#include "support/lab_config.h"
+#include "support/small_fleet.h"
+#include "support/test_place.h"
+
+namespace berth::serve {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using Kind = PlanProposal::Kind;
+using enum PlanProposal::State;
+
+// Not a std::exception, so that nothing tidies up after it.
+struct Killed {};
+
+// Four hosts, and on h0 three VMs that belong apart. It stands in for the platform.
+class Loop : public testing::Test, public Inventory, public Migrations {
+ protected:
+  Loop() {
+    for (const HostSpec& host : like_hosts(4)) start_state.hosts.add({.spec = host});
+    for (const char* name : {"v0", "v1", "v2"})
+      start_state.vms.add(
+          {.spec = {.name = name, .size = size_of(2, 8)}, .host = HostId(0), .cpu_used = kCpu / 2});
+    start_state.rules.push_back({.name = "apart", .vms = {VmId(0), VmId(1), VmId(2)}});
+    allow(Capability::kPower, Autonomy::kOff);
+    allow(Capability::kLearning, Autonomy::kOff);
+  }
+
+  void allow(Capability capability, Autonomy autonomy) {
+    settings.autonomy.at(static_cast<std::size_t>(capability)) = autonomy;
+  }
+
+  Snapshot snapshot(Look look, std::vector<std::string>& warnings) override {
+    if (is_down) throw RemoteError(RemoteError::Kind::kUnreachable, "platform", "no answer");
+    return simulated->snapshot(look, warnings);
+  }
+  std::vector<Diagnosis> diagnose() override { return {}; }
+  std::string start(const Move& move) override {
+    started.push_back(move.vm);
+    return moves_fail ? "failed" : simulated->start(move);
+  }
+  MoveStatus poll(const Move& move) override {
+    return moves_fail ? MoveStatus{.stage = MoveStatus::Stage::kFailed, .detail = "no route"}
+                      : simulated->poll(move);
+  }
+  bool abort(const Move& move) override { return simulated->abort(move); }
+
+  void restart() {
+    loop.reset();
+    if (!simulated) simulated = std::make_shared<SimulatedCluster>(start_state);
+    LoopContext context{.trains_inline = true};
+    context.clock = {.now = [this] { return now(); },
+                     .sleep =
+                         [this](Millis duration) {
+                           simulated->advance(std::max(duration, kSecond));
+                           if (meanwhile) meanwhile();
+                         }};
+    context.on_alert = [this](const Alert& alert, bool began) {
+      news.push_back((began ? "+" : "-") + alert.kind);
+    };
+    const auto open = [this, clock = context.clock.now] {
+      Config config = lab_config(tables);
+      config.state = place;
+      Cluster parts = simulated->parts();
+      parts.inventory = {simulated, this};
+      parts.migrations = {simulated, this};
+      LiveCluster live = open_connected(config, parts, clock);
+      if (!live.records->is_shared()) live.records->run("PRAGMA synchronous = OFF");
+      return live;
+    };
+    const ClusterSource source{.name = "c", .settings = settings, .open = open};
+    board = new_board(source);
+    loop = std::make_unique<ClusterLoop>(source, board, context);
+  }
+
+  void run_for(Millis duration) {
+    if (!loop) restart();
+    for (const Millis end = now() + duration; now() < end; simulated->advance(kMinute / 2)) loop->step();
+  }
+
+  Millis now() const { return simulated->now(); }
+  PlanProposal plan(std::int64_t id) { return proposals.find(id).value_or(PlanProposal()); }
+  std::int64_t breach() const { return simulated->fleet().rules().total_breach(false); }
+  std::int64_t hosts_off() const {
+    const Fleet& fleet = simulated->fleet();
+    std::int64_t count = 0;
+    for (const HostId host : fleet.hosts()) count += fleet.state(host) == HostState::kOff ? 1 : 0;
+    return count;
+  }
+
+  std::int64_t ask_to_drain(const std::string& host) {
+    const DraftPlan draft = draft_drain(*board->view(), *board->desk(), host, false);
+    PlanProposal proposal = draft.proposal(Kind::kDrain, "ada", now());
+    proposals.add(proposal, draft.document());
+    return proposal.id;
+  }
+
+  TempDir dir;
+  StatePlace place = test_place(dir);
+  Database records{place};
+  Proposals proposals{records};
+  Snapshot start_state{.created = 20'000 * kDay};
+  std::string tables;
+  LoopSettings settings;
+  std::shared_ptr<SimulatedCluster> simulated;
+  std::vector<std::string> started;
+  std::vector<std::string> news;
+  std::function<void()> meanwhile;
+  bool is_down = false;
+  bool moves_fail = false;
+  std::shared_ptr<ClusterBoard> board;
+  std::unique_ptr<ClusterLoop> loop;
+};
+
+TEST_F(Loop, ByDefaultItAsksOnceAndWaitsForAPerson) {
+  run_for(kHour);
+  EXPECT_THAT(started, IsEmpty());
+  ASSERT_EQ(proposals.list({}).size(), 1);
+  EXPECT_EQ(plan(1).state, kPending);
+
+  proposals.approve(1, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_EQ(breach(), 0);
+  EXPECT_EQ(plan(1).state, kDone);
+  EXPECT_EQ(read_run(records, "c", plan(1).run).applied_by, "ada");
+  EXPECT_EQ(audit_trail(records, 1).at(0).who, "ada");
+  EXPECT_THAT(
+      news, testing::UnorderedElementsAre("+rule_broken", "+plan_pending", "-plan_pending", "-rule_broken"));
+  EXPECT_THROW(proposals.approve(1, "bob", now()), Blocked);
+}
+
+TEST_F(Loop, WithMovesOffItOnlyRaisesTheAlert) {
+  allow(Capability::kMoves, Autonomy::kOff);
+  allow(Capability::kPower, Autonomy::kAuto);
+  run_for(10 * kMinute);
+  EXPECT_THAT(proposals.list({}), IsEmpty());
+  EXPECT_THAT(news, ElementsAre("+rule_broken"));
+}
+
+TEST_F(Loop, OnAutoItMendsTheRuleAndThenHoldsStill) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  run_for(kHour);
+  EXPECT_EQ(breach(), 0);
+  EXPECT_EQ(started.size(), 2);
+  EXPECT_EQ(audit_trail(records, 1).at(0).who, kAutomatic);
+}
+
+TEST_F(Loop, OnAutoAVmThatNeedsApprovalWaitsForIt) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  for (const std::size_t vm : {0, 1}) start_state.vms[VmId(vm)].spec.automation = Automation::kAdvise;
+  run_for(10 * kMinute);
+  EXPECT_THAT(started, ElementsAre("v2"));
+  ASSERT_EQ(plan(2).state, kPending);
+  proposals.approve(2, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_EQ(breach(), 0);
+}
+
+TEST_F(Loop, OnAutoItKeepsToTheDaysMoves) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  settings.moves_per_day = 1;
+  run_for(kHour);
+  EXPECT_EQ(started.size(), 1);
+  EXPECT_THAT(plan(2).outcome, HasSubstr("moves_per_day is 1"));
+  simulated->advance(kDay);
+  run_for(5 * kMinute);
+  EXPECT_EQ(breach(), 0);
+}
+
+TEST_F(Loop, AfterFailuresItTriesEverMoreRarely) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  moves_fail = true;
+  run_for(kHour);
+  // After 0, 5, 15 and 35 minutes.
+  EXPECT_EQ(std::ranges::count(proposals.list({}), kFailed, &PlanProposal::state), 4);
+  EXPECT_THAT(news, Contains("+plan_failed"));
+}
+
+TEST_F(Loop, ADismissedPlanIsNotProposedAgainThatDay) {
+  run_for(kMinute);
+  proposals.dismiss(1, "ada", now());
+  allow(Capability::kMoves, Autonomy::kAuto);
+  restart();
+  run_for(kHour);
+  EXPECT_THAT(started, IsEmpty());
+  simulated->advance(kDay);
+  run_for(5 * kMinute);
+  EXPECT_EQ(breach(), 0);
+}
+
+TEST_F(Loop, APauseStopsAPlanBetweenActionsAndResumingFinishesIt) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  meanwhile = [&] {
+    if (!started.empty()) pause_service(records, {.by = "ada"});
+  };
+  run_for(10 * kMinute);
+  EXPECT_EQ(started.size(), 1);
+  EXPECT_EQ(plan(1).state, kRunning);
+  EXPECT_THAT(plan(1).outcome, HasSubstr("paused by ada"));
+
+  meanwhile = {};
+  resume_service(records, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_EQ(plan(1).state, kDone);
+  EXPECT_EQ(started.size(), 2);
+}
+
+TEST_F(Loop, DismissingARunningPlanStartsNoMoreOfIt) {
+  run_for(kMinute);
+  proposals.approve(1, "ada", now());
+  meanwhile = [&] {
+    if (!started.empty() && plan(1).is_open()) proposals.dismiss(1, "bob", now());
+  };
+  run_for(10 * kMinute);
+  EXPECT_EQ(started.size(), 1);
+  EXPECT_EQ(plan(1).state, kDismissed);
+  EXPECT_EQ(read_run(records, "c", plan(1).run).count(ActionState::kSkipped), 1);
+}
+
+TEST_F(Loop, DismissingAPausedPlanLeavesNothingWaitingInTheJournal) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  meanwhile = [&] {
+    if (!started.empty()) pause_service(records, {.by = "ada"});
+  };
+  run_for(5 * kMinute);
+  proposals.dismiss(1, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_EQ(read_run(records, "c", plan(1).run).count(ActionState::kWaiting), 0);
+}
+
+TEST_F(Loop, AnApprovalOfItsOwnLapsesWhenAutoIsWithdrawn) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  restart();
+  loop->step();
+  ASSERT_EQ(plan(1).state, kApproved);
+  allow(Capability::kMoves, Autonomy::kAdvise);
+  restart();
+  run_for(5 * kMinute);
+  EXPECT_THAT(started, IsEmpty());
+  EXPECT_EQ(plan(1).state, kSuperseded);
+}
+
+TEST_F(Loop, KilledAgainAndAgainItRepeatsNoActionAndNoAlert) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  int waits = 0;
+  int deaths = 0;
+  meanwhile = [&] {
+    if (++waits % 3 == 0) throw Killed();
+  };
+  for (bool lived = false; !lived;) {
+    try {
+      restart();
+      run_for(5 * kMinute);
+      lived = true;
+    } catch (const Killed&) {
+      ++deaths;
+    }
+  }
+  EXPECT_GT(deaths, 3);
+  EXPECT_EQ(breach(), 0);
+  EXPECT_EQ(started.size(), 2);
+  EXPECT_EQ(plan(1).state, kDone);
+  EXPECT_THAT(news, ElementsAre("+rule_broken", "-rule_broken"));
+}
+
+TEST_F(Loop, AnApprovedPlanWaitsForTheCommandLineAndForABlackout) {
+  tables = "[apply]\ntime_zone = 'UTC'\nblackouts = ['00:00-01:00']\n";
+  allow(Capability::kMoves, Autonomy::kAuto);
+  run_for(30 * kMinute);
+  EXPECT_THAT(plan(1).outcome, HasSubstr("blackout"));
+  {
+    const Lease lease(records, "c");
+    run_for(kHour);
+    EXPECT_THAT(plan(1).outcome, HasSubstr("already acting"));
+    EXPECT_THAT(started, IsEmpty());
+  }
+  run_for(2 * kMinute);
+  EXPECT_EQ(breach(), 0);
+}
+
+TEST_F(Loop, APlanThatTheClusterHasOutgrownIsWithdrawn) {
+  run_for(kMinute);
+  simulated->move_by_hand(VmId(1), HostId(3));
+  simulated->move_by_hand(VmId(2), HostId(2));
+  run_for(2 * kMinute);
+  EXPECT_EQ(plan(1).state, kSuperseded);
+  EXPECT_THROW(proposals.approve(1, "ada", now()), Blocked);
+}
+
+TEST_F(Loop, AClusterThatCannotBeReadGetsAnAlertAndNoPlan) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  is_down = true;
+  run_for(10 * kMinute);
+  EXPECT_THAT(news, ElementsAre("+unreachable"));
+  EXPECT_THAT(board->status().problem, HasSubstr("no answer"));
+  EXPECT_THAT(proposals.list({}), IsEmpty());
+  is_down = false;
+  run_for(5 * kMinute);
+  EXPECT_THAT(news, Contains("-unreachable"));
+  EXPECT_EQ(breach(), 0);
+}
+
+TEST_F(Loop, ADrainGoesOnWithoutAVmThatHasEnded) {
+  start_state.rules.clear();
+  run_for(kMinute);
+  const std::int64_t id = ask_to_drain("h0");
+  simulated->delete_vm(VmId(1));
+  proposals.approve(id, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_EQ(plan(id).state, kDone) << plan(id).outcome;
+  EXPECT_THAT(started, testing::UnorderedElementsAre("v0", "v2"));
+  EXPECT_EQ(simulated->fleet().state(HostId(0)), HostState::kMaintenance);
+}
+
+TEST_F(Loop, ADrainThatLeavesANewcomerIsNotCalledDoneAndIsProposedAgain) {
+  start_state.rules.clear();
+  run_for(kMinute);
+  const std::int64_t id = ask_to_drain("h0");
+  simulated->place(simulated->create_vm({.spec = {.name = "late", .size = size_of(1, 1)}, .cpu_used = 0}),
+                   HostId(0));
+  proposals.approve(id, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_NE(plan(id).state, kDone);
+  EXPECT_THAT(started, Not(Contains("late")));
+  ASSERT_EQ(plan(id + 1).state, kPending);
+  proposals.approve(id + 1, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_THAT(simulated->fleet().vms_on(HostId(0)), IsEmpty());
+}
+
+TEST_F(Loop, HostsSleepOnlyAsFarAsPowerAllowsAndStayAsleep) {
+  start_state.rules.clear();
+  allow(Capability::kMoves, Autonomy::kAuto);
+  allow(Capability::kPower, Autonomy::kAdvise);
+  run_for(kHour);
+  EXPECT_EQ(hosts_off(), 0);
+  EXPECT_EQ(plan(1).kind, Kind::kPower);
+
+  allow(Capability::kPower, Autonomy::kAuto);
+  restart();
+  run_for(2 * kHour);
+  // One runs the VMs, and one is the spare.
+  EXPECT_EQ(hosts_off(), 2);
+  EXPECT_EQ(past_runs(records, "c", {}).size(), 1);
+}
+
+TEST_F(Loop, MovesOnAutoWakeNoHostWithoutApproval) {
+  for (const std::size_t host : {2, 3}) start_state.hosts[HostId(host)].state = HostState::kOff;
+  allow(Capability::kMoves, Autonomy::kAuto);
+  allow(Capability::kPower, Autonomy::kAdvise);
+  run_for(30 * kMinute);
+  EXPECT_EQ(hosts_off(), 2);
+  EXPECT_EQ(breach(), 1);
+  proposals.approve(proposals.list({.open_only = true}).at(0).id, "ada", now());
+  run_for(10 * kMinute);
+  EXPECT_EQ(breach(), 0);
+}
+
+TEST_F(Loop, OldProposalsArePrunedButNeverAnOpenOneOrTheLastId) {
+  for (int count = 0; count < 80; ++count) {
+    PlanProposal proposal{.cluster = "c", .state = count == 0 ? kPending : kDone, .created = count};
+    proposals.add(proposal, "{}");
+  }
+  proposals.prune("c", 0);
+  EXPECT_EQ(proposals.document(1), "{}");
+  EXPECT_EQ(proposals.document(2), "");
+  proposals.prune("c", kDay);
+  EXPECT_THAT(proposals.list({}),
+              ElementsAre(testing::Field(&PlanProposal::id, 80), testing::Field(&PlanProposal::id, 1)));
+}
+
+TEST_F(Loop, AReplicaWithMoreThanItsShareLeavesAClusterToAnother) {
+  Database others(place);
+  Roster first;
+  Roster second;
+  for (Roster* roster : {&first, &second}) roster->set_scopes(2);
+  Ownership one(records, "one", first);
+  Ownership two(records, "two", first);
+  Ownership rival(others, "one", second);
+  ASSERT_TRUE(one.try_to_take() && two.try_to_take());
+  EXPECT_FALSE(rival.try_to_take());
+  EXPECT_FALSE(one.should_shed());
+
+  for (Roster* roster : {&first, &second}) roster->set_replicas(2);
+  ASSERT_TRUE(one.should_shed());
+  EXPECT_FALSE(two.should_shed());
+  one.let_go();
+  EXPECT_FALSE(one.try_to_take());
+  EXPECT_TRUE(rival.try_to_take());
+}
+
+TEST(AlertBook, AFloodOfOneKindIsCutShort) {
+  int announced = 0;
+  AlertBook book("c", [&](const Alert& /*alert*/, bool /*began*/) { ++announced; });
+  std::vector<Alert> alerts(5000, {.kind = "host_failed"});
+  for (std::size_t index = 0; index < alerts.size(); ++index) alerts[index].subject = std::to_string(index);
+  alerts.push_back({.kind = "rule_broken"});
+  book.raise("fleet", alerts);
+  EXPECT_TRUE(book.settle(0));
+  EXPECT_FALSE(book.settle(kHour));
+  EXPECT_EQ(announced, 102);
+}
+
+}  // namespace
+}  // namespace berth::serve
