@@ -183,6 +183,12 @@ bool Drainer::wake_for_failover() {
   std::size_t woken = 0;
   for (const HostId host : fleet_.hosts()) {
     if (!draft_.can_wake(host)) continue;
+    // Rules or tags may keep it from taking any of the VMs that lack room.
+    const auto takes = [&](VmId vm) {
+      return !rule_against(fleet_, vm, host) && might_run_all(fleet_, {&vm, 1}, host);
+    };
+    if (const auto& fatal = spare_room_.fatal(); fatal && std::ranges::none_of(fatal->without_room, takes))
+      continue;
     draft_.set_state(host, HostState::kOn);
     if (has_failover_room()) return true;
     if (++woken > settings_.spare_hosts + 1) break;
@@ -198,8 +204,11 @@ bool Drainer::open_gap(const FailureOutcome& fatal) {
   const HostFilter survives = [&](HostId host) { return std::ranges::count(fatal.hosts, host) == 0; };
   const auto helps = [&](HostId) {
     thorough_work_ += static_cast<std::int64_t>(fleet_.host_count());
-    return stays_cool_since(before) &&
-           Failover(fleet_).outcome_of(fatal.hosts).without_room.size() < fatal.without_room.size();
+    if (thorough_work_ >= kMostThoroughWork || !stays_cool_since(before)) return false;
+    Failover failover(fleet_);
+    const std::size_t without_room = failover.outcome_of(fatal.hosts).without_room.size();
+    thorough_work_ += static_cast<std::int64_t>(failover.work());
+    return without_room < fatal.without_room.size();
   };
   Mover mover = mover_for(DrainStyle::kTight);
   mover.set_work_left(search_work());
