@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -78,11 +79,8 @@ class SqliteEngine : public Engine {
 
   std::int64_t run(std::string_view sql, Database::Values values, const OnRow& on_row) override {
     require_live_transaction();
-    sqlite3_stmt* statement = nullptr;
-    if (sqlite3_prepare_v2(handle_.get(), sql.data(), static_cast<int>(sql.size()), &statement, nullptr) !=
-        SQLITE_OK)
-      fail();
-    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> owner(statement, sqlite3_finalize);
+    auto taken = take_statement(sql);
+    sqlite3_stmt* statement = taken.mapped().get();
     int index = 0;
     for (const Database::Value& value : values) {
       if (bind(statement, ++index, value) != SQLITE_OK) fail();
@@ -91,6 +89,9 @@ class SqliteEngine : public Engine {
       if (status != SQLITE_ROW) fail();
       if (on_row) on_row(SqliteRow(statement));
     }
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+    if (prepared_.size() < kMostPrepared) prepared_.insert(std::move(taken));
     return sqlite3_changes64(handle_.get());
   }
 
@@ -131,6 +132,24 @@ class SqliteEngine : public Engine {
   }
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+  using Statements = std::map<std::string, Statement, std::less<>>;
+  static constexpr std::size_t kMostPrepared = 200;
+
+  // Parsing takes longer than running most statements. One in use is off the list, since a row's reader may
+  // run the same again.
+  Statements::node_type take_statement(std::string_view sql) {
+    auto found = prepared_.find(sql);
+    if (found == prepared_.end()) {
+      sqlite3_stmt* statement = nullptr;
+      if (sqlite3_prepare_v2(handle_.get(), sql.data(), static_cast<int>(sql.size()), &statement, nullptr) !=
+          SQLITE_OK)
+        fail();
+      found = prepared_.emplace(sql, Statement(statement, sqlite3_finalize)).first;
+    }
+    return prepared_.extract(found);
+  }
+
   // A full disk makes SQLite roll back by itself, and later statements would then each commit alone.
   void require_live_transaction() const {
     if (begun_ && sqlite3_get_autocommit(handle_.get()) != 0)
@@ -145,6 +164,7 @@ class SqliteEngine : public Engine {
 
   std::filesystem::path path_;
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, sqlite3_close};
+  Statements prepared_;
   bool begun_ = false;
 };
 
