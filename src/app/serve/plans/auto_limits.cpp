@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/serve/plans/plan_duties.h"
+#include "app/serve/upgrades/standing.h"
 #include "formats/values.h"
 #include "store/action_log.h"
 #include "store/audit_trail.h"
@@ -34,7 +35,8 @@ Millis back_off_until(std::span<const PlanProposal> recent) {
 std::size_t moves_in_last_day(Database& records, const std::string& cluster, Millis now) {
   std::size_t moves = 0;
   for (const RunRecord& run : past_runs(records, cluster, {.since = now - kDay, .most = kNever})) {
-    if (run.applied_by != kAutomatic) continue;
+    // Upgrades have limits of their own, and one night of them would leave no move for a repair.
+    if (run.applied_by != kAutomatic || is_for_upgrade(run.digest)) continue;
     moves += std::ranges::count_if(run.actions, [](const ActionRecord& record) {
       return record.action.type == ActionType::kMigrate && record.attempts > 0;
     });

@@ -40,7 +40,7 @@ class Round {
   // The cluster is about to change, so a plan for it would be out of date.
   bool is_busy() const {
     const auto is_approved = [](const PlanProposal& each) {
-      return is_moving(each) && each.state != State::kPending;
+      return is_moving(each) && each.is_open() && each.state != State::kPending;
     };
     return std::ranges::any_of(open_, is_approved) ||
            !read_progress(shift_.records, shift_.live.name).busy_until.empty();
@@ -63,7 +63,7 @@ class Round {
   void plan_power() {
     const std::optional<DraftPlan> draft = draft_power_plan(inquiry_, shift_.records);
     if (!draft) withdraw(Kind::kPower, "it is no longer worth doing");
-    if (draft && !approve_alone(Kind::kPower, *draft)) propose(Kind::kPower, *draft);
+    if (draft && !approve_alone(Kind::kPower, *draft) && !can_wait_) propose(Kind::kPower, *draft);
   }
 
   void withdraw(Kind kind, const std::string& why) {
@@ -126,6 +126,12 @@ class Round {
     return DraftPlan(std::move(inquiry));
   }
 
+  // Plans for power must not spend the moves that a broken rule or a hot host may yet need.
+  std::size_t moves_kept_from(Kind kind, const DraftPlan& draft) const {
+    if (kind != Kind::kPower) return 0;
+    return shift_.settings.moves_per_day / (draft.count(ActionType::kPowerOn) > 0 ? 4 : 2);
+  }
+
   bool approve_alone(Kind kind, const DraftPlan& draft) {
     if (autonomy_for(kind, shift_.settings) != Autonomy::kAuto || was_dismissed(draft)) return false;
     why_ask_ = shift_.reason_to_stop();
@@ -133,10 +139,13 @@ class Round {
     const AutoAllowance allowance = auto_allowance(
         shift_.records, shift_.live.name,
         proposals_.list({.cluster = shift_.live.name, .most = kRecentProposals}), shift_.settings, now_);
+    can_wait_ =
+        kind == Kind::kPower && std::ranges::none_of(draft.answer.plan.actions, &Action::needs_approval);
     why_ask_ = allowance.refusal;
     if (!why_ask_.empty()) return false;
 
-    const DraftPlan allowed = restrained(draft, allowance.moves);
+    const std::size_t kept = std::min(allowance.moves, moves_kept_from(kind, draft));
+    const DraftPlan allowed = restrained(draft, allowance.moves - kept);
     const bool switches = allowed.count(ActionType::kPowerOn) + allowed.count(ActionType::kPowerOff) > 0;
     if (allowed.is_empty() || (kind == Kind::kPower && !switches) || was_dismissed(allowed)) {
       why_ask_ =
@@ -175,7 +184,8 @@ class Round {
   Millis now_;
   Inquiry inquiry_;
   std::vector<PlanProposal> open_;
-  std::string why_ask_;  // Although the capability is `auto`.
+  std::string why_ask_;    // Although the capability is `auto`.
+  bool can_wait_ = false;  // What was not approved is about power, and `auto` will come back to it.
 };
 
 class PlanningDuty : public Duty {

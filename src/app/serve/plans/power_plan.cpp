@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/serve/learning/duties.h"
+#include "fleet/fleet.h"
 #include "store/action_log.h"
 
 namespace berth::serve {
@@ -27,6 +28,24 @@ bool woke_lately(Database& records, const Inquiry& inquiry) {
       return record.action.type == ActionType::kPowerOn && record.attempts > 0;
     });
   });
+}
+
+// By totals. Without this the planner would search long, and in vain, to cool hosts that are not really hot.
+bool might_spare_a_host(const Inquiry& inquiry, double growth) {
+  constexpr double kUsableShare = 0.9;  // VMs never fill every host to its limit.
+  const Fleet fleet(inquiry.snapshot);
+  MilliCpus used = 0;
+  MilliCpus cpus = 0;
+  std::optional<MilliCpus> smallest;
+  for (const HostId host : fleet.hosts()) {
+    if (fleet.state(host) != HostState::kOn) continue;
+    const MilliCpus size = fleet.spec(host).size.cpus;
+    used += fleet.use().least_cpu(host);
+    cpus += size;
+    smallest = std::min(smallest.value_or(size), size);
+  }
+  return growth * static_cast<double>(used) <=
+         kUsableShare * inquiry.settings.hot_cpu * static_cast<double>(cpus - smallest.value_or(0));
 }
 
 // The planner knows only the present load, so room for growth is made by calling hosts hot sooner.
@@ -57,9 +76,11 @@ std::optional<DraftPlan> draft_power_plan(Inquiry inquiry, Database& records) {
   if (woke_lately(records, inquiry)) return std::nullopt;
 
   const std::optional<double> later = growth_within(kLeastSleep);
+  const double growth = later ? std::max(*later, 1.0) * kSleepMargin : kUnforeseenGrowth;
+  if (!might_spare_a_host(inquiry, growth)) return std::nullopt;
   rule_out_waking(inquiry);
   DraftPlan sleeping = draft_for_growth(
-      std::move(inquiry), Goal::kPack, later ? std::max(*later, 1.0) * kSleepMargin : kUnforeseenGrowth,
+      std::move(inquiry), Goal::kPack, growth,
       later ? "the forecast's top in the next " + duration_text(kLeastSleep) + ", and a margin"
             : "there is no proven forecast yet");
   if (sleeping.count(ActionType::kPowerOff) == 0) return std::nullopt;
