@@ -46,7 +46,7 @@ format:
 
 bench: all
 	@scripts/install-packages bench
-	cmake --build --preset release --parallel $(JOBS) --target forecast_speed scale_speed placement_speed
+	cmake --build --preset release --parallel $(JOBS) --target forecast_speed scale_speed placement_speed long_run
 	bench/run
 
 clean:

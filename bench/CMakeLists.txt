@@ -9,3 +9,7 @@ set_target_properties(scale_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 add_executable(placement_speed EXCLUDE_FROM_ALL placement_speed.cpp)
 target_link_libraries(placement_speed PRIVATE berth_simulate)
 set_target_properties(placement_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(long_run EXCLUDE_FROM_ALL long_run.cpp)
+target_link_libraries(long_run PRIVATE berth_app)
+set_target_properties(long_run PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

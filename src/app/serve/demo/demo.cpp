@@ -11,13 +11,18 @@
 #include "app/serve/demo/demo_clock.h"
 #include "app/serve/demo/demo_duties.h"
 #include "app/serve/demo/simulated_source.h"
+#include "app/serve/demo/unattended_run.h"
 #include "base/error.h"
 
 namespace berth::serve {
 namespace {
 
 constexpr std::size_t kLargeHosts = 100;
+// Beyond this a calendar takes seconds to draw up, and at speed it is drawn up every minute.
+constexpr std::size_t kMostHostsToUpgrade = 1000;
 constexpr std::size_t kSecondClusterHosts = 6;
+constexpr Millis kWarmUpLookEvery = 20 * kMinute;
+constexpr Millis kWarmUpPollEvery = 15 * kSecond;
 // So that the first plan is still the one on offer when a visitor has read it.
 constexpr Millis kCalmStart = 8 * kHour;
 
@@ -58,10 +63,15 @@ Millis look_interval(const DemoOptions& options) {
   return std::clamp<Millis>(std::llround(real_ms * options.speed / kMinute) * kMinute, kMinute, kHour);
 }
 
+void turn_off_upgrades(LoopSettings& settings) {
+  settings.autonomy.at(static_cast<std::size_t>(Capability::kUpgrades)) = Autonomy::kOff;
+}
+
 LoopSettings demo_settings(const DemoOptions& options) {
   LoopSettings settings{
       .every_ms = look_interval(options), .keep_ms = 30 * kDay, .price_per_kwh = 0.25, .currency = "EUR"};
   settings.autonomy.fill(options.autonomy.value_or(Autonomy::kAdvise));
+  if (options.hosts > kMostHostsToUpgrade) turn_off_upgrades(settings);
   settings.moves_per_day = std::max(settings.moves_per_day, 4 * options.hosts);
   return settings;
 }
@@ -80,14 +90,27 @@ struct Demo::Parts {
     sites.push_back({std::move(name), std::make_shared<LivingCluster>(site, [this] { return clock.now(); })});
   }
 
-  std::filesystem::path records() const { return folder.path() / "berth.db"; }
-
-  std::vector<ClusterSource> sources(const LoopSettings& with) {
-    std::vector<ClusterSource> all;
-    all.reserve(sites.size());
+  Estate estate(const LoopSettings& with) {
+    Estate made{.state = {.file = folder.path() / "berth.db"},
+                .clock = clock.for_service(),
+                .services = {.settings = with, .open = demo_scaling},
+                .is_demo = true};
     for (const Site& site : sites)
-      all.push_back(simulated_source(site.name, site.cluster, with, records(), clock.for_service()));
-    return all;
+      made.clusters.push_back(simulated_source(site.name, site.cluster, with, made.state.file, made.clock));
+    return made;
+  }
+
+  void warm_up(Millis until) {
+    LoopSettings hurried = settings;
+    hurried.autonomy.fill(Autonomy::kAuto);
+    turn_off_upgrades(hurried);  // They would double the wait.
+    hurried.every_ms = kWarmUpLookEvery;
+    Estate clusters_alone = estate(hurried);
+    clusters_alone.services = {};  // They run through their own past when they are opened.
+    clusters_alone.clock.sleep = [this](Millis duration) {
+      clock.sleep(std::max(duration, kWarmUpPollEvery));
+    };
+    UnattendedRun(clusters_alone).run_until(until);
   }
 
   DemoClock clock;
@@ -99,7 +122,7 @@ struct Demo::Parts {
 Demo::Demo(DemoOptions options) {
   const bool is_large = options.hosts > kLargeHosts;
   const Millis opening = opening_time();
-  const Millis start = opening - options.warm_up_ms.value_or(is_large ? 0 : 3 * kDay);
+  const Millis start = opening - options.warm_up_ms.value_or(is_large ? 0 : 2 * kDay);
   parts_ = std::make_unique<Parts>(start, demo_settings(options));
   parts_->add_site("frankfurt", {.host_prefix = "fra",
                                  .hosts = options.hosts,
@@ -111,7 +134,7 @@ Demo::Demo(DemoOptions options) {
         "dublin",
         {.host_prefix = "dub", .hosts = kSecondClusterHosts, .start = start, .seed = mix(options.seed, 1)});
 
-  parts_->clock.sleep(opening - start);
+  if (start < opening) parts_->warm_up(opening);
 
   for (const Parts::Site& site : parts_->sites) site.cluster->hold_off_mishaps_until(opening + kCalmStart);
   parts_->sites.front().cluster->cause(Mishap::kBrokenRule);
@@ -120,12 +143,6 @@ Demo::Demo(DemoOptions options) {
 
 Demo::~Demo() = default;
 
-Estate Demo::estate() {
-  return {.state = {.file = parts_->records()},
-          .clock = parts_->clock.for_service(),
-          .clusters = parts_->sources(parts_->settings),
-          .services = {.settings = parts_->settings, .open = demo_scaling},
-          .is_demo = true};
-}
+Estate Demo::estate() { return parts_->estate(parts_->settings); }
 
 }  // namespace berth::serve

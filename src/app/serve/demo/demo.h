@@ -17,7 +17,7 @@ struct DemoOptions {
   std::size_t hosts = 24;  // Of the main cluster.
   double speed = 60;
   std::uint64_t seed = 1;
-  // How long the service has run the clusters by itself before the demo begins. By default a few days,
+  // How long the service has run the clusters by itself before the demo begins. By default two days,
   // and not at all for a large cluster.
   std::optional<Millis> warm_up_ms;
   std::optional<Autonomy> autonomy;  // Of every capability. By default it advises.

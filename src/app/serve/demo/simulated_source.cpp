@@ -29,6 +29,7 @@ ClusterSource simulated_source(const std::string& name, const std::shared_ptr<Li
     LiveCluster live = open_connected(config, cluster->parts(), now);
     // Nobody reads these records after a crash.
     live.records->run("PRAGMA synchronous = OFF");
+    live.records->run("PRAGMA journal_mode = MEMORY");
     return live;
   };
   return {.name = name,
