@@ -5,6 +5,7 @@
 
 #include "app/snapshot_lookup.h"
 #include "app/upgrade/campaign_planner.h"
+#include "app/upgrade/schedule_view.h"
 #include "cli/inquiry_options.h"
 #include "cli/upgrade_command.h"
 #include "config/config.h"
@@ -15,7 +16,6 @@
 #include "formats/text.h"
 #include "formats/values.h"
 #include "io/clock.h"
-#include "report/upgrade/schedule_report.h"
 #include "store/upgrade_journal.h"
 
 namespace berth {
@@ -107,14 +107,8 @@ ExitStatus plan(const Arguments& args, Console& console) {
       planner.plan(snapshot, live ? read_progress(*live->records, live->name) : CampaignProgress(), now,
                    std::numeric_limits<std::size_t>::max());
 
-  const ScheduleView view{.snapshot = snapshot,
-                          .campaign = scheduled.campaign,
-                          .schedule = scheduled.schedule,
-                          .slo = scheduled.settings.slo,
-                          .done = scheduled.done,
-                          .zone = zone.name(),
-                          .clock_at = [&zone](Millis time) { return zone.clock_at(time); },
-                          .list_all = args.has("--all")};
+  ScheduleView view = view_of(snapshot, scheduled, zone);
+  view.list_all = args.has("--all");
   if (report) {
     report->write(schedule_html(view));
     report->commit();

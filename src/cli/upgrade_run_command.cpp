@@ -8,6 +8,7 @@
 #include <span>
 
 #include "app/upgrade/run_campaign.h"
+#include "app/upgrade/schedule_view.h"
 #include "cli/inquiry_options.h"
 #include "cli/question.h"
 #include "cli/upgrade_command.h"
@@ -15,7 +16,6 @@
 #include "io/clock.h"
 #include "report/figures.h"
 #include "report/runs.h"
-#include "report/upgrade/schedule_report.h"
 #include "report/upgrade/visits.h"
 #include "store/upgrade_journal.h"
 
@@ -117,13 +117,7 @@ class RunSession {
     const Millis now = wall_clock();
     ScheduledCampaign scheduled = runner_.agenda().schedule(snapshot, progress_of(before_.visits), now,
                                                             std::numeric_limits<std::size_t>::max());
-    const ScheduleView view{.snapshot = snapshot,
-                            .campaign = scheduled.campaign,
-                            .schedule = scheduled.schedule,
-                            .slo = scheduled.settings.slo,
-                            .done = scheduled.done,
-                            .zone = zone_.name(),
-                            .clock_at = [this](Millis time) { return zone_.clock_at(time); }};
+    const ScheduleView view = view_of(snapshot, scheduled, zone_);
     // While hosts are under way, the rest may only seem to be stuck.
     if (resumes && scheduled.schedule.visits.empty()) return false;
     shown_ << paragraph(wording::summary(view));

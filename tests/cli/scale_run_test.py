@@ -285,8 +285,10 @@ class ScaleRunTest(unittest.TestCase):
                           env=self.environment).stdout.strip()
         with Served("--config", self.config, token=token, env=self.environment) as served:
             number = served.pending_plan("scale")["id"]
-            [web] = until(lambda: served.get("/v1/services")["services"], "the first round")
-            self.assertEqual((web["action"], web["replicas"], web["wanted"], web["plan"]), ("held", 2, 4, number))
+            until(lambda: served.call("GET", "/v1/services/web").status == 200, "the first round")
+            [web] = served.get("/v1/services")["services"]
+            self.assertEqual([web[key] for key in ("action", "replicas", "wanted", "plan")],
+                             ["held", 2, 4, number])
             self.assertEqual(self.cluster.replicas, {})
             self.assertEqual(served.ok("POST", f"/v1/plans/{number}/approve")["detail"]["to"], 4)
             self.assertEqual(served.ended_plan(number)["state"], "done")

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "app/upgrade/schedule_view.h"
 #include "platforms/connection.h"
-#include "report/upgrade/schedule_report.h"
 
 namespace berth::serve {
 namespace {
@@ -42,13 +42,7 @@ Calendar::Offer first_offer(const ScheduleView& view) {
 
 Calendar calendar_of(const Snapshot& snapshot, ScheduledCampaign scheduled, const TimeZone& zone) {
   explain_own_host(snapshot, scheduled);
-  const ScheduleView view{.snapshot = snapshot,
-                          .campaign = scheduled.campaign,
-                          .schedule = scheduled.schedule,
-                          .slo = scheduled.settings.slo,
-                          .done = scheduled.done,
-                          .zone = zone.name(),
-                          .clock_at = [&zone](Millis time) { return zone.clock_at(time); }};
+  const ScheduleView view = view_of(snapshot, scheduled, zone);
   Calendar calendar{.json = calendar_json(view), .windows = scheduled.campaign.windows};
   for (const Upgrade& upgrade : scheduled.campaign.upgrades)
     calendar.pending.emplace(snapshot.hosts[upgrade.host].spec.name, upgrade.type, upgrade.version);
