@@ -31,8 +31,9 @@ def configure(folder: Path, server: Proxmox) -> Path:
     (folder / "token").touch(0o600)
     (folder / "token").write_text(SECRET)
     config = folder / "berth.toml"
-    config.write_text(f'cluster = "lab"\nstate = "berth.db"\n[proxmox]\nurl = "{server.url}"\n'
-                      f'token_id = "{TOKEN_ID}"\ntoken_file = "token"\nca_file = "{server.ca_file}"\n')
+    config.write_text('cluster = "lab"\nstate = "berth.db"\n[defaults]\ncpu_overcommit = 4\n'
+                      f'[proxmox]\nurl = "{server.url}"\ntoken_id = "{TOKEN_ID}"\ntoken_file = "token"\n'
+                      f'ca_file = "{server.ca_file}"\n')
     return config
 
 
