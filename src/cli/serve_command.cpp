@@ -135,7 +135,7 @@ Command serve_command() {
             .help = fmt::format("How many times faster the demo's clock runs (default: {:g})", usual.speed)},
            {.name = "--warm-up",
             .value = "DURATION",
-            .help = "How much history the demo starts with (default: a few days)"},
+            .help = "How much history the demo starts with (default: 2d; none above 100 hosts)"},
            {.name = "--autonomy",
             .value = "off|advise|auto",
             .help = "What the demo may do (default: advise)"},

@@ -64,17 +64,29 @@ Json point_json(Millis time, const Gauges& gauges) {
   return point;
 }
 
+// As it is where looks used to be further apart than a step.
+bool is_dotted(const std::map<Millis, Gauges>& steps, Millis step_ms) {
+  constexpr int kMostLoneSteps = 12;
+  return std::ranges::count_if(steps, [&](const auto& step) {
+           return !steps.contains(step.first - step_ms) && !steps.contains(step.first + step_ms);
+         }) > kMostLoneSteps;
+}
+
 Response series(Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const Millis span = span_of(request);
   const Millis now = supervisor.clock().now();
+  const auto read = [&](const SeriesTier& each) {
+    return supervisor.records().use([&](Database& records) {
+      return ClusterSeries(records, board->name()).steps(each, each.start_of(now - span), now + 1);
+    });
+  };
   const SeriesTier& tier =
       *std::find_if(kSeriesTiers.begin(), kSeriesTiers.end() - 1, [&](const SeriesTier& each) {
-        return span <= each.keep_ms && each.step_ms >= board->settings().every_ms;
+        return span <= each.keep_ms && each.step_ms >= board->settings().every_ms &&
+               !is_dotted(read(each), each.step_ms);
       });
-  const auto steps = supervisor.records().use([&](Database& records) {
-    return ClusterSeries(records, board->name()).steps(tier, tier.start_of(now - span), now + 1);
-  });
+  const auto steps = read(tier);
   return reply({{"cluster", board->name()},
                 {"step_s", to_seconds(tier.step_ms)},
                 {"points", even_points(steps, tier.step_ms, now, point_json)}});
