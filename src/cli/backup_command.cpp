@@ -1,26 +1,14 @@
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
-#include "config/location.h"
 #include "config/state_config.h"
-#include "config/toml_document.h"
 #include "report/text.h"
 #include "store/backup.h"
 
 namespace berth {
 namespace {
 
-// It reads no more of the file than this, so that it serves one with only services too.
-StatePlace configured_place(const Arguments& args) {
-  const std::optional<std::filesystem::path> path = find_config(config_path(args));
-  if (!path)
-    throw InputError(
-        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; name one with --config");
-  const JsonDocument document = read_toml(*path);
-  return read_state_place(JsonValue(document), {std::filesystem::absolute(*path).parent_path()});
-}
-
 ExitStatus backup(const Arguments& args, Console& console) {
-  const StatePlace place = configured_place(args);
+  const StatePlace place = load_state_place(config_path(args));
   const std::string target = args.required("FILE");
   back_up(place, target);
   console.out << "Copied " << printable(place.file.string()) << " to " << printable(target) << ".\n";

@@ -2,9 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/inquiry_options.h"
-#include "config/location.h"
 #include "config/state_config.h"
-#include "config/toml_document.h"
 #include "formats/values.h"
 #include "io/clock.h"
 #include "report/table.h"
@@ -14,19 +12,10 @@
 namespace berth {
 namespace {
 
-StatePlace state_place(const Arguments& args) {
-  const auto path = find_config(config_path(args));
-  if (!path)
-    throw InputError(
-        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; name one with --config");
-  const JsonDocument document = read_toml(*path);
-  return read_state_place(JsonValue(document), {std::filesystem::absolute(*path).parent_path()});
-}
-
 ExitStatus create(const Arguments& args, Console& console) {
   const std::string& name = args.required("NAME");
   const std::string role = args.choice("--role", {"viewer", "operator"}).value_or("viewer");
-  Database records(state_place(args));
+  Database records(load_state_place(config_path(args)));
   const std::string secret = serve::create_token(
       records, name, role == "viewer" ? serve::TokenRole::kViewer : serve::TokenRole::kOperator,
       operator_name(), wall_clock());
@@ -41,7 +30,7 @@ ExitStatus create(const Arguments& args, Console& console) {
 }
 
 ExitStatus list(const Arguments& args, Console& console) {
-  Database records(state_place(args));
+  Database records(load_state_place(config_path(args)));
   Table table{
       .columns = {
           {"Name", Align::kLeft}, {"Role", Align::kLeft}, {"Created", Align::kLeft}, {"By", Align::kLeft}}};
@@ -64,7 +53,7 @@ ExitStatus list(const Arguments& args, Console& console) {
 
 ExitStatus revoke(const Arguments& args, Console& console) {
   const std::string& name = args.required("NAME");
-  Database records(state_place(args));
+  Database records(load_state_place(config_path(args)));
   serve::revoke_token(records, name, operator_name(), wall_clock());
   console.out << (args.has("--json")
                       ? fmt::format("{{\"version\": 1, \"name\": {}, \"revoked\": true}}\n",

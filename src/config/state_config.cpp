@@ -3,6 +3,7 @@
 #include <array>
 
 #include "config/location.h"
+#include "config/toml_document.h"
 
 namespace berth {
 
@@ -19,6 +20,15 @@ StatePlace read_state_place(const JsonValue& root, const ConfigPlace& place) {
   if (!url) database->fail("needs url_file or url_env");
   result.postgres = *url;
   return result;
+}
+
+StatePlace load_state_place(const std::optional<std::filesystem::path>& given) {
+  const std::optional<std::filesystem::path> path = find_config(given);
+  if (!path)
+    throw InputError(
+        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; name one with --config");
+  const JsonDocument document = read_toml(*path);
+  return read_state_place(JsonValue(document), {std::filesystem::absolute(*path).parent_path()});
 }
 
 }  // namespace berth

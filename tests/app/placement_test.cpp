@@ -10,7 +10,7 @@
 #include "decide/explain/questions.h"
 #include "support/input_errors.h"
 #include "support/small_fleet.h"
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth::serve {
 namespace {
@@ -51,7 +51,7 @@ class PlacementTest : public testing::Test {
   }
 
   TempDir dir;
-  SharedRecords records{StatePlace{.file = dir / "berth.db"}};
+  SharedRecords records{test_place(dir)};
   ClusterView view = cluster_of(1);
   PlacementDesk desk;
 };

@@ -18,7 +18,7 @@
 #include "store/proposals.h"
 #include "store/upgrade_journal.h"
 #include "support/small_fleet.h"
-#include "support/temp_dir.h"
+#include "support/test_place.h"
 
 namespace berth::serve {
 namespace {
@@ -57,7 +57,7 @@ class Served : public testing::Test {
   }
 
   TempDir dir;
-  std::shared_ptr<Database> records = std::make_shared<Database>(dir.path() / "berth.db");
+  std::shared_ptr<Database> records = std::make_shared<Database>(test_place(dir));
   LoopSettings settings;
   ServiceClock clock;
   std::string pause;

@@ -1,8 +1,14 @@
 """A real PostgreSQL server in a folder of its own. It needs root, and a network namespace of its own."""
+import select
 import shutil
+import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 PORT = 54329
 PASSWORD = "rig-password"
@@ -50,3 +56,29 @@ class Postgres:
         """Returns its address, for a role that owns it and has no other rights."""
         self.query(f"CREATE DATABASE {database} OWNER berth")
         return f"host=127.0.0.1 port={PORT} user=berth password={PASSWORD} dbname={database}"
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """Another way to the server. While `passing` is clear it drops nothing, and passes nothing on."""
+    daemon_threads = True
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
+        self.port = self.server_address[1]
+        self.passing = threading.Event()
+        self.passing.set()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def server_close(self) -> None:
+        self.shutdown()
+        super().server_close()
+
+    def finish_request(self, request: Any, client_address: object) -> None:
+        with suppress(OSError), socket.create_connection(("127.0.0.1", PORT)) as server:
+            while True:
+                source = select.select([request, server], [], [])[0][0]
+                self.passing.wait()
+                data = source.recv(1 << 16)
+                if not data:
+                    return
+                (server if source is request else request).sendall(data)

@@ -11,7 +11,9 @@ from stand_in import build_folder
 RUNS = [("store_tests", "*-Postgres.*Holder*"),
         ("store_tests", "Postgres.AFrozenHolder*"),
         ("store_tests", "Postgres.AHolder*"),
-        ("app_tests", "Apply.*:Export.*:Guard*:UpgradeJournal.*:KeptHistory.*:Learning.*")]
+        ("app_tests", "Apply.*:Export.*:Guard*:UpgradeJournal.*"),
+        ("app_tests", "KeptHistory.*:Learning.*"),
+        ("app_tests", "Loop.*:Served*:PlacementTest.*")]
 
 
 class PostgresTest(unittest.TestCase):

@@ -38,7 +38,8 @@ void AlertBook::inherit(const std::string& source, std::vector<Alert> alerts) {
 
 void AlertBook::hand_over() {
   by_source_.clear();
-  current_.clear();
+  // That one is about this replica, so no successor takes it on.
+  std::erase_if(current_, [](const auto& entry) { return entry.second.kind != "records_failed"; });
 }
 
 bool AlertBook::settle(Millis now) {

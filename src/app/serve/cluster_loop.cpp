@@ -166,7 +166,10 @@ class ClusterLoop::Machine {
       // A view that a later look has failed to confirm is no ground for a decision.
       const bool fresh = post.last_view != views_ && failed_looks_ == 0;
       const std::int64_t given = views_;
-      post.duty->attend({station_.shift(post.name, std::move(wait)), *live_, view_, fresh, [this] {
+      Shift shift = station_.shift(post.name, std::move(wait));
+      // An earlier duty may have hung on the records while another replica took over and changed the cluster.
+      if (fresh && shift.must_leave()) return;
+      post.duty->attend({std::move(shift), *live_, view_, fresh, [this] {
                            view_is_outdated_ = true;
                            look_at_ = -kNever;
                          }});

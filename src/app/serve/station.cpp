@@ -53,8 +53,9 @@ void Station::tend_ownership(const std::function<void(bool)>& on_change) {
       on_change(false);
       ownership.let_go();
       alerts_.hand_over();
-      context_.roster->show_alerts(scope_, {});
-      return;
+      context_.roster->show_alerts(scope_, alerts_.current());
+      // If it was lost with the records, the try below keeps their alert up.
+      if (!lost) return;
     }
     std::vector<Alert> standing;
     if (!ownership.try_to_take()) return;
@@ -123,7 +124,11 @@ void Station::publish_alerts() {
     alerts_unstored_ = true;
   }
   if (!alerts_unstored_ || !is_owner()) return;
-  alerts_unstored_ = !attempt("alerting", [this] { store_alerts(*records_, scope_, alerts_.current()); });
+  alerts_unstored_ = !attempt("alerting", [this] {
+    records_->transaction([this] {
+      if (ownership_ && ownership_->is_held()) store_alerts(*records_, scope_, alerts_.current());
+    });
+  });
 }
 
 void Station::prune_when_due() {
