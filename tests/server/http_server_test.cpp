@@ -235,6 +235,7 @@ TEST_F(HttpServerTest, RefusesWhatIsTooLargeOrTooDeep) {
   EXPECT_THAT(ask("POST /change", headers, std::string(33, '[') + std::string(33, ']')),
               AllOf(Answers(400), HasSubstr("32 levels")));
   EXPECT_THAT(ask("POST /change", headers, std::string("{}\0x", 4)), Answers(400));
+  EXPECT_THAT(ask("GET /", "Cookie: " + std::string(16'000, 'a') + "\r\n"), Answers(200));
   EXPECT_THAT(ask("GET /", "Cookie: " + std::string(17'000, 'a') + "\r\n"), Answers(431));
   const auto answer_to = [&](const std::string& rest) {
     const Client client(server->address().port);

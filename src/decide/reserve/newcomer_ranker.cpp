@@ -14,12 +14,11 @@
 namespace berth::serve {
 namespace {
 
-// A search scores this many of the fullest hosts, and goes on while the best of them is poor.
+// A search scores this many of the fullest hosts. If the best of them is poor, it tries a sample of the whole
+// fleet, or for the sake of a soft rule goes on through all of it.
 constexpr std::size_t kCandidates = 32;
-constexpr Score kPoor = kFitWeight * kFullCost;
-// After this many it stops, unless a soft rule is at stake, and tries a sample of the whole fleet instead.
-constexpr std::size_t kMostCandidates = 64;
 constexpr std::size_t kSampled = 16;
+constexpr Score kPoor = kFitWeight * kFullCost;
 
 // Without weights, target_terms leaves out the `berth` policy's own terms. Hosts to drain are the caller's.
 PlanSettings without_packing(PlanSettings settings, const Snapshot& snapshot, const Fleet& fleet) {
@@ -28,15 +27,12 @@ PlanSettings without_packing(PlanSettings settings, const Snapshot& snapshot, co
   return with_outlook(std::move(settings), snapshot, fleet);
 }
 
-std::size_t hashed(const std::string& tenant) { return std::hash<std::string>()(tenant); }
-
 }  // namespace
 
 NewcomerRanker::NewcomerRanker(Fleet& fleet, const Snapshot& snapshot, const PlanSettings& settings)
     : fleet_(fleet),
       draft_(fleet, without_packing(settings, snapshot, fleet)),
       scorer_(fleet, settings.weights, HostSearch::kIndex),
-      tenants_(fleet.host_count()),
       placer_(fleet, terms(draft_.settings()), HostSearch::kIndex) {
   for (const SnapshotVm& vm : snapshot.vms) {
     if (vm.spec.active()) count_tenant(vm.tenant, vm.host, +1);
@@ -47,7 +43,9 @@ ScoreTable NewcomerRanker::terms(const PlanSettings& settings) {
   const TargetStyle style = usual_style(settings);
   ScoreTable table = target_terms(draft_, style);
   table.push_back(tenant_term(style, [this](HostId host) {
-    return asking_tenant_ ? std::ranges::count(tenants_[host], *asking_tenant_) : 0;
+    if (asking_tenant_ == nullptr) return 0;
+    const auto found = std::ranges::lower_bound(*asking_tenant_, host, {}, &Presence::host);
+    return found != asking_tenant_->end() && found->host == host ? found->vms : 0;
   }));
   if (style != TargetStyle::kBerth) return table;
 
@@ -68,17 +66,18 @@ ScoreTable NewcomerRanker::terms(const PlanSettings& settings) {
 
 void NewcomerRanker::count_tenant(const std::string& tenant, HostId host, int change) {
   if (tenant.empty()) return;
-  std::vector<std::size_t>& tenants = tenants_[host];
-  if (change > 0) {
-    tenants.push_back(hashed(tenant));
-  } else {
-    tenants.erase(std::ranges::find(tenants, hashed(tenant)));
-  }
+  std::vector<Presence>& hosts = tenants_[tenant];
+  auto found = std::ranges::lower_bound(hosts, host, {}, &Presence::host);
+  if (found == hosts.end() || found->host != host) found = hosts.insert(found, {host});
+  found->vms += change;
+  if (found->vms == 0) hosts.erase(found);
+  if (hosts.empty()) tenants_.erase(tenant);
 }
 
 HostId NewcomerRanker::best_host(VmId vm, const std::string& tenant, const std::vector<HostId>& listed,
                                  const HostFilter& allowed) {
-  asking_tenant_ = tenant.empty() ? std::nullopt : std::optional(hashed(tenant));
+  const auto known = tenants_.find(tenant);
+  asking_tenant_ = known == tenants_.end() ? nullptr : &known->second;
   const Candidate candidate{.vm = vm, .size = fleet_.spec(vm).size};
   const auto admits = [&](HostId host) {
     return allowed(host) && draft_.heat_misfit(vm, host, Caution::kKnownUse) == Misfit::kNone;
@@ -87,14 +86,9 @@ HostId NewcomerRanker::best_host(VmId vm, const std::string& tenant, const std::
 
   const RuleBook& rules = fleet_.rules();
   const bool has_soft_rule = std::ranges::any_of(rules.of(vm), [&](RuleId rule) { return rules[rule].soft; });
-  std::size_t visited = 0;
-  placer_.settle_after(kCandidates, kPoor);
-  const HostId fullest = placer_.best_host(candidate, [&](HostId host) {
-    if (++visited == kMostCandidates && !has_soft_rule)
-      placer_.settle_after(kCandidates, std::numeric_limits<Score>::max());
-    return admits(host);
-  });
-  if (!fullest || visited < kMostCandidates || placer_.score(candidate, fullest) < kPoor) return fullest;
+  placer_.settle_after(kCandidates, has_soft_rule ? kPoor : std::numeric_limits<Score>::max());
+  const HostId fullest = placer_.best_host(candidate, admits);
+  if (!fullest || placer_.score(candidate, fullest) < kPoor) return fullest;
 
   std::vector<HostId> sample{fullest};
   const std::uint64_t first = mix(fleet_.changes().revision(), 0);

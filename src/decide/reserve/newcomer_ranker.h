@@ -1,7 +1,7 @@
 // Ranks hosts for VMs that join a fleet one after another, by the same terms as `berth place`.
 #pragma once
 
-#include <memory>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,6 +32,11 @@ class NewcomerRanker {
                    const HostFilter& allowed);
 
  private:
+  struct Presence {
+    HostId host;
+    int vms = 0;
+  };
+
   ScoreTable terms(const PlanSettings& settings);
   HostId best_listed(const Candidate& candidate, const std::vector<HostId>& listed,
                      const HostFilter& allowed) const;
@@ -39,8 +44,8 @@ class NewcomerRanker {
   Fleet& fleet_;
   Draft draft_;
   PackScorer scorer_;
-  IdVector<HostId, std::vector<std::size_t>> tenants_;  // Hashed, once for each VM.
-  std::optional<std::size_t> asking_tenant_;
+  std::map<std::string, std::vector<Presence>> tenants_;  // Each in order of host.
+  const std::vector<Presence>* asking_tenant_ = nullptr;  // During a search.
   Placer placer_;
 };
 

@@ -108,7 +108,7 @@ void HttpServer::Parts::listen() {
   daemon.reset(MHD_start_daemon(flags, static_cast<std::uint16_t>(address.port), on_knock, this, on_request, this,
       MHD_OPTION_SOCK_ADDR, socket->ai_addr,
       MHD_OPTION_CONNECTION_LIMIT, static_cast<unsigned>(ListenerLimits::kMostConnections),
-      MHD_OPTION_CONNECTION_MEMORY_LIMIT, 3 * kMostHeaderBytes,
+      MHD_OPTION_CONNECTION_MEMORY_LIMIT, 3 * kMostHeaderBytes,  // It copies cookies, and needs room to answer.
       MHD_OPTION_NOTIFY_CONNECTION, on_connection, this,
       MHD_OPTION_URI_LOG_CALLBACK, on_request_line, this,
       MHD_OPTION_NOTIFY_COMPLETED, on_answered, this,
