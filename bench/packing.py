@@ -5,9 +5,10 @@ import statistics
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
-from common import Json, measure, parser_for, print_table, run_json, shared_folder
+from common import Json, measure, parser_for, percent, print_table, run_json, shared_folder
 from dvla_study import CLUSTERS, Cluster
 
 SEEDS = range(1, 6)
@@ -17,8 +18,11 @@ WITH_POWER = PACKERS + ",lr-mmt,gp-threshold,cost-power,cost-overheads,cost-matr
 # DVLA's study shows that `lava` and `la-binary`, which are slow, trail `best-fit` on `churn`.
 SCENARIOS = {"churn": "best-fit,first-fit,nilas,dvla", "bursty": PACKERS, "office": WITH_POWER,
              "mixed": WITH_POWER, "combined": WITH_POWER}
-TERMS = ("fit", "shape", "extension", "occupancy", "order", "pinning")
-MOVING_PARTS = ("emptying", "mending", "chains", "saving", "patience")
+DENSER_ON_COMBINED = {"0": ["best-fit"], "2%": ["gp-threshold", "gp-threshold --upgrades berth"]}
+# Each with the budget at which it is measured. Pinning only keeps hosts fit to be emptied, so it needs moves.
+TERMS = {"fit": "0", "shape": "0", "extension": "0", "occupancy": "0", "order": "0", "pinning": "2%"}
+MOVING_PARTS = ("emptying", "mending", "chains", "saving")
+SLIGHT_TERMS = ("fit", "occupancy", "pinning")  # Too slight to show on the ablation's few seeds.
 POOR_WEIGHTS = "shape=100,extension=10,occupancy=10,order=1,pinning=100"  # Little better than best fit.
 
 Source = Sequence[object]
@@ -62,6 +66,19 @@ def scenarios(berth: Path) -> None:
                 (row(scenario, budget) for scenario in SCENARIOS for budget in BUDGETS))
 
 
+def overload(berth: Path) -> None:
+    def row(flags: str, budget: str) -> list[str]:
+        runs = [each[0] for each in
+                replays(berth, seeded("combined"), f"--move-budget {budget} --policy {flags}")]
+        return [f"`{flags}`", budget, f"{points(runs):.2f}%",
+                percent(statistics.fmean(run["overload_share"] for run in runs), 2)]
+
+    print_table("Density against overload on `combined` (synthetic, simulated)",
+                ["Policy", "Budget", "Packing density", "Overload"],
+                (row(flags, budget) for budget, rivals in DENSER_ON_COMBINED.items()
+                 for flags in ("berth", "berth --overload-price 1", *rivals)))
+
+
 def clusters(berth: Path) -> None:
     def complete(cluster: Cluster) -> list[Json]:
         with tempfile.TemporaryDirectory() as trace:
@@ -98,9 +115,7 @@ def ablations(berth: Path) -> None:
         return [f"`{name}`", budget,
                 *(f"{sign * (one - other):+.2f}" for one, other in zip(whole[budget], densities(flags)))]
 
-    # Pinning only keeps hosts fit to be emptied, so it needs moves.
-    budgets = {term: "2%" if term == "pinning" else "0" for term in TERMS}
-    rows = [row(term, budget, f"{untuned[budget]} --weights {term}=0") for term, budget in budgets.items()]
+    rows = [row(term, budget, f"{untuned[budget]} --weights {term}=0") for term, budget in TERMS.items()]
     rows += [row(part, "2%", f"{untuned['2%']} --without {part}") for part in MOVING_PARTS]
     rows += [row("tuning", budget, f"--move-budget {budget}", -1) for budget in BUDGETS]
     poor = f"--move-budget 0 --weights {POOR_WEIGHTS}"
@@ -109,6 +124,19 @@ def ablations(berth: Path) -> None:
                    for one, other in zip(densities(poor), densities(f"{poor} --without tuning")))])
     print_table("Points of packing density that each part earns (simulated)",
                 ["Part", "Budget", *groups], rows)
+
+
+def slight(berth: Path) -> None:
+    @cache
+    def runs(flags: str) -> list[Json]:
+        return [each[0] for each in replays(berth, seeded("churn", range(1, 13)), flags)]
+
+    def row(term: str) -> list[str]:
+        whole = f"--policy berth --without tuning --move-budget {TERMS[term]}"
+        return [f"`{term}`", TERMS[term], lead(runs(whole), runs(f"{whole} --weights {term}=0"))]
+
+    print_table("The slight terms on 12 seeds of `churn` (synthetic, simulated)",
+                ["Term", "Budget", "Points earned"], map(row, SLIGHT_TERMS))
 
 
 def speed(berth: Path) -> None:
@@ -132,7 +160,7 @@ def speed(berth: Path) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Path], None]] = {
-        part.__name__: part for part in (speed, ablations, clusters, scenarios)}
+        part.__name__: part for part in (speed, ablations, slight, clusters, scenarios, overload)}
     parser = parser_for(__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="measure only this")
     args = parser.parse_args()

@@ -31,8 +31,7 @@ std::map<std::string, bool*> switches(ReplaySettings& settings) {
           {"emptying", &pack.rectify.emptying},
           {"chains", &pack.rectify.chains},
           {"mending", &pack.rectify.mending},
-          {"saving", &pack.rectify.saving},
-          {"patience", &pack.rectify.patience}};
+          {"saving", &pack.rectify.saving}};
 }
 
 std::string switch_names() {
@@ -45,6 +44,7 @@ std::string switch_names() {
 void switch_off(const Arguments& args, ReplaySettings& settings) {
   const auto parts = switches(settings);
   for (const std::string& name : args.listed("--without")) {
+    if (name == "patience") continue;  // Earlier releases had this part, so scripts may still name it.
     const auto part = parts.find(name);
     if (part == parts.end()) {
       throw InputError("--without", fmt::format("unknown part \"{}\"; choose from {}", name, switch_names()));

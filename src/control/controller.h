@@ -11,8 +11,8 @@
 #include "control/drain_ledger.h"
 #include "control/executor.h"
 #include "control/fleet_ground.h"
-#include "control/move_budget.h"
 #include "control/policy_note.h"
+#include "decide/move_budget.h"
 #include "decide/policy.h"
 #include "fleet/history.h"
 

@@ -44,11 +44,12 @@ bool might_run_all(const Fleet& fleet, std::span<const VmId> vms, HostId host);
 // The first tag that the VM requires and the host lacks, or null.
 const std::string* missing_tag(const VmSpec& vm, const HostSpec& host);
 
+inline bool may_migrate(const VmSpec& vm) { return vm.migratable && vm.automation != Automation::kForbidden; }
+
 // Whether it is on a host that is up, may migrate, and is not already bound for another host.
 inline bool free_to_move(const Fleet& fleet, VmId vm) {
-  const VmSpec& spec = fleet.spec(vm);
-  return spec.migratable && spec.automation != Automation::kForbidden && fleet.host_of(vm) &&
-         !fleet.target_of(vm) && is_up(fleet.state(fleet.host_of(vm)));
+  return may_migrate(fleet.spec(vm)) && fleet.host_of(vm) && !fleet.target_of(vm) &&
+         is_up(fleet.state(fleet.host_of(vm)));
 }
 
 }  // namespace berth

@@ -38,6 +38,10 @@ TEST_F(SimulateCommand, LabelsOracleRuns) {
   EXPECT_THAT(simulate({"--policy", "dvla", "--predictions", "oracle"}).out, HasSubstr("dvla (oracle)"));
 }
 
+TEST_F(SimulateCommand, StillAcceptsThePartThatEarlierReleasesHad) {
+  EXPECT_EQ(simulate({"--policy", "berth", "--without", "patience"}).status, 0);
+}
+
 TEST_F(SimulateCommand, WarnsOfHostsThatStartOverfull) {
   dir.write("vms.csv", "id,start,end,cpus,memory_gib,host\nx,,10,6,8,a\ny,,20,6,8,a\n");
   EXPECT_THAT(simulate({}).err, HasSubstr("overfill 1 host, such as a"));

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "control/fleet_ground.h"
-#include "control/move_budget.h"
+#include "decide/move_budget.h"
 #include "support/small_fleet.h"
 
 namespace berth {

@@ -8,7 +8,6 @@
 namespace berth {
 namespace {
 
-using testing::HasSubstr;
 using testing::IsEmpty;
 
 constexpr Millis kLong = 100 * kDay;
@@ -89,18 +88,14 @@ TEST(BerthPlacement, GathersUnmovableVms) {
   EXPECT_EQ(rig.request(size_of(1, 2), kLong, false), 1);
 }
 
-TEST(BerthRectification, LeavesWhatIsAboutToEndAndKeepsNewcomersOff) {
+TEST(BerthRectification, LeavesAHostThatIsAboutToFallEmpty) {
   PolicyRig rig("berth", like_hosts(3));
   const VmId stray = rig.put(0, size_of(1, 4), kLong);
-  rig.put(0, size_of(14, 4), 10 * kMinute);
   rig.put(1, size_of(4, 4), kLong, false);
   rig.put(2, size_of(2, 4), 10 * kMinute);
   const Plan plan = rig.review(10);
   ASSERT_EQ(plan.actions.size(), 1);
   EXPECT_EQ(plan.actions[0].vm, stray);
-  EXPECT_THAT(plan.actions[0].reason, HasSubstr("about to end"));
-  rig.carry_out(plan);
-  EXPECT_NE(rig.request(size_of(2, 2), kMinute), 0);
 }
 
 TEST(BerthRectification, SavesItsMovesUntilAHostIsCheapEnough) {

@@ -202,6 +202,13 @@ TEST(Berth, DoesWithoutALargeHostThatIsFrugalOnlyWhenFull) {
   EXPECT_LT(replayed(trace, "berth").result.timeline.back().watts, 300);
 }
 
+TEST(Berth, FillsTheMostFrugalAndReliableEmptyHostFirst) {
+  Trace trace = powered(trace_of(3, kHour, {vm("first", kOpen, kOpen, 4)}));
+  trace.hosts[HostId(0)].availability = 0.8;
+  trace.hosts[HostId(1)].watts = {400, 900};
+  EXPECT_EQ(final_hosts(replayed(trace, "berth", {.move_budget = 0})).at(VmId(0)), HostId(2));
+}
+
 TEST(Berth, LeavesAGapForTheLargestVmToRestartIn) {
   Trace trace = standing(5, 4, 4, 2 * kDay);
   trace.vms.push_back(vm("giant", kOpen, kOpen, 4, HostId(4)));

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "decide/rebalance/evacuation.h"
+#include "decide/rebalance/empty_hosts.h"
 
 namespace berth {
 namespace {
@@ -18,13 +17,11 @@ constexpr double kEmptyingPrice = 100;
 constexpr double kMendingPrice = 400;
 // However many are saved, a move has to earn this much of a host.
 constexpr double kLeastGain = 0.003;
-// A VM that is less likely than this to outlast the first horizon is left to end.
-constexpr double kAboutToEnd = 0.15;
 // What a host's being free counts for, at each horizon. The far future is less sure to be gained.
 constexpr std::array<double, kHorizons.size()> kHorizonWorth{0.1, 0.15, 0.25, 0.5};
 constexpr std::size_t kMendingHorizon = 2;
 // Making room usable gains nothing where plenty is.
-constexpr double kMostSlackToMend = 0.25;
+constexpr double kMostSlackToMend = 0.15;
 constexpr int kMaxFailures = 100;
 constexpr std::size_t kMaxChainAttempts = 2;
 
@@ -61,29 +58,20 @@ class Rectifier {
     return settings_.saving ? std::min(price * saved, 1 / kLeastGain) : 1 / kLeastGain;
   }
 
-  bool must_move(VmId vm) const {
-    return fleet_.spec(vm).holds_room() &&
-           !(settings_.patience && scorer_.lasting(vm).chance(0) < kAboutToEnd);
-  }
-
+  // A host that is about to fall empty anyway gains nothing.
   std::optional<Emptying> assess(HostId host, double worth) {
     const auto most_moves = std::min(moves_left(), static_cast<std::size_t>(worth));
     std::size_t moves = 0;
-    // The chances that all of its VMs have ended, and that those have which stay.
-    std::array<double, kHorizons.size()> all{1, 1, 1, 1};
-    std::array<double, kHorizons.size()> rest = all;
+    std::array<double, kHorizons.size()> all_ended{1, 1, 1, 1};
     for (const VmId vm : fleet_.vms_on(host)) {
-      const bool leaves = must_move(vm);
-      if (leaves && (scorer_.is_unmovable(vm) || ++moves > most_moves)) return std::nullopt;
       if (!fleet_.spec(vm).holds_room()) continue;
-      for (std::size_t horizon = 0; horizon < kHorizons.size(); ++horizon) {
-        all.at(horizon) *= 1 - scorer_.lasting(vm).chance(horizon);
-        if (!leaves) rest.at(horizon) *= 1 - scorer_.lasting(vm).chance(horizon);
-      }
+      if (scorer_.is_unmovable(vm) || ++moves > most_moves) return std::nullopt;
+      for (std::size_t horizon = 0; horizon < kHorizons.size(); ++horizon)
+        all_ended.at(horizon) *= 1 - scorer_.lasting(vm).chance(horizon);
     }
     double gain = 0;
     for (std::size_t horizon = 0; horizon < kHorizons.size(); ++horizon)
-      gain += kHorizonWorth.at(horizon) * (rest.at(horizon) - all.at(horizon));
+      gain += kHorizonWorth.at(horizon) * (1 - all_ended.at(horizon));
     if (moves == 0 || static_cast<double>(moves) > gain * worth) return std::nullopt;
     return Emptying{static_cast<double>(moves) / gain, host, moves, gain};
   }
@@ -91,18 +79,11 @@ class Rectifier {
   bool try_emptying(const Emptying& emptying, int evictions) {
     const HostId host = emptying.host;
     const double most_moves = emptying.gain * moves_a_host_is_worth(kEmptyingPrice);
-    std::vector<VmId> vms;
-    std::ranges::copy_if(fleet_.vms_on(host), std::back_inserter(vms),
-                         [&](VmId vm) { return must_move(vm); });
-    // The largest are the hardest to place, so they choose first.
-    std::ranges::sort(vms, std::greater(), [&](VmId vm) {
-      return std::tuple(scorer_.size(vm).cpus, scorer_.size(vm).memory, vm);
-    });
+    const std::vector<VmId> vms = largest_first(fleet_, host);
     const std::size_t before = evacuation_.draft().moves();
     const auto moves = [&] { return evacuation_.draft().moves() - before; };
     const auto reason = [&] {
-      return fmt::format("empties {} in {}{}", fleet_.spec(host).name, count_text(moves(), "move"),
-                         fleet_.occupied(host) ? ", as the rest of its VMs are about to end" : "");
+      return fmt::format("empties {} in {}", fleet_.spec(host).name, count_text(moves(), "move"));
     };
     const bool was_closing = scorer_.is_closing(host);
     scorer_.set_closing(host, true);
@@ -200,12 +181,10 @@ class Rectifier {
 
 Plan rectify_packing(Fleet& fleet, PackScorer& scorer, std::size_t saved_moves,
                      const RectifySettings& settings) {
-  // A host stays closing only while all that is on it is about to end.
+  // A host stays closing only while all that is on it is on its way out.
+  const auto stays = [&](VmId vm) { return !fleet.target_of(vm); };
   for (const HostId host : fleet.hosts()) {
-    const auto lasts = [&](VmId vm) {
-      return !fleet.target_of(vm) && scorer.lasting(vm).chance(0) >= kAboutToEnd;
-    };
-    if (scorer.is_closing(host) && std::ranges::any_of(fleet.vms_on(host), lasts))
+    if (scorer.is_closing(host) && std::ranges::any_of(fleet.vms_on(host), stays))
       scorer.set_closing(host, false);
   }
   return saved_moves == 0 ? Plan() : Rectifier(fleet, scorer, saved_moves, settings).plan();

@@ -7,7 +7,7 @@
 
 namespace berth {
 
-// The fewer moves are saved, the more each must earn. It marks hosts that are left to fall empty as closing.
+// The fewer moves are saved, the more each must earn. It marks the hosts that it empties as closing.
 Plan rectify_packing(Fleet& fleet, PackScorer& scorer, std::size_t saved_moves,
                      const RectifySettings& settings);
 

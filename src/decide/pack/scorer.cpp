@@ -27,9 +27,9 @@ PackScorer::PackScorer(const Fleet& fleet, const PackWeights& weights, HostSearc
 void PackScorer::set_weights(const PackWeights& weights) { weights_ = weights; }
 
 double PackScorer::total_weight() const {
-  const auto loosened =
+  const auto scaled =
       static_cast<double>(weights_[at(PackTerm::kExtension)] + weights_[at(PackTerm::kOrder)]);
-  return std::accumulate(weights_.begin(), weights_.end(), (looseness_ - 1) * loosened);
+  return std::accumulate(weights_.begin(), weights_.end(), (slack_scale_ - 1) * scaled);
 }
 
 void PackScorer::set_room(std::shared_ptr<const UsableRoom> room) {
@@ -39,13 +39,12 @@ void PackScorer::set_room(std::shared_ptr<const UsableRoom> room) {
 
 void PackScorer::set_slack(double slack) {
   slack_ = slack;
-  looseness_ = static_cast<float>(slack * slack * slack / (kUsualSlack * kUsualSlack * kUsualSlack));
+  slack_scale_ = static_cast<float>(slack * slack * slack / (kUsualSlack * kUsualSlack * kUsualSlack));
 }
 
 void PackScorer::set_lasting(VmId vm, const Lasting& lasting) {
   const VmSpec& spec = fleet_.spec(vm);
-  tenancies_.grow_to(vm) = {spec.held(), lasting,
-                            !spec.migratable || spec.automation == Automation::kForbidden};
+  tenancies_.grow_to(vm) = {spec.held(), lasting, !may_migrate(spec)};
   for (const HostId host : {fleet_.host_of(vm), fleet_.target_of(vm)}) {
     if (host) views_[host].stale = true;
   }
@@ -111,9 +110,9 @@ PackScorer::Ask PackScorer::ask(VmId vm) const {
                          [](auto weight) { return static_cast<float>(weight); });
   constexpr float kMeanOfProducts = kPerSure * kPerSure / kHorizons.size();
   ask.scales[at(PackTerm::kFit)] *= 0.5F;
-  ask.scales[at(PackTerm::kExtension)] *= looseness_ * kMeanOfProducts;
+  ask.scales[at(PackTerm::kExtension)] *= slack_scale_ * kMeanOfProducts;
   ask.scales[at(PackTerm::kOccupancy)] *= kMeanOfProducts;
-  ask.scales[at(PackTerm::kOrder)] *= looseness_ * one_over(static_cast<double>(index_.occupied_hosts()));
+  ask.scales[at(PackTerm::kOrder)] *= slack_scale_ * one_over(static_cast<double>(index_.occupied_hosts()));
   ask.scales[at(PackTerm::kPinning)] *=
       unmovable ? static_cast<float>(ask.chances.back()) * kPerSure * kPerSure : 0;
   return ask;

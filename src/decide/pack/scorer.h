@@ -103,7 +103,7 @@ class PackScorer {
   PackWeights weights_;
   HostSearch search_;
   double slack_ = kUsualSlack;
-  float looseness_ = 1;
+  float slack_scale_ = 1;  // Of the terms that count for more where room is plentiful.
   std::shared_ptr<const UsableRoom> room_ = std::make_shared<UsableRoom>();
   RoomIndex index_;
   ChangeList::Revision seen_ = 0;

@@ -35,7 +35,6 @@ struct RectifySettings {
   bool chains = true;
   bool mending = true;
   bool saving = true;
-  bool patience = true;  // VMs that are about to end are left to do so.
 };
 
 struct TuningRound;

@@ -1,6 +1,7 @@
 // Berth's own policy. It packs by a weighted sum that it tunes itself. Where load or power is known,
 // forecasts and risks decide the moves and which hosts sleep.
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "decide/policies/each_policy.h"
@@ -50,13 +51,21 @@ class RiskPolicy : public PowerPolicy {
   HostId place(VmId vm, Millis /*now*/) override {
     if (std::exchange(stale_, false)) recount_all();
     const auto risk = [&](HostId host) { return risks_.cost_of_adding(vm, host); };
+    const auto in_use = [&](HostId host) { return fleet().occupied(host) && !is_emptying(fleet(), host); };
     const HostId safe = packing_.best_host(
         vm,
-        {.allowed =
-             [&](HostId host) { return !is_emptying(fleet(), host) && risk(host) <= kNegligibleWatts; },
+        {.allowed = [&](HostId host) { return in_use(host) && risk(host) <= kNegligibleWatts; },
          .cost =
              [&](HostId host) { return static_cast<float>(kWeightPerWatt * std::max(risk(host), 0.0)); }});
-    return safe ? safe : best_host(vm, risk);
+    if (safe) return safe;
+
+    const HostId least_risky = lowest_of(vm, in_use, risk);
+    // An empty host that takes a VM can no longer sleep, which may cost more than some risk elsewhere.
+    if (least_risky && risk(least_risky) <= watts_for(fleet().spec(least_risky), 0)) return least_risky;
+    const HostId empty = lowest_of(
+        vm, [&](HostId host) { return !fleet().occupied(host) && risk(host) <= kNegligibleWatts; },
+        [&](HostId host) { return wake_rank(fleet().spec(host)); });
+    return empty ? empty : best_host(vm, risk);
   }
 
   void host_changed(HostId host, const Event& cause) override {
@@ -95,6 +104,12 @@ class RiskPolicy : public PowerPolicy {
   }
 
  private:
+  HostId lowest_of(VmId vm, const HostFilter& wanted, const HostRank& rank) const {
+    const HostId host = best_host(
+        vm, [&](HostId each) { return wanted(each) ? rank(each) : std::numeric_limits<double>::max(); });
+    return host && wanted(host) ? host : HostId();
+  }
+
   Plan decide(Millis now, std::size_t max_moves) {
     bursts_.advance(now);
     const bool new_moment = !awaiting_samples() && outlook_.advance(now);

@@ -55,9 +55,8 @@ double RiskReview::price_of_moves(Draft::Mark since) const {
   return price;
 }
 
-double RiskReview::wake_rank(HostId host) const {
-  const HostSpec& spec = fleet().spec(host);
-  return full_watts_per_cpu(spec) / std::max(spec.availability * spec.availability, 0.01);
+double wake_rank(const HostSpec& host) {
+  return full_watts_per_cpu(host) / std::max(host.availability * host.availability, 0.01);
 }
 
 }  // namespace berth

@@ -13,6 +13,10 @@ namespace berth {
 // What the slight risk of any move is worth, for a VM of middling importance.
 inline constexpr double kMoveWattHours = 6;
 
+// The order in which to wake hosts and to fill empty ones, and the reverse of that in which to switch them
+// off.
+double wake_rank(const HostSpec& host);
+
 struct RiskReview {
   PowerDraft& draft;
   HostRisks& risks;          // It follows the draft.
@@ -25,8 +29,7 @@ struct RiskReview {
   // In watt-hours.
   double move_price(VmId vm, HostId from, HostId to) const;
   double price_of_moves(Draft::Mark since) const;
-  // The order in which to wake hosts, and the reverse of that in which to switch them off.
-  double wake_rank(HostId host) const;
+  double wake_rank(HostId host) const { return berth::wake_rank(fleet().spec(host)); }
 };
 
 // Moves VMs off hosts that are failing, short of memory, or at a risk that is worth moves.

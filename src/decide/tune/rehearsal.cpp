@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "decide/move_budget.h"
 #include "decide/pack/rectifier.h"
 
 namespace berth {
@@ -76,6 +77,7 @@ class Rehearsal::Stage {
         past_(script.past_),
         fleet_(script.hosts_),
         scorer_(fleet_, weights, HostSearch::kIndex),
+        budget_(past_.move_budget, script.begin_),
         now_(script.begin_) {
     scorer_.set_room(past_.room);
     scorer_.set_slack(past_.slack.share());
@@ -134,29 +136,30 @@ class Rehearsal::Stage {
     const auto elapsed = static_cast<double>(time - std::exchange(now_, time));
     vm_cpu_ms_ += elapsed * static_cast<double>(vm_cpus_);
     host_cpu_ms_ += elapsed * static_cast<double>(host_cpus_);
-    saved_moves_ += past_.move_budget * static_cast<double>(fleet_.running_vms()) * elapsed / kDay;
+    budget_.advance(time, fleet_.running_vms());
   }
 
   void review(Millis time) {
     advance(time);
-    const Plan plan = rectify_packing(fleet_, scorer_, static_cast<std::size_t>(saved_moves_), past_.rectify);
+    const Plan plan = rectify_packing(fleet_, scorer_, budget_.left_after(moves_), past_.rectify);
     for (const Action& move : plan.actions) {
       leave(move.vm);
       arrive(move.vm, move.host);
     }
-    saved_moves_ -= static_cast<double>(plan.actions.size());
+    moves_ += plan.actions.size();
   }
 
   const Rehearsal& script_;
   const Past& past_;
   Fleet fleet_;
   PackScorer scorer_;
+  MoveBudget budget_;
   Millis now_;
   MilliCpus vm_cpus_ = 0;
   MilliCpus host_cpus_ = 0;
   double vm_cpu_ms_ = 0;
   double host_cpu_ms_ = 0;
-  double saved_moves_ = 0;
+  std::size_t moves_ = 0;
   std::size_t rejected_ = 0;
 };
 

@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "decide/tune/rehearsal.h"
+#include "fleet/fit.h"
 
 namespace berth {
 namespace {
@@ -51,10 +52,8 @@ class Tuner {
     repeats_ = settings.effort *
                static_cast<std::size_t>(std::clamp(kScreeningRequests / sampled, 1.0, kMostRepeats));
     retrials_ = kRetrials * (repeats_ / 2 + (repeats_ == 1 ? 1 : 0));
-    any_unmovable_ = std::ranges::any_of(window_.entries, [&](const DiaryEntry& entry) {
-      const VmSpec& vm = past.fleet.spec(entry.vm);
-      return !vm.migratable || vm.automation == Automation::kForbidden;
-    });
+    any_unmovable_ = std::ranges::any_of(
+        window_.entries, [&](const DiaryEntry& entry) { return !may_migrate(past.fleet.spec(entry.vm)); });
   }
 
   TuningRound hold_round(const PackWeights& present) {

@@ -58,7 +58,7 @@ void CampaignRun::step(Millis now) {
       ++entry;
       continue;
     }
-    result_.cancelled += stay.todo.size();
+    result_.cancelled += stay.upgrades_left.size();
     reopen(stay, now);
     // Planning at once after a visit that came to nothing might choose it again, without end.
     plan_at_ = std::min(plan_at_, stay.upgraded ? now : now + kLeastPauseMs);
@@ -113,9 +113,9 @@ void CampaignRun::start_next_upgrade(Stay& stay, Millis now) {
   const auto was_skipped = [&](const std::string& type) {
     return std::ranges::count(stay.skipped_types, type) > 0;
   };
-  for (; !stay.todo.empty(); stay.todo.pop_front()) {
-    if (!agenda_.is_pending(stay.todo.front())) continue;
-    const Upgrade& upgrade = agenda_.upgrade(stay.todo.front());
+  for (; !stay.upgrades_left.empty(); stay.upgrades_left.pop_front()) {
+    if (!agenda_.is_pending(stay.upgrades_left.front())) continue;
+    const Upgrade& upgrade = agenda_.upgrade(stay.upgrades_left.front());
     const bool reboots = stay.reboots || upgrade.reboot;
     if (now + upgrade.duration.bound_ms + finish_ms(stay, reboots) > stay.window_end ||
         was_skipped(upgrade.type) || std::ranges::any_of(upgrade.prerequisites, was_skipped)) {
@@ -126,7 +126,7 @@ void CampaignRun::start_next_upgrade(Stay& stay, Millis now) {
     stay.phase = Phase::kUpgrading;
     stay.reboots = reboots;
     stay.since = now;
-    stay.until = now + campaign_.upgrades[stay.todo.front()].true_duration_ms;
+    stay.until = now + campaign_.upgrades[stay.upgrades_left.front()].true_duration_ms;
     log(now, "upgrade_start", stay.visit.host);
     return;
   }
@@ -136,8 +136,8 @@ void CampaignRun::start_next_upgrade(Stay& stay, Millis now) {
 
 // One that ends too late has still been done, since firmware is never interrupted.
 void CampaignRun::end_upgrade(Stay& stay, Millis now) {
-  agenda_.finish(stay.todo.front(), stay.since, now);
-  stay.todo.pop_front();
+  agenda_.finish(stay.upgrades_left.front(), stay.since, now);
+  stay.upgrades_left.pop_front();
   stay.upgraded = true;
   log(now, "upgrade_end", stay.visit.host);
   if (now + finish_ms(stay, stay.reboots) <= stay.window_end) {
@@ -159,7 +159,7 @@ void CampaignRun::reopen(const Stay& stay, Millis now) {
 void CampaignRun::host_fails(HostId host, Millis now) {
   const auto stay = stays_.extract(host);
   if (!stay) return;
-  result_.cancelled += stay.mapped().todo.size();
+  result_.cancelled += stay.mapped().upgrades_left.size();
   log(now, "host_open", host);
 }
 
@@ -206,7 +206,7 @@ void CampaignRun::start_visit(Visit visit, Millis window_end, Millis now) {
   const HostId host = visit.host;
   Stay& stay = stays_[host];
   stay = {.visit = std::move(visit), .window_end = window_end};
-  stay.todo.assign(stay.visit.upgrades.begin(), stay.visit.upgrades.end());
+  stay.upgrades_left.assign(stay.visit.upgrades.begin(), stay.visit.upgrades.end());
   ++result_.visits;
   result_.visits_without_moves += stay.visit.migrations() == 0 ? 1 : 0;
   log(now, "host_close", host);

@@ -48,9 +48,10 @@ class CampaignRun {
     Visit visit;
     Millis window_end = 0;
     Phase phase = Phase::kDraining;
-    Millis since = 0;              // When the upgrade under way began.
-    Millis until = 0;              // The phase's end. For a drain, how long it waits for VMs to end.
-    std::deque<std::size_t> todo;  // Indexes the trace's upgrades. The first may be under way.
+    Millis since = 0;  // When the upgrade under way began.
+    Millis until = 0;  // The phase's end. For a drain, how long it waits for VMs to end.
+    // Indexes the trace's upgrades. The first may be under way.
+    std::deque<std::size_t> upgrades_left;
     std::vector<std::string> skipped_types;
     int drains = 0;
     bool reboots = false;
