@@ -5,12 +5,14 @@ import {test} from 'node:test';
 import {Locator, Page} from 'playwright-core';
 
 import {Fleet, Host} from '../../../web/console/api/fleet';
+import {Models} from '../../../web/console/api/learning';
 import {WholePlan} from '../../../web/console/api/plans';
 import {Status} from '../../../web/console/api/status';
 
 import {Demo, newPage, settled, startChromium, startDemo} from './demo';
 
 const SCRIPT_NAME = '<script>alert(1)</script>';
+const MOST_TRIES = 5;
 
 interface Visit {
   demo: Demo;
@@ -31,20 +33,35 @@ async function turnTo(page: Page, name: string): Promise<void> {
   await settled(page);
 }
 
+/** Takes the faults that a test caused on purpose off the list. */
+function excuse(faults: string[], pattern: RegExp): void {
+  faults.splice(0, Infinity, ...faults.filter(fault => !pattern.test(fault)));
+}
+
 function inAddress(page: Page, name: string): string|null {
   return new URLSearchParams(page.url().split('?')[1]).get(name);
 }
 
+/** The demo's VMs come and go, so a plan may go stale. Then the link to its successor is followed. */
 async function approveAndSeeDone({demo, page}: Visit): Promise<WholePlan> {
-  const article = page.getByRole('article');
-  await article.getByRole('table', {name: 'Hosts before and after'}).waitFor();
-  await button(article, 'Approve').click();
-  await article.getByRole('status').getByText(/Done|Failed|Superseded/).waitFor();
-  const plan = await demo.get<WholePlan>(`plans/${inAddress(page, 'plan')}`);
-  assert.equal(plan.state, 'done', plan.outcome ?? '');
-  assert.equal(plan.decided_by, (await demo.get<Status>('status')).caller.name);
-  assert.ok(await article.getByText('Succeeded').count() > 0);
-  return plan;
+  await page.getByRole('article').waitFor();
+  for (let tries = 1;; ++tries) {
+    const id = inAddress(page, 'plan');
+    const article = page.getByRole('article', {name: `Plan ${id}`, exact: true});
+    await article.getByRole('table', {name: 'Hosts before and after'}).waitFor();
+    // In one step, as the button goes if the plan is replaced.
+    await button(article, 'Approve').evaluateAll((found: HTMLElement[]) => found[0]?.click());
+    await article.getByRole('status').getByText(/Done|Failed|Superseded/).waitFor();
+    const plan = await demo.get<WholePlan>(`plans/${id}`);
+    if (plan.state === 'superseded' && tries < MOST_TRIES) {
+      await article.getByRole('link', {name: /which replaces it/}).click();
+      continue;
+    }
+    assert.equal(plan.state, 'done', plan.outcome ?? '');
+    assert.equal(plan.decided_by, (await demo.get<Status>('status')).caller.name);
+    await article.getByText('Succeeded').first().waitFor();
+    return plan;
+  }
 }
 
 async function takesTheToken({demo, page}: Visit): Promise<void> {
@@ -175,6 +192,32 @@ async function keepsTheShownPlan({demo, page, cluster}: Visit): Promise<void> {
   assert.equal(await button(page, 'Approve').count(), 0);
 }
 
+async function rollsBackAndAdopts({demo, page, cluster}: Visit): Promise<void> {
+  const inUse = async(): Promise<number|null|undefined> =>
+      (await demo.get<Models>(`${cluster}/models`)).kinds.find(({kind}) => kind === 'lifetime')?.in_use;
+  const before = await inUse();
+  await turnTo(page, 'Models');
+  const card = page.getByRole('region', {name: 'VM lifetimes'});
+  await button(card, 'Roll back').click();
+  await button(page.getByRole('dialog'), 'Roll back').click();
+  const row = card.getByRole('row', {name: 'Rolled back'});
+  await row.waitFor();
+  assert.notEqual(await inUse(), before);
+  await button(row, 'Adopt').click();
+  await button(page.getByRole('dialog'), 'Adopt').click();
+  await row.waitFor({state: 'detached'});
+  assert.equal(await inUse(), before);
+}
+
+async function recovers({page, faults}: Visit): Promise<void> {
+  await page.route('**/savings', route => route.fulfill({status: 503, json: {error: 'the disk is full'}}));
+  await turnTo(page, 'Savings');
+  await page.getByText('The disk is full.').waitFor();
+  await page.unrouteAll();
+  await page.getByRole('region', {name: 'Method'}).waitFor();
+  excuse(faults, /status of 503/);
+}
+
 async function restsWhileHidden({page}: Visit): Promise<void> {
   const hide = (value: boolean): Promise<void> => page.evaluate(
       hidden => void Object.defineProperty(document, 'hidden', {value: hidden, configurable: true}), value);
@@ -185,17 +228,20 @@ async function restsWhileHidden({page}: Visit): Promise<void> {
 }
 
 async function signsIn({demo, page, faults}: Visit): Promise<void> {
-  await button(page, 'Sign out').click();
+  await page.goto(`${demo.origin}/#token=revoked`);
+  await page.getByText('Your token is not accepted').waitFor();
+  await button(page, 'Go on without it').click();
   await page.locator('button[aria-disabled="true"]', {hasText: 'Pause'}).press('Enter');
   await page.locator('.toast').getByText('sign in with an operator’s token').waitFor();
   await button(page, 'Sign in').click();
   await page.getByLabel('Token').fill('wrong');
   await page.keyboard.press('Enter');
   await page.getByText('Berth does not know this token.').waitFor();
-  assert.match(faults.pop() ?? '', /401/);
+
   await page.getByLabel('Token').fill(demo.secret);
   await page.keyboard.press('Enter');
   await page.locator('button[aria-disabled="false"]', {hasText: 'Pause'}).waitFor();
+  excuse(faults, /status of 401/);
 }
 
 async function outlivesTheServer({demo, page, faults}: Visit): Promise<void> {
@@ -205,7 +251,7 @@ async function outlivesTheServer({demo, page, faults}: Visit): Promise<void> {
   assert.ok(await page.locator('.host').count() > 0);
   assert.equal(await button(page, 'Pause').getAttribute('aria-disabled'), 'true');
   await page.close();
-  faults.splice(0, Infinity, ...faults.filter(fault => !fault.includes('net::ERR_')));
+  excuse(faults, /net::ERR_/);
 }
 
 const STEPS: Record<string, (visit: Visit) => Promise<void>> = {
@@ -217,6 +263,8 @@ const STEPS: Record<string, (visit: Visit) => Promise<void>> = {
   'every page is drawn, and fits a narrow window': showsEveryPage,
   'the theme follows the system until one is chosen': switchesTheme,
   'a newer plan does not take the place of the one on show': keepsTheShownPlan,
+  'a model is rolled back, and adopted again': rollsBackAndAdopts,
+  'a page says why it has no data, and recovers': recovers,
   'a hidden tab asks for nothing': restsWhileHidden,
   'a viewer is told why a button is unavailable, and signs in': signsIn,
   'without the server the last view stays, with a warning': outlivesTheServer,
@@ -248,6 +296,8 @@ void test('the console', async context => {
           console.error(demo.log());
           throw error;
         });
+        // An approval that comes after its plan was replaced is refused.
+        excuse(faults, /status of 409.*approve$/);
         assert.deepEqual(faults.splice(0), []);
       });
     }

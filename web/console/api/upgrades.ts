@@ -12,7 +12,7 @@ export interface PlannedVisit {
   finish_s: number;
   reboots: boolean;
   canary: boolean;
-  reason: string;
+  asleep: boolean;
   upgrades: Array<{type: string, version: string, caveat?: string}>;
   migrations: unknown[];
   outages: Array<{vm: string, downtime_s: number}>;

@@ -33,7 +33,7 @@ function forecastFigures({accuracy, ahead, band_share, cpus_on}: Forecast): View
   return figures(
       figure(
           'Expected peak', quantity(peak?.median, 'cpus'),
-          peak && `${moment(peak.time)} UTC; ${amount(cpus_on)} are on`),
+          peak && `${moment(peak.time)} UTC; ${amount(cpus_on)} are on now`),
       figure(
           'Mean error', quantity(accuracy?.error, 'cpus'),
           accuracy &&

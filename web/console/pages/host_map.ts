@@ -46,9 +46,9 @@ function hostCard(host: Host, hotCpu: number, searching: boolean): View {
   const marking = searching && guests.some(guest => guest.matches);
   const hot = isHot(host, hotCpu);
   const look = host.state === 'failed' ? '.failed' :
-      host.state === 'off'             ? '.asleep' :
-      hot || host.degraded !== null    ? '.troubled' :
-                                         '';
+
+      hot || host.degraded !== null ? '.troubled' :
+                                      '';
   const shown = marking && guests.length > MOST_TILES ? guests.filter(guest => guest.matches) : guests;
   const tiles = shown.slice(0, MOST_TILES).map(guest => tile(guest, host, marking));
   return h(
@@ -62,9 +62,22 @@ function hostCard(host: Host, hotCpu: number, searching: boolean): View {
           [meter('CPU', host.cpu_used_share, hot), meter('Memory', host.memory_allocated_share)]);
 }
 
+/** Such a host has nothing to fill a card with. */
+function isAsleep({state, guests = [], degraded}: Host): boolean {
+  return state === 'off' && guests.length === 0 && degraded === null;
+}
+
 export function hostMap({hosts, hot_cpu}: Fleet, searching: boolean): Child {
+  const asleep = hosts.filter(isAsleep);
   return [
-    h('ul.map', hosts.map(host => hostCard(host, hot_cpu, searching))),
+    h('ul.map', hosts.filter(host => !isAsleep(host)).map(host => hostCard(host, hot_cpu, searching))),
+    asleep.length > 0 &&
+        h('div.asleep', h('span.muted', 'Off'),
+          asleep.map(
+              host =>
+                  h('a',
+                    {key: host.id, attributes: {href: hostAddress(host.id), 'aria-label': `${host.id}, off`}},
+                    host.id))),
     key({off: 'not running', unmeasured: 'use unknown', 'moving.load-1': 'moving'},
         h('span', 'A tile is a VM, wider with more memory. Memory is as allocated.')),
   ];

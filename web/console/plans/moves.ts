@@ -66,7 +66,9 @@ function movesFigures({actions, estimate_s, failover, power}: Moves): View {
   return figures(
       figure('Migrations', amount(migrations), `of ${count(actions.length, 'action')}`),
       figure('Takes about', duration(estimate_s)),
-      figure('Failures survived after', amount(failover.survivable), `${amount(failover.wanted)} wanted`),
+      figure(
+          'Leaves room for', count(failover.survivable, 'failure'),
+          `of hosts; ${amount(failover.wanted)} wanted`),
       power && power.watts_saved !== 0 &&
           figure(
               power.watts_saved > 0 ? 'Saves' : 'Draws more', `${amount(Math.abs(power.watts_saved))} W`,

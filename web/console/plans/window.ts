@@ -45,8 +45,11 @@ export function windowDetail(window: UpgradeWindow, zone: string): Child {
   const work = (visit: PlannedVisit): Child =>
       [upgradeNames(visit),
        h('p.muted',
-         [count(visit.migrations.length, 'migration'), visit.reboots && 'reboots'].filter(Boolean).join(
-             ', ')),
+         [
+           visit.asleep ? 'switched on for it' : count(visit.migrations.length, 'migration'),
+           visit.reboots && 'reboots'
+         ].filter(Boolean)
+             .join(', ')),
   ];
   return [
     outages.length > 0 &&
