@@ -10,8 +10,9 @@ import unittest
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-from served import DEMO, Served, until
+from served import DEMO, Reply, Served, until
 
 # libvirt's test driver lives inside the process.
 CONFIG = """
@@ -23,26 +24,27 @@ serve = {tls_certificate = "chain.pem", tls_key = "key.pem"}
 
 
 class ConfiguredTest(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.config = self.folder / "berth.toml"
         self.config.write_text(CONFIG)
 
-    def berth(self, *words, status=0):
+    def berth(self, *words: str, status: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run([os.environ["BERTH"], *words, "--config", self.config], capture_output=True,
                               text=True, timeout=60)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
-    def certify(self, chain="chain.pem"):
+    def certify(self, chain: str = "chain.pem") -> ssl.SSLContext:
         """Writes a new key. Returns a client's context that trusts only its certificate."""
         subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                        "-nodes", "-days", "2", "-subj", "/CN=berth", "-addext", "subjectAltName=IP:127.0.0.1",
-                        "-keyout", "key.pem", "-out", chain], cwd=self.folder, check=True, capture_output=True)
+                        "-nodes", "-days", "2", "-subj", "/CN=berth", "-keyout", "key.pem", "-out", chain,
+                        "-addext", "subjectAltName=IP:127.0.0.1"],
+                       cwd=self.folder, check=True, capture_output=True)
         return ssl.create_default_context(cafile=self.folder / chain)
 
     @staticmethod
-    def shakes_hands(served, context):
+    def shakes_hands(served: Served, context: ssl.SSLContext) -> bool:
         try:
             with socket.create_connection(("127.0.0.1", int(served.url.rpartition(":")[2])), 10) as plain:
                 context.wrap_socket(plain, server_hostname="127.0.0.1").close()
@@ -50,13 +52,13 @@ class ConfiguredTest(unittest.TestCase):
         except (ssl.SSLError, ConnectionError):
             return False
 
-    def test_tokens_are_made_used_and_revoked_while_it_serves_tls(self):
+    def test_tokens_are_made_used_and_revoked_while_it_serves_tls(self) -> None:
         with Served("--config", self.config, tls=self.certify()) as served:
             self.assertRegex(served.url, "^https://")
             token = self.berth("token", "create", "otto", "--role", "operator").stdout.strip()
             viewer = json.loads(self.berth("token", "create", "vera", "--role", "viewer", "--json").stdout)
 
-            def pause(secret, **headers):
+            def pause(secret: str, **headers: str) -> int:
                 return served.send("PUT", "/v1/pause", {"paused": True}, secret, headers).status
 
             self.assertEqual([pause(""), pause(viewer["token"])], [401, 403])
@@ -73,7 +75,7 @@ class ConfiguredTest(unittest.TestCase):
             self.assertEqual((trail[0]["deed"], trail[1]["who"]), ("revoke token", "otto"))
             self.assertNotIn(token, listed + served.log() + json.dumps(trail))
 
-    def test_a_reload_takes_a_new_certificate_only_with_its_key_and_old_tls_is_refused(self):
+    def test_a_reload_takes_a_new_certificate_only_with_its_key_and_old_tls_is_refused(self) -> None:
         first = self.certify()
         with Served("--config", self.config, tls=first) as served:
             second = self.certify("next.pem")
@@ -94,18 +96,21 @@ class ConfiguredTest(unittest.TestCase):
 
 
 class PlacementTest(unittest.TestCase):
-    def test_parallel_schedulers_get_no_more_than_the_capacity(self):
+    def test_parallel_schedulers_get_no_more_than_the_capacity(self) -> None:
         cluster = "/v1/clusters/dublin"
         size = {"cpus": 4, "memory_gib": 16}
         with Served(*DEMO, "--speed", 1, "--autonomy", "off") as served:
-            def place(name, **more):
+            def place(name: str, **more: object) -> Reply:
                 return served.call("POST", f"{cluster}/placements", {**size, "id": name, **more})
 
-            def room():
+            def room() -> Any:
                 return served.get(f"{cluster}/capacity?cpus=4&memory_gib=16")["more_vms"]
 
-            advice = until(lambda: served.call("POST", f"{cluster}/placement-advice", size, token="")
-                           .body.get("host"), "advice")
+            def advise() -> Reply:
+                return served.call("POST", f"{cluster}/placement-advice", size, token="")
+
+            until(lambda: advise().status == 200, "advice")
+            advice = advise().body["host"]
             before = room()
             first = place("a/b")
             self.assertEqual((first.status, first.body["host"]), (201, advice))
@@ -121,9 +126,9 @@ class PlacementTest(unittest.TestCase):
             self.assertEqual(room(), 1)
 
             self.assertEqual(served.call("POST", f"{cluster}/placements", size, token="").status, 401)
-            for bad in ({"cpus": 0}, {"hold_s": 601}, {"hosts": []}, {"hosts": ["x"]}, {"rules": ["x"]},
-                        {"cpu": 1}, {"tenant": "a" * 256}):
-                self.assertEqual(place("bad", **bad).status, 400, bad)
+            for key, value in (("cpus", 0), ("hold_s", 601), ("hosts", []), ("hosts", ["x"]),
+                               ("rules", ["x"]), ("cpu", 1), ("tenant", "a" * 256)):
+                self.assertEqual(place("bad", **{key: value}).status, 400, key)
             self.assertEqual(served.call("GET", f"{cluster}/capacity?cpus=1").status, 400)
 
 
