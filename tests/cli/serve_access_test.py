@@ -98,9 +98,9 @@ class ConfiguredTest(unittest.TestCase):
 class PlacementTest(unittest.TestCase):
     def test_parallel_schedulers_get_no_more_than_the_capacity(self) -> None:
         cluster = "/v1/clusters/dublin"
-        size = {"cpus": 4, "memory_gib": 16}
-        with Served(*DEMO, "--speed", 1, "--autonomy", "off") as served:
-            def place(name: str, **more: object) -> Reply:
+        size: dict[str, Any] = {"cpus": 4, "memory_gib": 16}
+        with Served(*DEMO, "--speed", "1", "--autonomy", "off") as served:
+            def place(name: str, **more: Any) -> Reply:
                 return served.call("POST", f"{cluster}/placements", {**size, "id": name, **more})
 
             def room() -> Any:
