@@ -124,7 +124,7 @@ paths:
       summary: How much longer each running VM is expected to last, the shortest first
       parameters:
         - {$ref: "#/components/parameters/cluster"}
-        - {name: q, in: query, description: "Only VMs whose id, tenant or host holds this text", schema: {type: string}}
+        - {name: q, in: query, description: "Only VMs whose id, name, tenant or host holds this text", schema: {type: string}}
         - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
         - {$ref: "#/components/parameters/limit"}
       responses:

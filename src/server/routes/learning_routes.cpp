@@ -26,8 +26,9 @@ std::vector<VmId> matching_vms(const Snapshot& snapshot, const ExpectedLives& li
   std::vector<std::pair<Millis, VmId>> ranked;
   for (const VmId id : snapshot.vms.ids()) {
     const SnapshotVm& vm = snapshot.vms[id];
-    if (vm.spec.active() && (holds_text(vm.spec.name, text) || holds_text(vm.tenant, text) ||
-                             holds_text(snapshot.hosts[vm.host].spec.name, text)))
+    if (vm.spec.active() &&
+        (holds_text(vm.spec.name, text) || holds_text(vm.spec.display_name, text) ||
+         holds_text(vm.tenant, text) || holds_text(snapshot.hosts[vm.host].spec.name, text)))
       ranked.emplace_back(lives.vms[id].remaining.median(), id);
   }
   std::ranges::sort(ranked);
