@@ -45,7 +45,8 @@ def main() -> None:
     for index in range(VMS):
         cluster.add(100 + index, f"pve{index % HOSTS + 1}")
     with tempfile.TemporaryDirectory() as scratch, Proxmox(cluster) as server:
-        command = [args.berth, "serve", "--config", configure(Path(scratch), server), "--listen", "127.0.0.1:0"]
+        config = configure(Path(scratch), server)
+        command = [args.berth, "serve", "--config", config, "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as service:
             try:
                 time.sleep(SETTLING_S)
@@ -58,8 +59,10 @@ def main() -> None:
                 peak = peak_mib(service.pid)
             finally:
                 service.terminate()
-    print_table(f"Watching {HOSTS} hosts and {VMS} VMs for {args.minutes} minutes", ["", "Measured", "Target"],
-                [["Peak memory", f"{peak:.0f} MiB", "100 MiB"], ["Share of one core", percent(share, 2), "1%"],
+    print_table(f"Watching {HOSTS} hosts and {VMS} VMs for {args.minutes} minutes",
+                ["", "Measured", "Target"],
+                [["Peak memory", f"{peak:.0f} MiB", "100 MiB"],
+                 ["Share of one core", percent(share, 2), "1%"],
                  ["Requests to the platform", f"{asked:.0f} a minute", "-"]])
 
 
