@@ -8,6 +8,7 @@ async function main(path: string|undefined): Promise<void> {
   const browser = await startChromium();
   try {
     const page = await newPage(browser);
+    await page.setViewportSize({width: 1440, height: 1040});
     await page.goto(demo.address);
     await page.getByRole('region', {name: 'Open plans'}).getByRole('listitem').first().waitFor();
     await settled(page);

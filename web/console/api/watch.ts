@@ -33,6 +33,12 @@ interface Entry extends Watched<unknown> {
 
 let entries = new Map<string, Entry>();
 let earlier = new Map<string, Entry>();
+let hurried = false;
+
+/** The demo's clock runs fast, so its console asks more often. */
+export function followClock(speed: number): void {
+  hurried = speed > 1;
+}
 
 function rest(entry: Entry): number {
   if (!entry.error) return Math.max(entry.everyMs, entry.text.length / MOST_BYTES_PER_MS);
@@ -69,7 +75,7 @@ function poll(): void {
 /** For use while the page is drawn. `target` is below /v1/. */
 export function watch<Data>(target: string, everyMs = USUALLY): Watched<Data> {
   const entry = entries.get(target) ?? earlier.get(target) ?? {everyMs, text: '', due: 0};
-  entry.everyMs = everyMs;
+  entry.everyMs = hurried && everyMs === USUALLY ? OFTEN : everyMs;
   entries.set(target, entry);
   return entry as Watched<Data>;
 }

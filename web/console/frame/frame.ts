@@ -2,7 +2,7 @@
 
 import {ApiError, token} from '../api/client';
 import {Status} from '../api/status';
-import {OFTEN, USUALLY, watch, Watched} from '../api/watch';
+import {followClock, watch, Watched} from '../api/watch';
 import {currentPage, pageAddress, parameter, pin} from '../core/address';
 import {Context} from '../core/context';
 import {Child, h, View} from '../core/view';
@@ -18,8 +18,6 @@ import {banners} from './banners';
 import {focusMain} from './focus';
 import {brand, header} from './header';
 import {signIn, signOut} from './session';
-
-let fastClock = false;
 
 function hindranceOf({caller, records_problem}: Status, error: ApiError|undefined): string|null {
   if (error) return 'Nothing can be changed until Berth answers again.';
@@ -63,10 +61,10 @@ function content(context: Context): Child {
 }
 
 export function frame(): Child[] {
-  const answer = watch<Status>('status', fastClock ? OFTEN : USUALLY);
+  const answer = watch<Status>('status');
   const status = answer.data;
   if (!status || answer.error?.status === 401) return [entrance(answer)];
-  fastClock = status.speed > 1;
+  followClock(status.speed);
 
   const [first] = status.clusters;
   if (first && parameter('cluster') === null) pin({cluster: first.name});
