@@ -18,6 +18,8 @@ foreach(layer base fleet check predict decide formats control simulate io platfo
   add_subdirectory(src/${layer})
 endforeach()
 
+include(cmake/install.cmake)
+
 add_subdirectory(bench)
 
 if(BERTH_TESTS)

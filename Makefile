@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 export JOBS
 
-.PHONY: all demo test test-live sanitize lint format bench clean
+.PHONY: all demo package test test-live sanitize lint format bench clean
 # The targets share build/ and the package manager's lock.
 .NOTPARALLEL:
 
@@ -15,6 +15,10 @@ all:
 demo: all
 	build/berth simulate
 
+package: all
+	@scripts/install-packages package
+	packaging/build-deb
+
 test:
 	@scripts/install-packages test
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
@@ -24,6 +28,7 @@ test:
 test-live:
 	@scripts/install-packages live
 	@scripts/install-programs kubernetes >/dev/null
+	@scripts/install-programs helm >/dev/null
 	@scripts/install-programs playwright >/dev/null
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
 	cmake --build --preset release --parallel $(JOBS) --target berth store_tests app_tests adapter_probe openstack_probe

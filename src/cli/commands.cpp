@@ -31,6 +31,8 @@ std::vector<Command> all_commands() {
   commands.push_back(export_command());
   commands.push_back(generate_command());
   commands.push_back(import_command());
+  commands.push_back(completion_command());
+  commands.push_back(manual_command(BERTH_VERSION));
   return commands;
 }
 

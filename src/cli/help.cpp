@@ -20,19 +20,6 @@ std::string term_of(const Option& option) {
   return option.value.empty() ? option.name : option.name + ' ' + option.value;
 }
 
-std::string usage_line(const Command& command, const std::string& path) {
-  std::string line = "Usage: " + path;
-  if (!command.subcommands.empty()) line += " COMMAND";
-  for (const Positional& positional : command.positionals) {
-    line += positional.required ? ' ' + positional.name : " [" + positional.name + ']';
-    if (positional.repeatable) line += "...";
-  }
-  for (const Option& option : command.options) {
-    if (option.required) line += ' ' + term_of(option);
-  }
-  return line + " [OPTIONS]\n";
-}
-
 std::vector<Entry> entries_of(const Command& command) {
   std::vector<Entry> entries;
   entries.reserve(command.subcommands.size() + command.positionals.size() + command.options.size() + 1);
@@ -64,6 +51,19 @@ std::string entry_text(const Entry& entry, std::size_t term_width) {
 
 }  // namespace
 
+std::string usage_line(const Command& command, const std::string& path) {
+  std::string line = "Usage: " + path;
+  if (!command.subcommands.empty()) line += " COMMAND";
+  for (const Positional& positional : command.positionals) {
+    line += positional.required ? ' ' + positional.name : " [" + positional.name + ']';
+    if (positional.repeatable) line += "...";
+  }
+  for (const Option& option : command.options) {
+    if (option.required) line += ' ' + term_of(option);
+  }
+  return line + " [OPTIONS]";
+}
+
 std::string help_text(const Command& command, const std::string& path) {
   // A longer term gets a line of its own, so that it squeezes no other's help.
   constexpr std::size_t kWidestTerm = 30;
@@ -75,7 +75,7 @@ std::string help_text(const Command& command, const std::string& path) {
     if (std::ranges::find(groups, entry.group) == groups.end()) groups.push_back(entry.group);
   }
 
-  std::string text = paragraph(command.summary) + '\n' + usage_line(command, path);
+  std::string text = paragraph(command.summary) + '\n' + usage_line(command, path) + '\n';
   for (const std::string& group : groups) {
     text += '\n' + group + ":\n";
     for (const Entry& entry : entries) {

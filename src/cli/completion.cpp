@@ -1,0 +1,117 @@
+#include "cli/completion.h"
+
+#include <algorithm>
+#include <iomanip>
+#include <set>
+#include <sstream>
+#include <utility>
+
+namespace berth {
+namespace {
+
+// Where the finished words of a line lead.
+struct Cursor {
+  const Command* command;
+  const Option* awaits_value = nullptr;
+  std::size_t positionals = 0;
+  std::set<std::string> given;
+};
+
+template <typename Named>
+const Named* find_named(const std::vector<Named>& all, const std::string& name) {
+  const auto found = std::ranges::find(all, name, &Named::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+// The last is the one being typed, and may be empty.
+std::vector<std::string> words_of(const std::string& line) {
+  std::vector<std::string> words;
+  std::istringstream stream(line);
+  while (!stream.eof() && !(stream >> std::ws).eof()) {
+    const bool is_closed = static_cast<bool>(stream >> std::quoted(words.emplace_back()));
+    if (!is_closed) return words;
+  }
+  if (words.empty() || line.ends_with(' ')) words.emplace_back();
+  return words;
+}
+
+void take_word(Cursor& cursor, const std::string& word) {
+  if (std::exchange(cursor.awaits_value, nullptr) != nullptr) return;
+  if (word.starts_with("--")) {
+    cursor.given.insert(word.substr(0, word.find('=')));
+    const Option* option = find_named(cursor.command->options, word);
+    if (option != nullptr && !option->value.empty()) cursor.awaits_value = option;
+  } else if (const Command* subcommand = find_named(cursor.command->subcommands, word)) {
+    cursor = {.command = subcommand};
+  } else {
+    ++cursor.positionals;
+  }
+}
+
+Completions value_of(const Option& option, const std::string& lead) {
+  const std::string& value = option.value;
+  if (value.find('|') == std::string::npos)
+    return {.files = value == "FILE" || value == "DIR" || value.find('.') != std::string::npos};
+  Completions choices;
+  std::istringstream stream(value);
+  for (std::string word; std::getline(stream, word, '|');) choices.words.push_back({lead + word});
+  return choices;
+}
+
+// A help that is nothing but "a, b or c" lists the choices. Any other argument may be a path.
+Completions value_of(const Positional& positional) {
+  const std::vector<std::string> words = words_of(positional.help);
+  if (words.size() < 3 || words[words.size() - 2] != "or") return {.files = true};
+  Completions choices;
+  for (std::size_t index = 0; index + 3 < words.size(); ++index) {
+    if (!words[index].ends_with(',')) return {.files = true};
+    choices.words.push_back({words[index].substr(0, words[index].size() - 1)});
+  }
+  choices.words.push_back({words[words.size() - 3]});
+  choices.words.push_back({words.back()});
+  return choices;
+}
+
+Completions options_left(const Cursor& cursor) {
+  Completions left{.words = {{"--help", "Show the help"}}};
+  for (const Option& option : cursor.command->options) {
+    if (!option.hidden && (option.repeatable || !cursor.given.contains(option.name)))
+      left.words.push_back({option.name, option.help});
+  }
+  return left;
+}
+
+Completions candidates(const Cursor& cursor, const std::string& typed) {
+  const Command& command = *cursor.command;
+  if (cursor.awaits_value != nullptr) return value_of(*cursor.awaits_value, "");
+  if (const std::size_t equals = typed.find('='); typed.starts_with("--") && equals != std::string::npos) {
+    const Option* option = find_named(command.options, typed.substr(0, equals));
+    return option == nullptr ? Completions() : value_of(*option, option->name + '=');
+  }
+  if (typed.starts_with('-')) return options_left(cursor);
+  if (!command.subcommands.empty()) {
+    Completions names;
+    for (const Command& subcommand : command.subcommands)
+      names.words.push_back({subcommand.name, subcommand.summary});
+    return cursor.positionals == 0 ? names : Completions();
+  }
+  if (cursor.positionals < command.positionals.size())
+    return value_of(command.positionals[cursor.positionals]);
+  if (!command.positionals.empty() && command.positionals.back().repeatable)
+    return value_of(command.positionals.back());
+  return options_left(cursor);
+}
+
+}  // namespace
+
+Completions complete(const Command& program, const std::string& line) {
+  const std::vector<std::string> words = words_of(line);
+  Cursor cursor{.command = &program};
+  for (std::size_t index = 1; index + 1 < words.size(); ++index) take_word(cursor, words[index]);
+  Completions found = candidates(cursor, words.back());
+  std::erase_if(found.words,
+                [&](const Completions::Word& word) { return !word.text.starts_with(words.back()); });
+  return found;
+}
+
+}  // namespace berth
