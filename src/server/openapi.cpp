@@ -23,13 +23,13 @@ Json as_json(const YAML::Node& node) {
 }  // namespace
 
 const std::string& openapi_json() {
-  static const std::string kText = [] {
+  static const std::string text = [] {
     Json document = Json::object();
     for (const YAML::Node& part : YAML::LoadAll(std::string(kApiDescriptions)))
       document.update(as_json(part), true);
     return dump(document, 1) + '\n';
   }();
-  return kText;
+  return text;
 }
 
 }  // namespace berth::serve

@@ -293,6 +293,7 @@ class ScaleRunTest(unittest.TestCase):
             self.assertEqual(served.ok("POST", f"/v1/plans/{number}/approve")["detail"]["to"], 4)
             self.assertEqual(served.ended_plan(number)["state"], "done")
             self.assertEqual(self.cluster.replicas, {"deployments/web": 4})
+            self.assertEqual(served.get("/v1/audit")["entries"][0]["detail"], "web from 2 to 4")
             self.assertEqual(served.get("/v1/services/web")["history"][0]["load"], 35)
             self.assertIn('berth_service_load{berth_service="web"', served.get("/metrics"))
             self.assertEqual(served.call("GET", "/v1/services/other").status, 404)

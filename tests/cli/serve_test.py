@@ -8,7 +8,7 @@ import urllib.parse
 from pathlib import Path
 from typing import Any
 
-import jsonschema
+import jsonschema  # type: ignore[import]
 from proxmox_cluster import SECRET, TOKEN_ID, Cluster
 from proxmox_stand_in import Proxmox
 from served import DEMO, Served, until
@@ -31,7 +31,7 @@ class DemoTest(unittest.TestCase):
         for kind, name in re.findall(r'"#/components/(\w+)/(\w+)"', json.dumps(document)):
             self.assertIn(name, document["components"][kind])
         host = next(host for host in self.served.get(f"{self.base}/fleet")["hosts"] if host["guests"])
-        services = until(lambda: self.served.get("/v1/services")["services"], "the services")
+        services: Any = until(lambda: self.served.get("/v1/services")["services"], "the services")
         names = {"cluster": self.cluster, "host": host["id"], "vm": host["guests"][0]["id"],
                  "id": self.served.pending_plan("moves")["id"], "service": services[0]["name"],
                  "reservation": "none"}
@@ -50,11 +50,11 @@ class DemoTest(unittest.TestCase):
     def test_an_approved_plan_is_carried_out_and_audited(self) -> None:
         number = self.served.pending_plan("moves", self.cluster)["id"]
         detail = self.served.get(f"/v1/plans/{number}")["detail"]
-        touched = {action[key] for action in detail["actions"] for key in ("from", "to", "host") if key in action}
+        touched = {action.get(key) for action in detail["actions"] for key in ("from", "to", "host")} - {None}
         self.assertEqual({host["id"] for host in detail["hosts"]}, touched)
         self.served.ok("PUT", "/v1/pause", {"paused": True, "reason": "lunch"})
         self.served.ok("POST", f"/v1/plans/{number}/approve")
-        until(lambda: "paused by demo" in (self.served.get(f"/v1/plans/{number}")["outcome"] or ""), "the wait")
+        until(lambda: "paused by demo" in str(self.served.get(f"/v1/plans/{number}")["outcome"]), "the wait")
         self.assertIn("berth_paused 1", self.served.get("/metrics"))
         self.served.ok("PUT", "/v1/pause", {"paused": False})
 
@@ -67,10 +67,12 @@ class DemoTest(unittest.TestCase):
     def test_search_pages_and_bad_requests(self) -> None:
         wanted = urllib.parse.quote("<SCRIPT>")
         [host] = self.served.get(f"{self.base}/fleet?q={wanted}")["hosts"]
-        self.assertEqual([vm["name"] for vm in host["guests"] if vm["matches"]], ["<script>alert(1)</script>"])
+        found = [vm["name"] for vm in host["guests"] if vm["matches"]]
+        self.assertEqual(found, ["<script>alert(1)</script>"])
         everyone = [host["id"] for host in self.served.get(f"{self.base}/fleet?vms=false")["hosts"]]
         page = self.served.get(f"{self.base}/fleet?offset=2&limit=3")
-        self.assertEqual(([host["id"] for host in page["hosts"]], page["matching"]), (everyone[2:5], len(everyone)))
+        self.assertEqual([host["id"] for host in page["hosts"]], everyone[2:5])
+        self.assertEqual(page["matching"], len(everyone))
         for path, status in [("/v1/clusters/nowhere/fleet", 404), (f"{self.base}/hosts/nobody/drain", 404),
                              (f"{self.base}/vms/nobody", 404), ("/v1/plans/1x", 404),
                              (f"{self.base}/fleet?limit=1001", 400), (f"{self.base}/fleet?vms=maybe", 400)]:
@@ -116,7 +118,8 @@ class ConfiguredTest(unittest.TestCase):
         self.assertEqual(served.call("GET", "/v1/clusters/stuck/fleet").status, 503)
         self.assertEqual({request.method for request in sound.requests}, {"GET"})
         stuck.stop()
-        until(lambda: "unreachable" in [alert["kind"] for alert in served.get("/v1/alerts")["alerts"]], "the alert")
+        until(lambda: "unreachable" in [alert["kind"] for alert in served.get("/v1/alerts")["alerts"]],
+              "the alert")
         self.assertIn('berth_cluster_up{cluster="stuck"} 0', served.get("/metrics"))
         self.assertEqual(served.call("GET", "/readyz").status, 200)
         self.assertNotIn(SECRET, served.log())
@@ -138,7 +141,8 @@ class ConfiguredTest(unittest.TestCase):
         served.process.send_signal(signal.SIGHUP)
         self.assertEqual(served.ended_plan(number)["state"], "superseded")
         autonomy = [cluster["autonomy"] for cluster in served.get("/v1/status")["clusters"]]
-        self.assertEqual([(each["moves"], each["power"]) for each in autonomy], [("off", "advise"), ("off", "auto")])
+        self.assertEqual([(each["moves"], each["power"]) for each in autonomy],
+                         [("off", "advise"), ("off", "auto")])
         self.assertEqual(served.call("POST", "/v1/clusters/one/hosts/pve1/drain").status, 409)
 
     def test_a_credential_that_only_reads_fails_the_plan_and_moves_nothing(self) -> None:
@@ -163,7 +167,8 @@ class ConfiguredTest(unittest.TestCase):
         until(lambda: len(receiver.requests) == 2, "the second try")
         node.heal()
         until(lambda: len(receiver.requests) == 3, "the end of the alert")
-        self.assertEqual([(each.json()["status"], each.json()["alert"]["kind"]) for each in receiver.requests],
+        bodies = [request.json() for request in receiver.requests]
+        self.assertEqual([(body["status"], body["alert"]["kind"]) for body in bodies],
                          [("firing", "unreachable"), ("firing", "unreachable"), ("resolved", "unreachable")])
         self.assertNotIn("s3cret", served.log())
 
@@ -171,15 +176,15 @@ class ConfiguredTest(unittest.TestCase):
         self.add_cluster("one")
         self.add_cluster("astray", state="other.db")
         self.add_cluster("bossy", '[serve]\nlisten = "127.0.0.1:1"\n')
-        for clusters, rest, words in [(["one"], "", "is sound: 1 cluster"),
-                                      (["one", "one"], "", "second file"),
-                                      (["astray"], "", "keeps its records elsewhere"),
-                                      (["bossy"], "", "listen"),
-                                      (["missing"], "", "missing.toml"),
-                                      ([], "", "nothing to serve"),
-                                      (["one"], 'keep_history = "1h"', "must be from 2d"),
-                                      (["one"], '[[serve.webhooks]]\nurl = "example"', "must begin with")]:
-            self.configure(*clusters, rest=rest)
+        for clusters, rest, words in [("one", "", "is sound: 1 cluster"),
+                                      ("one one", "", "second file"),
+                                      ("astray", "", "keeps its records elsewhere"),
+                                      ("bossy", "", "listen"),
+                                      ("missing", "", "missing.toml"),
+                                      ("", "", "nothing to serve"),
+                                      ("one", 'keep_history = "1h"', "must be from 2d"),
+                                      ("one", '[[serve.webhooks]]\nurl = "example"', "must begin with")]:
+            self.configure(*clusters.split(), rest=rest)
             result = run_berth("serve", "--check", "--config", self.config, env=ENVIRONMENT)
             self.assertIn(words, result.stdout + result.stderr)
             self.assertEqual(result.returncode, 0 if "sound" in words else 2)

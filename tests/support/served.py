@@ -12,7 +12,7 @@ import urllib.request
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-import jsonschema  # type: ignore[import, unused-ignore]
+import jsonschema  # type: ignore[import]
 
 Found = TypeVar("Found")
 DEMO = ("--demo", "--warm-up", "0")
@@ -120,7 +120,8 @@ class Served:
             response = document["components"]["responses"][response["$ref"].rpartition("/")[2]]
         if "content" in response:
             schema = response["content"][reply.headers["Content-Type"].partition(";")[0]]["schema"]
-            jsonschema.Draft202012Validator({**schema, "components": document["components"]}).validate(reply.body)
+            validator = jsonschema.Draft202012Validator({**schema, "components": document["components"]})
+            validator.validate(reply.body)
         return reply
 
     def ok(self, method: str, path: str, body: object = None) -> Any:

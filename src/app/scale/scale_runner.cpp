@@ -86,8 +86,9 @@ bool has_passed(std::optional<Millis> since, Millis pause, Millis now) {
 
 class ScaleRunner::Machine {
  public:
-  Machine(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial)
+  Machine(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial, WriteJournal journal)
       : config_(config),
+        journal_(std::move(journal)),
         clock_(std::move(clock)),
         is_trial_(is_trial),
         started_(clock_()),
@@ -221,6 +222,7 @@ class ScaleRunner::Machine {
     ServiceReport report{.time = clock_()};
     const auto failure = failure_of("internal error, which is a bug in Berth", [&] {
       const bool has_new_model = take_deliveries(entry);
+      entry.loop.set_journal(journal_);
       report = entry.loop.step(clock_(), *tools.metrics, tools.workloads.get(), [&] {
         const std::scoped_lock lock(mutex_);
         return holds_.of(entry.service.name);
@@ -244,6 +246,7 @@ class ScaleRunner::Machine {
   }
 
   const ScaleConfig& config_;
+  WriteJournal journal_;
   std::function<Millis()> clock_;
   bool is_trial_;
   Millis started_;
@@ -263,8 +266,9 @@ class ScaleRunner::Machine {
   Crew quick_;
 };
 
-ScaleRunner::ScaleRunner(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial)
-    : machine_(std::make_unique<Machine>(config, std::move(clock), is_trial)) {}
+ScaleRunner::ScaleRunner(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial,
+                         WriteJournal journal)
+    : machine_(std::make_unique<Machine>(config, std::move(clock), is_trial, std::move(journal))) {}
 ScaleRunner::~ScaleRunner() = default;
 
 std::string ScaleRunner::api_server() const { return machine_->api_server(); }

@@ -16,7 +16,8 @@ class ScaleRunner {
  public:
   // Throws InputError. Nothing is contacted until `poll`. A trial trains before it decides, decides once
   // for each service, and changes nothing.
-  ScaleRunner(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial);
+  ScaleRunner(const ScaleConfig& config, std::function<Millis()> clock, bool is_trial,
+              WriteJournal journal = {});
   ScaleRunner(const ScaleRunner&) = delete;
   ScaleRunner& operator=(const ScaleRunner&) = delete;
   ~ScaleRunner();

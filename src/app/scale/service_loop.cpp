@@ -208,7 +208,8 @@ void ServiceLoop::write(Workloads& workloads, const WorkloadId& workload, Worklo
   }
   const Write intent{.uid = state.uid, .from = state.replicas, .to = wanted};
   for (int attempt = 0; attempt < kMostWrites; ++attempt) {
-    if ((hold_.holds() && !approved) || (hold && hold() != hold_)) {
+    if ((hold_.holds() && !approved) || (hold && hold() != hold_) ||
+        (journal_ && !journal_(service_.name, {intent.from, intent.to}))) {
       report.action = ScaleAction::kHeld;
       return;
     }

@@ -55,6 +55,9 @@ struct ScaleHolds {
   bool operator==(const ScaleHolds&) const = default;
 };
 
+// Told of each write before it is made, which it is not if this returns false.
+using WriteJournal = std::function<bool(const std::string& service, const ScaleChange&)>;
+
 struct ServiceReport {
   Millis time = 0;
   std::optional<int> replicas;  // Of the workload, before any write.
@@ -76,6 +79,8 @@ class ServiceLoop {
  public:
   // A trial makes every check, but writes and publishes nothing.
   explicit ServiceLoop(ScaledService service, bool is_trial = false);
+
+  void set_journal(WriteJournal journal) { journal_ = std::move(journal); }
 
   Scaler& scaler() { return scaler_; }
   SavedScaler save() const;
@@ -116,6 +121,7 @@ class ServiceLoop {
   ScaledService service_;
   bool is_trial_;
   Scaler scaler_;
+  WriteJournal journal_;
   ScaleHold hold_;                             // Of the present round.
   Millis settled_at_ = -kNever;                // After the latest rollout.
   std::deque<std::pair<Millis, int>> course_;  // Its own counts, back to one start-up ago.

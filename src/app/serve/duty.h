@@ -33,6 +33,9 @@ struct Shift {
   std::function<void(const std::string&)> log;
   // Whether that reason is a shutdown or a lost lock. A duty then leaves what is under way to the next owner.
   std::function<bool()> must_leave = [] { return false; };
+  // Throws Blocked if it is lost. For the transaction of a write that leads to an action under no other
+  // lease.
+  std::function<void()> renew_ownership = [] {};
 };
 
 struct ClusterShift : Shift {

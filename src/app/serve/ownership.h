@@ -22,6 +22,7 @@ class Ownership {
   // Whether it was taken and not let go. It may have been lost since.
   bool was_taken() const { return lease_ != nullptr; }
   bool is_held() const { return lease_ && lease_->is_held(); }
+  void renew() const { lease_->renew(); }
 
   // False if another replica has it, or should have the first chance.
   bool try_to_take();

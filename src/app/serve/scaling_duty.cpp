@@ -4,6 +4,7 @@
 
 #include "app/scale/scale_runner.h"
 #include "app/serve/scaling/rounds.h"
+#include "app/serve/scaling/write_requests.h"
 #include "config/toml_document.h"
 
 namespace berth::serve {
@@ -21,6 +22,7 @@ class ConfiguredRounds : public ServiceRounds {
   ~ConfiguredRounds() override {
     if (!runner_) return;
     runner_->hold({.paused = true, .needs_approval = true});
+    writes_.close();
     std::vector<std::string> warnings;
     runner_->finish(warnings);
   }
@@ -29,12 +31,15 @@ class ConfiguredRounds : public ServiceRounds {
 
   std::vector<ServiceNews> poll(const ScaleHolds& holds) override {
     if (!runner_) {
-      runner_ = std::make_unique<ScaleRunner>(*config_, clock_, false);
+      runner_ = std::make_unique<ScaleRunner>(*config_, clock_, false,
+                                              std::bind_front(&WriteRequests::ask, &writes_));
       is_running_ = true;
     }
     runner_->hold(holds);
     return runner_->poll();
   }
+
+  void journal_writes(const WriteJournal& journal) override { writes_.answer(journal); }
 
   void hold_still() override {
     if (runner_) runner_->hold({.paused = true, .needs_approval = true});
@@ -45,6 +50,7 @@ class ConfiguredRounds : public ServiceRounds {
  private:
   std::shared_ptr<const ScaleConfig> config_;
   std::function<Millis()> clock_;
+  WriteRequests writes_;
   std::unique_ptr<ScaleRunner> runner_;
   std::atomic<bool> is_running_ = false;
 };

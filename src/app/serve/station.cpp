@@ -113,7 +113,11 @@ Shift Station::shift(const std::string& task, std::function<void(Millis)> wait) 
           .wait = std::move(wait),
           .raise = [this, task](std::vector<Alert> alerts) { alerts_.raise(task, std::move(alerts)); },
           .log = [this](const std::string& text) { log(text); },
-          .must_leave = [this] { return context_.is_stopping() || !ownership_ || !ownership_->is_held(); }};
+          .must_leave = [this] { return context_.is_stopping() || !ownership_ || !ownership_->is_held(); },
+          .renew_ownership =
+              [this] {
+                if (ownership_) ownership_->renew();
+              }};
 }
 
 void Station::drop_inherited_alerts() { alerts_.raise(kInherited, {}); }

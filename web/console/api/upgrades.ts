@@ -21,6 +21,7 @@ export interface PlannedVisit {
 export interface UpgradeWindow {
   begin: string;
   end: string;
+  visit_count: number;
   visits: PlannedVisit[];
 }
 

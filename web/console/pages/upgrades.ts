@@ -24,7 +24,7 @@ function calendarCard({status}: ClusterContext, {windows, time_zone, summary, no
       },
         h('strong', day(window.begin, zone)),
         h('span.muted', `${clock(window.begin, zone)}–${clock(window.end, zone)}`),
-        h('span', window.visits.length > 0 ? count(window.visits.length, 'host') : 'Free', ' ',
+        h('span', window.visits.length > 0 ? count(window.visit_count, 'host') : 'Free', ' ',
           window.begin <= status.time && badge('Open', 'good')));
   return card(
       'Calendar', h('span.muted', `Times in ${zone}`), h('p.lead', summary),

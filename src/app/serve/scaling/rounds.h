@@ -18,6 +18,8 @@ class ServiceRounds {
   // Starts whatever is due, and returns the rounds that have ended since the last call, oldest first.
   // The holds bind those under way too.
   virtual std::vector<ServiceNews> poll(const ScaleHolds& holds) = 0;
+  // Lets the rounds go on that wait for their writes to be journalled.
+  virtual void journal_writes(const WriteJournal& /*journal*/) {}
   // Until the next `poll`, the rounds under way change nothing.
   virtual void hold_still() {}
   // Any thread may ask.

@@ -7,9 +7,23 @@
 #include "app/serve/scaling/rounds.h"
 #include "app/serve/scaling/scale_plans.h"
 #include "app/serve/scaling/service_ledger.h"
+#include "store/audit_trail.h"
 
 namespace berth::serve {
 namespace {
+
+bool journal_write(const Shift& shift, const std::string& service, const ScaleChange& change) {
+  if (!shift.reason_to_stop().empty()) return false;
+  shift.records.transaction([&] {
+    shift.renew_ownership();
+    add_audit_entry(shift.records,
+                    {.time = shift.clock.now(),
+                     .who = kAutomatic,
+                     .deed = "scale",
+                     .detail = fmt::format("{} from {} to {}", service, change.from, change.to)});
+  });
+  return true;
+}
 
 class ServicesDuty : public ScalingDuty {
  public:
@@ -46,6 +60,7 @@ class ServicesDuty : public ScalingDuty {
       ledger.add(news);
       latest[news.service] = std::move(news);
     }
+    rounds_->journal_writes(std::bind_front(journal_write, std::cref(shift)));
     for (const auto& [service, news] : latest) {
       tell(shift, news);
       if (holds.needs_approval) plans.review(shift, news);
