@@ -8,6 +8,7 @@
 #include "app/serve/learning/duties.h"
 #include "app/serve/placement_desk.h"
 #include "app/serve/plans/plan_duties.h"
+#include "app/serve/plans/proposal_run.h"
 #include "app/serve/station.h"
 #include "base/remote_error.h"
 #include "decide/explain/wording.h"
@@ -87,6 +88,7 @@ class ClusterLoop::Machine {
 
   void take_charge(bool owned) {
     posts_.clear();
+    if (owned) tell_desk_of_journal();
     board_->desk()->set_owned(owned);
     board_->update([owned](ClusterBoard::Status& status) { status.owned = owned; });
     if (!owned) return;
@@ -98,6 +100,13 @@ class ClusterLoop::Machine {
     if (source_.upgrades) posts_.push_back({"upgrading", [this] { return source_.upgrades(*live_); }});
     posts_.push_back({"planning", [this] { return planning_duty(board_->desk()); }});
     posts_.push_back({"learning", [this, training] { return learning_duty(source_, training); }});
+  }
+
+  // Whoever is carrying a plan out, or died doing so, its targets' room is spoken for.
+  void tell_desk_of_journal() {
+    const HistoryQuery latest{.since = now() - live_->apply.max_plan_age_ms, .most = 1};
+    const std::vector<RunRecord> last = past_runs(*live_->records, source_.name, latest);
+    board_->desk()->expect(last.empty() ? std::vector<NamedAction>() : unfinished_actions(last.front()));
   }
 
   void note_look(const std::string& problem) {
@@ -130,6 +139,7 @@ class ClusterLoop::Machine {
 
   // A standby looks too, so that it can answer the API, but it spares the platform the thorough look.
   void look() {
+    const Millis began = wall_clock();
     const auto view = std::make_shared<ClusterView>();
     const bool is_owner = station_.is_owner();
     view->snapshot =
@@ -143,12 +153,13 @@ class ClusterLoop::Machine {
     const Fleet fleet(view->snapshot);
     for (const HostId host : fleet.hosts()) view->figures.add(figures_of(fleet, host));
 
+    if (is_owner) tell_desk_of_journal();
     if (is_owner) station_.raise("fleet", fleet_alerts(*view, fleet));
     view_ = view;
     ++views_;
     view_is_outdated_ = false;
     board_->show(view);
-    board_->desk()->refresh(view);
+    board_->desk()->refresh(view, began);
   }
 
   void attend_to_duties() {

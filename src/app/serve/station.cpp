@@ -57,11 +57,12 @@ void Station::tend_ownership(const std::function<void(bool)>& on_change) {
       // If it was lost with the records, the try below keeps their alert up.
       if (!lost) return;
     }
-    std::vector<Alert> standing;
     if (!ownership.try_to_take()) return;
+    std::vector<Alert> standing;
     try {
       standing = stored_alerts(*records_);
       note_owner(*records_, scope_, context_.replica);
+      on_change(true);
     } catch (const StorageError&) {
       ownership.let_go();
       throw;
@@ -69,7 +70,6 @@ void Station::tend_ownership(const std::function<void(bool)>& on_change) {
     alerts_.inherit(kInherited, std::move(standing));
     alerts_unstored_ = true;
     if (records_->is_shared()) log("now in this replica's charge");
-    on_change(true);
   });
 }
 

@@ -30,8 +30,12 @@ std::string first_fault(const RunRecord& run) {
 
 }  // namespace
 
-bool has_ended(const RunRecord& run) {
-  return std::ranges::all_of(run.actions, is_final, &ActionRecord::state);
+std::vector<NamedAction> unfinished_actions(const RunRecord& run) {
+  std::vector<NamedAction> unfinished;
+  for (const ActionRecord& record : run.actions) {
+    if (!is_final(record.state)) unfinished.push_back(record.action);
+  }
+  return unfinished;
 }
 
 ProposalRun::ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& lease)
@@ -40,7 +44,7 @@ ProposalRun::ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& 
       lease_(lease),
       proposals_(shift.records),
       applier_(shift.live, lease, run_options(), [this](PlanRun& run, Millis wait) {
-        expect(run.record());
+        board_.desk()->expect(unfinished_actions(run.record()));
         shift_.wait(wait);
         if (std::string reason = reason_to_stop(); !reason.empty())
           run.halt({Halt::Cause::kAsked, std::move(reason)});
@@ -66,14 +70,6 @@ RunOptions ProposalRun::run_options() {
 std::string ProposalRun::reason_to_stop() const {
   if (std::string reason = shift_.reason_to_stop(); !reason.empty() || proposal_.id == 0) return reason;
   return proposals_.find(proposal_.id).value_or(proposal_).is_open() ? "" : "it was dismissed";
-}
-
-void ProposalRun::expect(const RunRecord& run) const {
-  std::vector<NamedAction> unfinished;
-  for (const ActionRecord& record : run.actions) {
-    if (!is_final(record.state)) unfinished.push_back(record.action);
-  }
-  board_.desk()->expect(unfinished);
 }
 
 void ProposalRun::settle() {

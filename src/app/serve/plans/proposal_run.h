@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "app/apply_plan.h"
 #include "app/serve/cluster_board.h"
@@ -11,7 +12,8 @@
 
 namespace berth::serve {
 
-bool has_ended(const RunRecord& run);
+std::vector<NamedAction> unfinished_actions(const RunRecord& run);
+inline bool has_ended(const RunRecord& run) { return unfinished_actions(run).empty(); }
 
 class ProposalRun {
  public:
@@ -30,7 +32,6 @@ class ProposalRun {
  private:
   RunOptions run_options();
   std::string reason_to_stop() const;
-  void expect(const RunRecord& run) const;
   std::optional<ReadyPlan> prepare(const NamedPlan& plan);
   bool begin(ReadyPlan& ready);
   void conclude(const RunRecord& run);
