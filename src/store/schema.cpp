@@ -108,6 +108,8 @@ CREATE TABLE proposals (
   id BIGINT PRIMARY KEY, cluster TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, state TEXT NOT NULL,
   summary TEXT NOT NULL, digest TEXT NOT NULL, created BIGINT NOT NULL, created_by TEXT NOT NULL,
   changed BIGINT NOT NULL, decided_by TEXT NOT NULL, outcome TEXT NOT NULL, run BIGINT NOT NULL);
+CREATE INDEX finished_moves ON actions (cluster, vm, changed, type, state) WHERE type = 'migrate' AND state = 'succeeded';
+CREATE INDEX refusals ON actions (cluster, changed) WHERE refused = 1;
 CREATE INDEX proposals_by_state ON proposals (cluster, state);
 CREATE TABLE proposal_documents (id BIGINT PRIMARY KEY, cluster TEXT NOT NULL, document TEXT NOT NULL);
 CREATE TABLE audit_trail (

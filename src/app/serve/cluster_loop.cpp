@@ -104,9 +104,9 @@ class ClusterLoop::Machine {
 
   // Whoever is carrying a plan out, or died doing so, its targets' room is spoken for.
   void tell_desk_of_journal() {
-    const HistoryQuery latest{.since = now() - live_->apply.max_plan_age_ms, .most = 1};
-    const std::vector<RunRecord> last = past_runs(*live_->records, source_.name, latest);
-    board_->desk()->expect(last.empty() ? std::vector<NamedAction>() : unfinished_actions(last.front()));
+    const std::vector<RunRecord> last = past_runs(*live_->records, source_.name, {.most = 1});
+    const bool may_go_on = !last.empty() && now() - last.front().applied <= live_->apply.max_plan_age_ms;
+    board_->desk()->expect(may_go_on ? unfinished_actions(last.front()) : std::vector<NamedAction>());
   }
 
   void note_look(const std::string& problem) {
