@@ -64,7 +64,9 @@ class Served : public testing::Test {
   bool is_leaving = false;
   std::vector<Alert> alerts;
 
-  void SetUp() override { records->run("PRAGMA synchronous = OFF"); }
+  void SetUp() override {
+    if (!records->is_shared()) records->run("PRAGMA synchronous = OFF");
+  }
 };
 
 struct WatchedHosts : SimulatedHosts {

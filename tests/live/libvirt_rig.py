@@ -205,11 +205,12 @@ class Rig:
     def clear(self) -> None:
         """Brings every host back, with no guests."""
         self.start()
-        for host in self.hosts:
-            # A migration's other half may vanish by itself meanwhile.
-            for name in host.domains("--state-running", "--state-paused"):
-                subprocess.run(["virsh", "-c", host.uri, "destroy", name], capture_output=True,
-                               timeout=PATIENCE_S, check=False)
+        # Their statuses do not count, since a migration's other half may vanish by itself meanwhile.
+        ends = [subprocess.Popen(["virsh", "-c", host.uri, "destroy", name], stdout=subprocess.DEVNULL,
+                                 stderr=subprocess.DEVNULL)
+                for host in self.hosts for name in host.domains("--state-running", "--state-paused")]
+        for end in ends:
+            end.wait(PATIENCE_S)
         for host in self.hosts:
             for name in host.domains("--persistent", "--all"):
                 host.virsh("undefine", "--snapshots-metadata", name)

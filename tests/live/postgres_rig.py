@@ -24,7 +24,8 @@ class Postgres:
         self.call("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", "--locale-provider=icu",
                   "--icu-locale=en", "--auth-local=peer", "--auth-host=scram-sha-256", self.data)
         with (self.data / "postgresql.conf").open("a") as settings:
-            settings.write(f"port = {PORT}\nlisten_addresses = '127.0.0.1'\n"
+            # Only its processes ever crash, so what it has handed to the kernel is as good as on disk.
+            settings.write(f"fsync = off\nport = {PORT}\nlisten_addresses = '127.0.0.1'\n"
                            f"unix_socket_directories = '{self.folder}'\n")
         self.start()
         self.query(f"CREATE ROLE berth LOGIN PASSWORD '{PASSWORD}'")

@@ -13,7 +13,8 @@ RUNS = [("store_tests", "*-Postgres.*Holder*"),
         ("store_tests", "Postgres.AHolder*"),
         ("app_tests", "Apply.*:Export.*:Guard*:UpgradeJournal.*"),
         ("app_tests", "KeptHistory.*:Learning.*"),
-        ("app_tests", "Loop.*:Served*:PlacementTest.*")]
+        ("app_tests", "Served*:PlacementTest.*"),
+        ("app_tests", "Loop.*")]
 
 
 class PostgresTest(unittest.TestCase):

@@ -1,5 +1,6 @@
 """`berth serve` on three real libvirt daemons, while its replicas, database and disk fail."""
 import errno
+import json
 import os
 import signal
 import sqlite3
@@ -13,7 +14,7 @@ from typing import Any
 import libvirt_test
 from libvirt_rig import Guest, Host, run
 from libvirt_test import TOO_SLOW, LibvirtCase, rig
-from postgres_rig import PORT, Postgres, Relay
+from postgres_rig import PASSWORD, PORT, Postgres, Relay
 from served import Served, until
 from stand_in import berth_program
 
@@ -23,12 +24,13 @@ WATCH_S = 3
 
 
 def setUpModule() -> None:
-    os.environ["BERTH"] = str(berth_program())
+    os.environ["BERTH"] = berth_program()
     libvirt_test.setUpModule()
 
 
 class ServiceCase(LibvirtCase):
     """All guests start on the first host, against a rule that they be apart. They move one at a time."""
+    verified = False  # Until then, a replica's log is shown at the end.
 
     def break_rule(self, count: int, moves: str, records: str, libvirt: str = TOO_SLOW) -> None:
         # libvirt's logs outlive a test, so the names are its own.
@@ -57,8 +59,6 @@ class ServiceCase(LibvirtCase):
             if not self.verified:
                 print(served.log())
 
-    verified = False
-
     def migrations(self) -> list[tuple[Guest, Host]]:
         """Each one that has begun, by libvirt's logs."""
         return [(guest, host) for guest in self.guests for host in rig.hosts
@@ -76,7 +76,7 @@ class ServiceCase(LibvirtCase):
 
     def assert_mended_once(self, served: Served) -> Any:
         """libvirt saw just the migrations that the journal has, and each of them once."""
-        plans = until(lambda: served.get("/v1/plans")["plans"], "a plan")
+        plans = until(lambda: list(served.get("/v1/plans")["plans"]), "a plan")
         plan = served.ended_plan(plans[-1]["id"])
         self.assertEqual(plan["state"], "done", plan)
         seen = self.migrations()
@@ -100,11 +100,14 @@ def owns(served: Served) -> bool:
 
 
 class AutoTest(ServiceCase):
-    def test_it_repairs_a_broken_rule_unasked(self) -> None:
+    def test_it_repairs_a_broken_rule_unasked_and_a_backup_has_the_plan(self) -> None:
         self.break_rule(2, "auto", 'state = "berth.db"', libvirt="")
         served = self.serve()
         self.assertEqual(self.assert_mended_once(served)["decided_by"], "auto")
+        self.berth("backup", self.folder / "copy.db")
         self.assertEqual(served.stop(), 0)
+        (self.folder / "copy.db").replace(self.folder / "berth.db")
+        self.assertEqual(len(json.loads(self.berth("history", "--json").stdout)["plans"]), 1)
 
 
 class ReplicasTest(ServiceCase):
@@ -152,7 +155,7 @@ class FaultsTest(ServiceCase):
         if self.served.process.poll() is None:
             self.assertEqual(self.pause(False), 503)
         heal()
-        until(lambda: self.served.get(f"/v1/plans/{number}")["outcome"], "the plan's reason to wait")
+        until(lambda: bool(self.served.get(f"/v1/plans/{number}")["outcome"]), "the plan's reason to wait")
         plan = self.served.get(f"/v1/plans/{number}")
         self.assertEqual((plan["state"], plan["decided_by"]), ("approved", "tester"))
         self.assertEqual(self.served.get("/v1/status")["paused"]["reason"], "drill")
@@ -176,6 +179,10 @@ class FaultsTest(ServiceCase):
     def test_a_crash_of_the_database(self) -> None:
         server = self.break_rule_with_postgres("advise")
         self.outlast(server.crash, server.start)
+        server.crash()
+        refusal = self.berth("history", status=2).stderr
+        self.assertIn("Connection refused", refusal)
+        self.assertNotIn(PASSWORD, refusal + self.served.log())
 
     def test_a_full_disk(self) -> None:
         disk = self.folder / "disk"
