@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "base/blocked.h"
 #include "store/audit_trail.h"
 #include "store/stored_word.h"
@@ -81,17 +84,25 @@ std::vector<PlanProposal> Proposals::list(const ProposalQuery& query) const {
                        : select(records_, rest, {query.most});
 }
 
-bool Proposals::was_dismissed(const std::string& cluster, const std::string& digest, Millis since) const {
-  return !select(records_, "state = 'dismissed' AND cluster = ? AND digest = ? AND changed >= ? LIMIT 1",
-                 {cluster, digest, since})
-              .empty();
+std::vector<PlanProposal> Proposals::dismissed(const std::string& cluster, Millis since) const {
+  return select(records_, "state = 'dismissed' AND cluster = ? AND changed >= ?", {cluster, since});
 }
 
-bool Proposals::advance(const PlanProposal& proposal, State expected) const {
-  return records_.run(
-             "UPDATE proposals SET state = ?, outcome = ?, run = ?, changed = ? WHERE id = ? AND state = ?",
-             {proposal.state_name(), proposal.outcome, proposal.run, proposal.changed, proposal.id,
-              PlanProposal{.state = expected}.state_name()}) > 0;
+bool Proposals::was_dismissed(const std::string& cluster, const std::string& digest, Millis since) const {
+  return std::ranges::count(dismissed(cluster, since), digest, &PlanProposal::digest) > 0;
+}
+
+bool Proposals::move_to(PlanProposal& proposal, State state, const std::string& outcome, Millis now) const {
+  PlanProposal next = proposal;
+  next.state = state;
+  next.outcome = outcome;
+  next.changed = now;
+  if (records_.run(
+          "UPDATE proposals SET state = ?, outcome = ?, run = ?, changed = ? WHERE id = ? AND state = ?",
+          {next.state_name(), outcome, next.run, now, next.id, proposal.state_name()}) == 0)
+    return false;
+  proposal = std::move(next);
+  return true;
 }
 
 PlanProposal Proposals::approve(std::int64_t id, const std::string& who, Millis now) const {
@@ -136,9 +147,10 @@ void Proposals::prune(const std::string& cluster, Millis before) const {
     records_.run(
         fmt::format(
             "DELETE FROM proposal_documents WHERE cluster = ?1 AND id NOT IN (SELECT id FROM proposals "
-            "WHERE {}) AND id NOT IN (SELECT id FROM proposals WHERE cluster = ?1 ORDER BY id DESC LIMIT ?2)",
+            "WHERE {} OR (state = 'dismissed' AND changed + ?3 >= (SELECT max(changed) FROM proposals))) "
+            "AND id NOT IN (SELECT id FROM proposals WHERE cluster = ?1 ORDER BY id DESC LIMIT ?2)",
             kOpen),
-        {cluster, kDocumentsKept});
+        {cluster, kDocumentsKept, kDismissalHolds});
   });
 }
 

@@ -47,6 +47,8 @@ struct ProposalQuery {
   std::int64_t most = 1000;
 };
 
+inline constexpr Millis kDismissalHolds = kDay;
+
 class Proposals {
  public:
   explicit Proposals(Database& records) : records_(records) {}
@@ -57,19 +59,22 @@ class Proposals {
   std::string document(std::int64_t id) const;
   // The newest first.
   std::vector<PlanProposal> list(const ProposalQuery& query) const;
+  std::vector<PlanProposal> dismissed(const std::string& cluster, Millis since) const;
   // Whether a person has turned the same down since then.
   bool was_dismissed(const std::string& cluster, const std::string& digest, Millis since) const;
 
-  // Writes its state, outcome, run and time of change, unless its stored state is no longer `expected`,
-  // as when a person has dismissed it meanwhile. Returns whether it did.
-  bool advance(const PlanProposal& proposal, PlanProposal::State expected) const;
+  // Also writes its `run`. Returns false, and changes nothing, if its stored state is no longer the one that
+  // it has here, as when a person has dismissed it meanwhile.
+  bool move_to(PlanProposal& proposal, PlanProposal::State state, const std::string& outcome,
+               Millis now) const;
 
   // Both are audited, and throw Blocked if it is too late. Dismissing one that is running starts no more
   // of it.
   PlanProposal approve(std::int64_t id, const std::string& who, Millis now) const;
   PlanProposal dismiss(std::int64_t id, const std::string& who, Millis now) const;
 
-  // Drops the ended ones from before then, and the documents of all but the latest few.
+  // Drops the ended ones from before then, and the documents of all but the latest few and the lately
+  // dismissed.
   void prune(const std::string& cluster, Millis before) const;
 
  private:

@@ -105,7 +105,7 @@ class Loop : public testing::Test, public Inventory, public Migrations {
   }
 
   std::int64_t ask_to_drain(const std::string& host) {
-    const DraftPlan draft = draft_drain(*board->view(), *board->desk(), host, false);
+    const DraftPlan draft = draft_drain(inquiry_about(*board->view(), *board->desk(), settings), host);
     PlanProposal proposal = draft.proposal(Kind::kDrain, "ada", now());
     proposals.add(proposal, draft.document());
     return proposal.id;
@@ -231,6 +231,54 @@ TEST_F(Loop, DismissingARunningPlanStartsNoMoreOfIt) {
   EXPECT_EQ(started.size(), 1);
   EXPECT_EQ(plan(1).state, kDismissed);
   EXPECT_EQ(read_run(records, "c", plan(1).run).count(ActionState::kSkipped), 1);
+}
+
+TEST_F(Loop, AutoDoesNotFinishAPlanThatAPersonStopped) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  start_state.vms[VmId(0)].spec.migratable = false;
+  meanwhile = [&] {
+    if (!started.empty() && plan(1).is_open()) proposals.dismiss(1, "bob", now());
+  };
+  run_for(kHour);
+  EXPECT_EQ(started.size(), 1);
+  EXPECT_EQ(plan(2).state, kPending);
+}
+
+TEST_F(Loop, AutoLeavesAnUnfinishedPlanOfTheCommandLineAlone) {
+  allow(Capability::kMoves, Autonomy::kAuto);
+  restart();
+  {
+    Lease lease(records, "c");
+    RunRecord run{.digest = "by hand", .applied = now()};
+    run.actions.push_back({.action = {.type = ActionType::kClose, .host = "h3"}, .changed = now()});
+    ActionLog(lease).add(run);
+  }
+  run_for(10 * kMinute);
+  EXPECT_THAT(started, IsEmpty());
+  EXPECT_THAT(plan(1).outcome, HasSubstr("berth apply"));
+}
+
+TEST_F(Loop, AnApprovedPlanWakesNoHostOncePowerIsOff) {
+  for (const std::size_t host : {1, 2, 3}) start_state.hosts[HostId(host)].state = HostState::kOff;
+  allow(Capability::kPower, Autonomy::kAdvise);
+  run_for(kMinute);
+  proposals.approve(1, "ada", now());
+  allow(Capability::kPower, Autonomy::kOff);
+  restart();
+  run_for(10 * kMinute);
+  EXPECT_EQ(hosts_off(), 3);
+  EXPECT_EQ(plan(1).state, kSuperseded);
+}
+
+TEST_F(Loop, APendingDrainThatNoLongerFitsIsProposedAgain) {
+  start_state.rules.clear();
+  run_for(kMinute);
+  const std::int64_t id = ask_to_drain("h0");
+  simulated->move_by_hand(VmId(0), HostId(1));
+  run_for(3 * kMinute);
+  EXPECT_EQ(plan(id).state, kSuperseded);
+  EXPECT_EQ(plan(id + 1).subject, "h0");
+  EXPECT_THAT(news, Contains("+plan_pending"));
 }
 
 TEST_F(Loop, DismissingAPausedPlanLeavesNothingWaitingInTheJournal) {

@@ -32,6 +32,11 @@ class ClusterBoard {
         platform_(std::move(platform)),
         settings_(std::move(settings)),
         desk_(std::move(desk)) {}
+  // After a reload. The two share all but their settings, since the earlier loop may yet run for a while.
+  ClusterBoard(const ClusterBoard& earlier, std::string platform, LoopSettings settings)
+      : ClusterBoard(earlier.name_, std::move(platform), std::move(settings), earlier.desk_) {
+    shown_ = earlier.shown_;
+  }
 
   const std::string& name() const { return name_; }
   const std::string& platform() const { return platform_; }
@@ -39,27 +44,31 @@ class ClusterBoard {
   const std::shared_ptr<PlacementDesk>& desk() const { return desk_; }
 
   // Null until a look has succeeded.
-  std::shared_ptr<const ClusterView> view() const { return view_.load(); }
-  void show(std::shared_ptr<const ClusterView> view) { view_.store(std::move(view)); }
+  std::shared_ptr<const ClusterView> view() const { return shown_->view.load(); }
+  void show(std::shared_ptr<const ClusterView> view) { shown_->view.store(std::move(view)); }
 
   Status status() const {
-    const std::scoped_lock lock(mutex_);
-    return status_;
+    const std::scoped_lock lock(shown_->mutex);
+    return shown_->status;
   }
   template <typename Change>
   void update(const Change& change) {
-    const std::scoped_lock lock(mutex_);
-    change(status_);
+    const std::scoped_lock lock(shown_->mutex);
+    change(shown_->status);
   }
 
  private:
+  struct Shown {
+    std::atomic<std::shared_ptr<const ClusterView>> view;
+    std::mutex mutex;
+    Status status;
+  };
+
   std::string name_;
   std::string platform_;
   LoopSettings settings_;
   std::shared_ptr<PlacementDesk> desk_;
-  std::atomic<std::shared_ptr<const ClusterView>> view_;
-  mutable std::mutex mutex_;
-  Status status_;
+  std::shared_ptr<Shown> shown_ = std::make_shared<Shown>();
 };
 
 }  // namespace berth::serve

@@ -24,19 +24,19 @@ constexpr int kFailedLooksToAlert = 2;
 // Has every check before an action count the room that outside schedulers were promised.
 class ReservingInventory : public Inventory {
  public:
-  ReservingInventory(std::shared_ptr<Inventory> inner, std::shared_ptr<const PlacementDesk> desk)
-      : inner_(std::move(inner)), desk_(std::move(desk)) {}
+  ReservingInventory(std::shared_ptr<Inventory> inner, std::function<void(Snapshot&)> add_reservations)
+      : inner_(std::move(inner)), add_reservations_(std::move(add_reservations)) {}
 
   Snapshot snapshot(Look look, std::vector<std::string>& warnings) override {
     Snapshot snapshot = inner_->snapshot(look, warnings);
-    desk_->add_reservations(snapshot);
+    add_reservations_(snapshot);
     return snapshot;
   }
   std::vector<Diagnosis> diagnose() override { return inner_->diagnose(); }
 
  private:
   std::shared_ptr<Inventory> inner_;
-  std::shared_ptr<const PlacementDesk> desk_;
+  std::function<void(Snapshot&)> add_reservations_;
 };
 
 }  // namespace
@@ -58,6 +58,7 @@ class ClusterLoop::Machine {
     if (!live_) station_.attempt("opening", [this] { open(); });
     if (live_) {
       station_.tend_ownership([this](bool owned) { take_charge(owned); });
+      keep_desk_with_lock();
       look_when_due();
       if (station_.is_owner()) attend_to_duties();
     }
@@ -68,6 +69,7 @@ class ClusterLoop::Machine {
   struct Post {
     std::string name;
     std::function<std::unique_ptr<Duty>()> make;
+    bool moves_vms = false;
     std::unique_ptr<Duty> duty;
     std::int64_t last_view = 0;
   };
@@ -82,7 +84,11 @@ class ClusterLoop::Machine {
       throw;
     }
     inventory_ = live_->cluster.inventory;
-    live_->cluster.inventory = std::make_shared<ReservingInventory>(inventory_, board_->desk());
+    live_->cluster.inventory = std::make_shared<ReservingInventory>(inventory_, [this](Snapshot& snapshot) {
+      // In this order, every reservation is either seen by the check or made in knowledge of the action.
+      tell_desk_of_journal();
+      board_->desk()->add_reservations(snapshot);
+    });
     station_.connect(*live_->records);
   }
 
@@ -96,8 +102,8 @@ class ClusterLoop::Machine {
     look_at_ = -kNever;
     const Training training = station_.context().trains_inline ? Training::kInline : Training::kInBackground;
     posts_.push_back({"history", history_duty});
-    posts_.push_back({"acting", [this] { return acting_duty(board_); }});
-    if (source_.upgrades) posts_.push_back({"upgrading", [this] { return source_.upgrades(*live_); }});
+    posts_.push_back({"acting", [this] { return acting_duty(board_); }, true});
+    if (source_.upgrades) posts_.push_back({"upgrading", [this] { return source_.upgrades(*live_); }, true});
     posts_.push_back({"planning", [this] { return planning_duty(board_->desk()); }});
     posts_.push_back({"learning", [this, training] { return learning_duty(source_, training); }});
   }
@@ -107,6 +113,12 @@ class ClusterLoop::Machine {
     const std::vector<RunRecord> last = past_runs(*live_->records, source_.name, {.most = 1});
     const bool may_go_on = !last.empty() && now() - last.front().applied <= live_->apply.max_plan_age_ms;
     board_->desk()->expect(may_go_on ? unfinished_actions(last.front()) : std::vector<NamedAction>());
+  }
+
+  // A lock can be lost while an action is seen through, long before this loop lets go.
+  void keep_desk_with_lock() {
+    const bool held = station_.holds_lock();
+    if (held != board_->desk()->is_owned()) board_->desk()->set_owned(held);
   }
 
   void note_look(const std::string& problem) {
@@ -178,6 +190,12 @@ class ClusterLoop::Machine {
       const bool fresh = post.last_view != views_ && failed_looks_ == 0;
       const std::int64_t given = views_;
       Shift shift = station_.shift(post.name, std::move(wait));
+      if (post.moves_vms) {
+        shift.reason_to_stop = [this, own_reason = std::move(shift.reason_to_stop)] {
+          const std::string reason = own_reason();
+          return reason.empty() ? board_->desk()->reason_to_wait(*live_->records, source_.name) : reason;
+        };
+      }
       // An earlier duty may have hung on the records while another replica took over and changed the cluster.
       if (fresh && shift.must_leave()) return;
       post.duty->attend({std::move(shift), *live_, view_, fresh, [this] {
@@ -191,6 +209,7 @@ class ClusterLoop::Machine {
   void wait(Millis duration) {
     const ServiceClock& clock = station_.context().clock;
     clock.sleep(duration);
+    keep_desk_with_lock();
     look_when_due();
     if (Post& history = posts_.front(); history.last_view != views_) attend_to(history, clock.sleep);
     station_.publish_alerts();

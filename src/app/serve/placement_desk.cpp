@@ -101,8 +101,10 @@ std::shared_ptr<const Reservation> PlacementDesk::reserve(const ReservationReque
                                                           SharedRecords& records,
                                                           const std::string& cluster) {
   parts_->refuse_unless_open(records, cluster);
-  if (!parts_->note.cover(now + request.hold_ms, records, cluster))
+  if (!parts_->note.cover(now + request.hold_ms, records, cluster)) {
+    parts_->owned = false;
     throw DeskClosed("another replica has taken the cluster over");
+  }
   return parts_->ledger.reserve(request, now);
 }
 

@@ -94,6 +94,14 @@ bool Station::attempt(const std::string& task, const std::function<void()>& work
   return true;
 }
 
+bool Station::holds_lock() const {
+  try {
+    return ownership_ && ownership_->is_held();
+  } catch (const StorageError&) {
+    return false;
+  }
+}
+
 std::string Station::reason_to_stop() const {
   if (context_.is_stopping()) return "the service is stopping or reloading";
   try {
@@ -113,7 +121,7 @@ Shift Station::shift(const std::string& task, std::function<void(Millis)> wait) 
           .wait = std::move(wait),
           .raise = [this, task](std::vector<Alert> alerts) { alerts_.raise(task, std::move(alerts)); },
           .log = [this](const std::string& text) { log(text); },
-          .must_leave = [this] { return context_.is_stopping() || !ownership_ || !ownership_->is_held(); },
+          .must_leave = [this] { return context_.is_stopping() || !holds_lock(); },
           .renew_ownership =
               [this] {
                 if (ownership_) ownership_->renew();

@@ -24,6 +24,7 @@ class Station {
   // Takes, keeps or gives up ownership. `on_change` hears of a loss while the lock is still held, if it is.
   void tend_ownership(const std::function<void(bool owned)>& on_change);
   bool is_owner() const { return ownership_ && ownership_->was_taken(); }
+  bool holds_lock() const;
 
   // Calls `work` unless it failed a moment ago. A failure is an alert until it next succeeds.
   bool attempt(const std::string& task, const std::function<void()>& work);

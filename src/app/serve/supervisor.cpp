@@ -55,17 +55,6 @@ struct Generation {
   std::optional<LoopSettings> service_settings;
 };
 
-// The same cluster keeps its view and its reservations.
-std::shared_ptr<ClusterBoard> board_after(const ClusterBoard& earlier, const ClusterSource& source) {
-  auto board = std::make_shared<ClusterBoard>(source.name, source.platform, source.settings, earlier.desk());
-  board->show(earlier.view());
-  board->update([&earlier](ClusterBoard::Status& status) {
-    status = earlier.status();
-    status.owned = false;
-  });
-  return board;
-}
-
 }  // namespace
 
 struct Supervisor::Parts {
@@ -151,7 +140,9 @@ void Supervisor::reload(Estate estate) {
   const auto next = std::make_shared<Generation>();
   for (ClusterSource& source : estate.clusters) {
     const std::shared_ptr<ClusterBoard> earlier = cluster(source.name);
-    const auto board = next->boards.emplace_back(earlier ? board_after(*earlier, source) : new_board(source));
+    const auto board = next->boards.emplace_back(
+        earlier ? std::make_shared<ClusterBoard>(*earlier, source.platform, source.settings)
+                : new_board(source));
     parts.start(board->name(), [&parts, board, source = std::move(source)](const std::stop_token& stop) {
       ClusterLoop loop(source, board, parts.context(stop));
       parts.bell.repeat(stop, kClusterStep, [&loop] { loop.step(); });

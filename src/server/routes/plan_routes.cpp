@@ -82,8 +82,7 @@ DraftPlan drain_of(const ClusterBoard& board, const Request& request) {
   const auto view = latest_view(board);
   named_host(*view, request);
   const PlanningTurn turn;
-  return draft_drain(*view, *board.desk(), request.path.at("host"),
-                     board.settings().of(Capability::kPower) != Autonomy::kOff);
+  return draft_drain(inquiry_about(*view, *board.desk(), board.settings()), request.path.at("host"));
 }
 
 Response what_if_drained(const Supervisor& supervisor, const Request& request) {
@@ -104,10 +103,7 @@ void make_way_for(Database& records, const PlanProposal& next) {
     if (!is_moving(other) || other.subject != next.subject) continue;
     if (other.state != State::kPending)
       throw Blocked(fmt::format("plan {} is already {} for {}", other.id, other.state_name(), next.subject));
-    other.state = State::kSuperseded;
-    other.outcome = "a later request for the host took its place";
-    other.changed = next.created;
-    proposals.advance(other, State::kPending);
+    proposals.move_to(other, State::kSuperseded, "a later request for the host took its place", next.created);
   }
 }
 

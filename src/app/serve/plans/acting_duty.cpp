@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-#include "app/serve/placement_desk.h"
+#include "app/serve/plans/auto_limits.h"
 #include "app/serve/plans/plan_duties.h"
 #include "app/serve/plans/proposal_run.h"
 #include "base/blocked.h"
@@ -17,17 +17,17 @@ namespace {
 
 using State = PlanProposal::State;
 
-constexpr std::int64_t kRecentProposals = 50;
-
 std::vector<Alert> proposal_alerts(const std::vector<PlanProposal>& recent, Millis now) {
   std::vector<Alert> alerts;
   bool is_latest = true;
   for (const PlanProposal& proposal : recent) {
     if (!is_moving(proposal)) continue;
-    if (proposal.state == State::kPending && proposal.created_by == kAutomatic) {
+    if (proposal.state == State::kPending &&
+        (proposal.created_by == kAutomatic || !proposal.outcome.empty())) {
       const std::string kind(proposal.kind_name());
-      alerts.push_back(
-          {"plan_pending", kind, Alert::Severity::kInfo, "a plan for " + kind + " awaits approval"});
+      const std::string aim = proposal.subject.empty() ? "for " + kind : "to drain " + proposal.subject;
+      alerts.push_back({"plan_pending", proposal.subject.empty() ? kind : proposal.subject,
+                        Alert::Severity::kInfo, "a plan " + aim + " awaits approval"});
     }
     if (proposal.state == State::kFailed && is_latest && now - proposal.changed < kDay) {
       alerts.push_back({"plan_failed", std::to_string(proposal.id), Alert::Severity::kWarning,
@@ -40,16 +40,12 @@ std::vector<Alert> proposal_alerts(const std::vector<PlanProposal>& recent, Mill
 
 void note(const ClusterShift& shift, PlanProposal proposal, State state, const std::string& outcome) {
   if (proposal.state == state && proposal.outcome == outcome) return;
-  const State expected = std::exchange(proposal.state, state);
-  proposal.outcome = outcome;
-  proposal.changed = shift.clock.now();
-  Proposals(shift.records).advance(proposal, expected);
+  Proposals(shift.records).move_to(proposal, state, outcome, shift.clock.now());
 }
 
 // The configuration may have changed since it was approved.
 bool is_still_allowed(const PlanProposal& proposal, const LoopSettings& settings) {
-  return autonomy_for(proposal.kind, settings) >=
-         (proposal.decided_by == kAutomatic ? Autonomy::kAuto : Autonomy::kAdvise);
+  return autonomy_for(proposal.kind, settings) >= autonomy_needed(proposal);
 }
 
 bool is_upgrading(const ClusterShift& shift) {
@@ -105,14 +101,14 @@ class ActingDuty : public Duty {
     }
   }
 
-  std::string reason_to_wait(const ClusterShift& shift, const PlanProposal& proposal) const {
+  static std::string reason_to_wait(const ClusterShift& shift, const PlanProposal& proposal) {
     if (std::string reason = shift.reason_to_stop(); !reason.empty()) return reason;
     if (proposal.kind == PlanProposal::Kind::kOpen) return "";
     if (is_upgrading(shift)) return "hosts are being upgraded";
     if (const auto& blackout_at = shift.live.apply.blackout_at; blackout_at) {
       if (const auto blackout = blackout_at(shift.clock.now())) return "it is the blackout " + *blackout;
     }
-    return board_->desk()->reason_to_wait(shift.records, shift.live.name);
+    return "";
   }
 
   void see_to(const ClusterShift& shift, const PlanProposal& proposal) {
@@ -130,6 +126,10 @@ class ActingDuty : public Duty {
     const std::unique_ptr<Lease> lease = try_lease(shift);
     if (!lease) {
       note(shift, proposal, proposal.state, "it waits: " + lease_refusal_);
+      return;
+    }
+    if (proposal.decided_by == kAutomatic && would_displace_a_persons_plan(shift.live, shift.clock.now())) {
+      note(shift, proposal, State::kSuperseded, "a plan of berth apply is unfinished");
       return;
     }
     ProposalRun run(shift, *board_, *lease);

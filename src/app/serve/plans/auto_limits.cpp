@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/serve/plans/draft_plan.h"
 #include "app/serve/plans/plan_duties.h"
 #include "app/serve/upgrades/standing.h"
 #include "formats/values.h"
@@ -22,13 +23,18 @@ constexpr int kMostDoublings = 6;
 Millis back_off_until(std::span<const PlanProposal> recent) {
   Millis last_failure = -kNever;
   int failures = 0;
+  int lapses = 0;
   for (const PlanProposal& proposal : recent) {
     if (!is_moving(proposal)) continue;
     if (proposal.state == State::kDone) break;
-    if (proposal.state != State::kFailed) continue;
+    // The checks before each action see things that the planner does not, and may refuse the same plan for
+    // long.
+    const bool lapsed = proposal.state == State::kSuperseded && proposal.decided_by == kAutomatic;
+    if (proposal.state != State::kFailed && !lapsed) continue;
     last_failure = std::max(last_failure, proposal.changed);
-    ++failures;
+    ++(lapsed ? lapses : failures);
   }
+  if (failures == 0 && lapses < 2) return -kNever;
   return last_failure + kFirstBackOff * (Millis{1} << std::clamp(failures - 1, 0, kMostDoublings));
 }
 
@@ -46,12 +52,32 @@ std::size_t moves_in_last_day(Database& records, const std::string& cluster, Mil
 
 }  // namespace
 
-AutoAllowance auto_allowance(Database& records, const std::string& cluster,
-                             std::span<const PlanProposal> recent, const LoopSettings& settings, Millis now) {
+Dismissals recent_dismissals(Database& records, const std::string& cluster, Millis now) {
+  const Proposals proposals(records);
+  Dismissals dismissals;
+  for (const PlanProposal& proposal : proposals.dismissed(cluster, now - kDismissalHolds)) {
+    if (proposal.kind != PlanProposal::Kind::kMoves && proposal.kind != PlanProposal::Kind::kPower) continue;
+    for (const NamedAction& action : stored_plan(proposals, proposal.id).actions)
+      action.vm.empty() ? dismissals.hosts.insert(action.host) : dismissals.vms.insert(action.vm);
+  }
+  return dismissals;
+}
+
+bool would_displace_a_persons_plan(const LiveCluster& live, Millis now) {
+  return std::ranges::any_of(past_runs(*live.records, live.name, {.most = 1}), [&](const RunRecord& run) {
+    return run.count(ActionState::kWaiting) > 0 && now - run.applied <= live.apply.max_plan_age_ms &&
+           !run.digest.starts_with(kProposalDigest) && !is_for_upgrade(run.digest);
+  });
+}
+
+AutoAllowance auto_allowance(const LiveCluster& live, std::span<const PlanProposal> recent,
+                             const LoopSettings& settings, Millis now) {
   if (const Millis until = back_off_until(recent); now < until)
     return {.refusal = "after a failure, Berth begins nothing by itself until " +
                        iso_time_text(until / kSecond * kSecond)};
-  const std::size_t made = moves_in_last_day(records, cluster, now);
+  if (would_displace_a_persons_plan(live, now))
+    return {.refusal = "it would replace a plan of berth apply that is unfinished"};
+  const std::size_t made = moves_in_last_day(*live.records, live.name, now);
   if (made < settings.moves_per_day) return {.moves = settings.moves_per_day - made};
   return {.refusal = fmt::format("Berth has made {} by itself within a day, and moves_per_day is {}",
                                  count_text(made, "move"), settings.moves_per_day)};

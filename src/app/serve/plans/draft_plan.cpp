@@ -14,9 +14,10 @@
 
 namespace berth::serve {
 
-Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk) {
+Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk, const LoopSettings& settings) {
   Inquiry inquiry{.snapshot = view.snapshot, .settings = view.settings};
   desk.add_reservations(inquiry.snapshot);
+  if (settings.of(Capability::kPower) == Autonomy::kOff) rule_out_waking(inquiry);
   return inquiry;
 }
 
@@ -58,17 +59,29 @@ PlanProposal DraftPlan::proposal(PlanProposal::Kind kind, const std::string& by,
           .created_by = by};
 }
 
-DraftPlan draft_drain(const ClusterView& view, const PlacementDesk& desk, const std::string& host,
-                      bool may_wake) {
-  Inquiry inquiry = inquiry_about(view, desk);
+DraftPlan draft_drain(Inquiry inquiry, const std::string& host) {
   inquiry.settings.goal = Goal::kRelieve;
   inquiry.settings.drain = {find_host(inquiry.snapshot, host)};
-  if (!may_wake) rule_out_waking(inquiry);
   return DraftPlan(std::move(inquiry));
 }
 
+void propose_drain_again(const Proposals& proposals, const PlanProposal& earlier, Inquiry inquiry) {
+  const auto is_drained = [&](const SnapshotHost& host) { return host.spec.name == earlier.subject; };
+  if (earlier.kind != PlanProposal::Kind::kDrain || std::ranges::none_of(inquiry.snapshot.hosts, is_drained))
+    return;
+  const DraftPlan draft = draft_drain(std::move(inquiry), earlier.subject);
+  if (draft.is_empty()) return;
+  PlanProposal again = draft.proposal(earlier.kind, earlier.created_by, draft.inquiry.settings.now);
+  again.outcome = fmt::format("it replaces plan {}, which did not empty the host", earlier.id);
+  proposals.add(again, draft.document());
+}
+
+NamedPlan stored_plan(const Proposals& proposals, std::int64_t id) {
+  return read_plan(parse_json(proposals.document(id), fmt::format("plan {}", id), "a plan"));
+}
+
 NamedPlan stored_plan(const Proposals& proposals, std::int64_t id, const Snapshot& now) {
-  NamedPlan plan = read_plan(parse_json(proposals.document(id), fmt::format("plan {}", id), "a plan"));
+  NamedPlan plan = stored_plan(proposals, id);
   std::set<std::string> gone;
   for (const NamedAction& action : plan.actions) {
     if (action.type == ActionType::kMigrate) gone.insert(action.vm);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "app/serve/cluster_view.h"
+#include "config/loop_settings.h"
 #include "formats/plan_reader.h"
 #include "report/answers/answers.h"
 #include "store/proposals.h"
@@ -12,8 +13,8 @@ namespace berth::serve {
 
 class PlacementDesk;
 
-// The view with the room that outside schedulers hold.
-Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk);
+// The view with the room that outside schedulers hold, and without sleeping hosts if `power` is off.
+Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk, const LoopSettings& settings);
 
 // So that a plan wakes no host.
 void rule_out_waking(Inquiry& inquiry);
@@ -32,10 +33,14 @@ struct DraftPlan {
   PlanProposal proposal(PlanProposal::Kind kind, const std::string& by, Millis now) const;
 };
 
-// Throws an InputError if the view has no such host.
-DraftPlan draft_drain(const ClusterView& view, const PlacementDesk& desk, const std::string& host,
-                      bool may_wake);
+// Throws an InputError if there is no such host.
+DraftPlan draft_drain(Inquiry inquiry, const std::string& host);
 
+// For a drain that has gone stale or left VMs. Whoever asked still wants the host empty, but has not seen the
+// new moves.
+void propose_drain_again(const Proposals& proposals, const PlanProposal& earlier, Inquiry inquiry);
+
+NamedPlan stored_plan(const Proposals& proposals, std::int64_t id);
 // Without the moves of VMs that have gone since, which make it no less safe.
 NamedPlan stored_plan(const Proposals& proposals, std::int64_t id, const Snapshot& now);
 

@@ -6,9 +6,15 @@
 
 #include "app/serve/cluster_board.h"
 #include "app/serve/duty.h"
+#include "store/audit_trail.h"
 #include "store/proposals.h"
 
 namespace berth::serve {
+
+// Followed by its id, this is how the journal knows a proposal.
+inline constexpr std::string_view kProposalDigest = "proposal ";
+// How many of the latest tell what has been going on.
+inline constexpr std::int64_t kRecentProposals = 50;
 
 // Proposes what each new view calls for, and approves it where it may.
 std::unique_ptr<Duty> planning_duty(std::shared_ptr<const PlacementDesk> desk);
@@ -18,6 +24,10 @@ std::unique_ptr<Duty> acting_duty(std::shared_ptr<ClusterBoard> board);
 
 // Whether these two duties see to it.
 inline bool is_moving(const PlanProposal& proposal) { return proposal.kind <= PlanProposal::Kind::kOpen; }
+
+inline Autonomy autonomy_needed(const PlanProposal& approved) {
+  return approved.decided_by == kAutomatic ? Autonomy::kAuto : Autonomy::kAdvise;
+}
 
 // Switching hosts off takes moves too.
 inline Autonomy autonomy_for(PlanProposal::Kind kind, const LoopSettings& settings) {

@@ -20,10 +20,8 @@ using Kind = PlanProposal::Kind;
 using State = PlanProposal::State;
 
 constexpr Millis kPowerPlanEvery = 15 * kMinute;
-constexpr Millis kDismissalHolds = kDay;
 // A sound plan is not swapped for another while a person may be reading it.
 constexpr Millis kReadingTime = 30 * kMinute;
-constexpr std::int64_t kRecentProposals = 50;
 
 // The decisions on one view.
 class Round {
@@ -32,10 +30,8 @@ class Round {
       : shift_(shift),
         proposals_(shift.records),
         now_(shift.clock.now()),
-        inquiry_(inquiry_about(*shift.view, desk)),
-        open_(proposals_.list({.cluster = shift.live.name, .open_only = true})) {
-    if (shift.settings.of(Capability::kPower) == Autonomy::kOff) rule_out_waking(inquiry_);
-  }
+        inquiry_(inquiry_about(*shift.view, desk, shift.settings)),
+        open_(proposals_.list({.cluster = shift.live.name, .open_only = true})) {}
 
   // The cluster is about to change, so a plan for it would be out of date.
   bool is_busy() const {
@@ -80,10 +76,12 @@ class Round {
       if (!is_moving(proposal) || proposal.state != State::kPending) continue;
       if (!view) view.emplace(inquiry_.snapshot);
       NamedPlan plan = stored_plan(proposals_, proposal.id, inquiry_.snapshot);
-      std::optional<std::string> fault = view->check_plan(plan.actions, plan.copying);
-      if (now_ - proposal.created > shift_.live.apply.max_plan_age_ms / 2) fault = "it has grown old";
-      if (!fault) continue;
-      supersede(proposal, "it no longer fits the cluster: " + *fault);
+      const std::optional<std::string> fault = view->check_plan(plan.actions, plan.copying);
+      const bool is_old = now_ - proposal.created > shift_.live.apply.max_plan_age_ms / 2;
+      if (!is_old && !fault) continue;
+      const std::string why =
+          fault ? "it no longer fits the cluster: " + *fault : "nobody approved it in time";
+      if (supersede(proposal, why) && !is_old) propose_drain_again(proposals_, proposal, inquiry_);
       power = power || proposal.kind == Kind::kPower;
     }
     return power;
@@ -97,12 +95,8 @@ class Round {
     return blocker.remedy.empty() ? text : text + "; " + blocker.remedy;
   }
 
-  void supersede(PlanProposal& proposal, const std::string& why) {
-    if (proposal.state != State::kPending) return;
-    proposal.state = State::kSuperseded;
-    proposal.outcome = why;
-    proposal.changed = now_;
-    proposals_.advance(proposal, State::kPending);
+  bool supersede(PlanProposal& proposal, const std::string& why) {
+    return proposal.state == State::kPending && proposals_.move_to(proposal, State::kSuperseded, why, now_);
   }
 
   bool was_dismissed(const DraftPlan& draft) const {
@@ -112,16 +106,29 @@ class Round {
   // As much of the draft as needs nobody's approval.
   DraftPlan restrained(const DraftPlan& draft, std::size_t most_moves) const {
     const bool may_wake = shift_.settings.of(Capability::kPower) == Autonomy::kAuto;
+    const Dismissals dismissed = recent_dismissals(shift_.records, shift_.live.name, now_);
+    const Snapshot& snapshot = draft.inquiry.snapshot;
+    const auto needs_a_person = [&](const Action& action) {
+      if (action.vm)
+        return action.needs_approval || dismissed.vms.contains(snapshot.vms[action.vm].spec.name);
+      return (action.type == ActionType::kPowerOn && !may_wake) ||
+             dismissed.hosts.contains(snapshot.hosts[action.host].spec.name);
+    };
     if (draft.count(ActionType::kMigrate) <= most_moves &&
-        (may_wake || draft.count(ActionType::kPowerOn) == 0) &&
-        std::ranges::none_of(draft.answer.plan.actions, &Action::needs_approval))
+        std::ranges::none_of(draft.answer.plan.actions, needs_a_person))
       return draft;
+
     Inquiry inquiry = draft.inquiry;
     inquiry.settings.max_moves = std::min(inquiry.settings.max_moves, most_moves);
     if (!may_wake) rule_out_waking(inquiry);
     for (SnapshotVm& vm : inquiry.snapshot.vms) {
-      if (vm.spec.automation == Automation::kAdvise)
+      if (vm.spec.automation == Automation::kAdvise || dismissed.vms.contains(vm.spec.name))
         hold_in_place(vm.spec, "moves only with a person's approval");
+    }
+    for (SnapshotHost& host : inquiry.snapshot.hosts) {
+      if (!dismissed.hosts.contains(host.spec.name)) continue;
+      host.spec.keep_on = true;
+      if (host.state == HostState::kOff) host.state = HostState::kFailed;
     }
     return DraftPlan(std::move(inquiry));
   }
@@ -136,9 +143,9 @@ class Round {
     if (autonomy_for(kind, shift_.settings) != Autonomy::kAuto || was_dismissed(draft)) return false;
     why_ask_ = shift_.reason_to_stop();
     if (!why_ask_.empty()) return false;
-    const AutoAllowance allowance = auto_allowance(
-        shift_.records, shift_.live.name,
-        proposals_.list({.cluster = shift_.live.name, .most = kRecentProposals}), shift_.settings, now_);
+    const AutoAllowance allowance =
+        auto_allowance(shift_.live, proposals_.list({.cluster = shift_.live.name, .most = kRecentProposals}),
+                       shift_.settings, now_);
     can_wait_ =
         kind == Kind::kPower && std::ranges::none_of(draft.answer.plan.actions, &Action::needs_approval);
     why_ask_ = allowance.refusal;
@@ -147,9 +154,10 @@ class Round {
     const std::size_t kept = std::min(allowance.moves, moves_kept_from(kind, draft));
     const DraftPlan allowed = restrained(draft, allowance.moves - kept);
     const bool switches = allowed.count(ActionType::kPowerOn) + allowed.count(ActionType::kPowerOff) > 0;
-    if (allowed.is_empty() || (kind == Kind::kPower && !switches) || was_dismissed(allowed)) {
+    if (allowed.is_empty() || (kind == Kind::kPower && !switches)) {
       why_ask_ =
-          "it moves a VM or wakes a host that needs approval, or takes more moves than are left for the day";
+          "it has an action that needs approval or was lately dismissed, or more moves than are left for the "
+          "day";
       return false;
     }
     PlanProposal proposal = allowed.proposal(kind, kAutomatic, now_);

@@ -7,12 +7,13 @@
 
 #include "app/drain_check.h"
 #include "app/open_host.h"
-#include "app/serve/placement_desk.h"
 #include "app/serve/plans/draft_plan.h"
+#include "app/serve/plans/plan_duties.h"
 #include "base/blocked.h"
 #include "base/remote_error.h"
 #include "report/runs.h"
 #include "store/audit_trail.h"
+#include "store/recollection.h"
 #include "store/storage_error.h"
 
 namespace berth::serve {
@@ -44,13 +45,10 @@ ProposalRun::ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& 
       lease_(lease),
       proposals_(shift.records),
       applier_(shift.live, lease, run_options(), [this](PlanRun& run, Millis wait) {
-        board_.desk()->expect(unfinished_actions(run.record()));
         shift_.wait(wait);
         if (std::string reason = reason_to_stop(); !reason.empty())
           run.halt({Halt::Cause::kAsked, std::move(reason)});
       }) {}
-
-ProposalRun::~ProposalRun() { board_.desk()->expect({}); }
 
 RunOptions ProposalRun::run_options() {
   const auto tell = [this](std::size_t index, const ActionRecord& record, std::optional<double> progress) {
@@ -91,7 +89,6 @@ void ProposalRun::carry_out(PlanProposal proposal) {
     }
   }
   const NamedPlan plan = stored_plan(proposals_, proposal_.id, shift_.view->snapshot);
-  board_.desk()->expect(plan.actions);
   std::optional<ReadyPlan> ready = prepare(plan);
   if (!ready || !begin(*ready)) return;
 
@@ -111,10 +108,14 @@ void ProposalRun::carry_out(PlanProposal proposal) {
 
 std::optional<ReadyPlan> ProposalRun::prepare(const NamedPlan& plan) {
   try {
-    return applier_.prepare(plan, fmt::format("proposal {}", proposal_.id));
+    // The configuration may have changed since it was approved.
+    if (shift_.settings.of(Capability::kPower) < autonomy_needed(proposal_) &&
+        std::ranges::count(plan.actions, ActionType::kPowerOn, &NamedAction::type) > 0)
+      throw Blocked("it wakes a host, which the configuration no longer allows");
+    return applier_.prepare(plan, fmt::format("{}{}", kProposalDigest, proposal_.id));
   } catch (const Blocked& stale) {
     if (proposal_.run > 0) applier_.drop_waiting("its plan went stale");
-    if (advance(State::kSuperseded, stale.what())) propose_drain_again();
+    if (advance(State::kSuperseded, stale.what())) ask_again_if_drain();
     shift_.outdate_view();
   } catch (const RemoteError& error) {
     if (error.kind() != RemoteError::Kind::kDenied) throw;
@@ -159,10 +160,11 @@ void ProposalRun::conclude(const RunRecord& run) {
   }
   if (!advance(state, outcome)) return;
   shift_.log(fmt::format("plan {} is {}: {}", proposal_.id, proposal_.state_name(), outcome));
-  if (state != State::kDone) propose_drain_again();
+  if (state != State::kDone) ask_again_if_drain();
 }
 
 void ProposalRun::open_host() {
+  if (!reason_to_stop().empty() || !advance(State::kRunning, "")) return;
   try {
     const bool opened = berth::open_host(shift_.live, lease_,
                                          {.host = proposal_.subject,
@@ -180,25 +182,18 @@ void ProposalRun::open_host() {
   shift_.outdate_view();
 }
 
-// Its owner still wants the host empty, but has not seen the new moves.
-void ProposalRun::propose_drain_again() {
+void ProposalRun::ask_again_if_drain() {
   if (proposal_.kind != Kind::kDrain) return;
-  ClusterView view{.settings = shift_.live.plan};
-  view.snapshot = shift_.live.cluster.inventory->snapshot(Inventory::Look::kQuick, view.warnings);
-  view.settings.now = shift_.clock.now();
-  const DraftPlan draft = draft_drain(view, PlacementDesk(), proposal_.subject,
-                                      shift_.settings.of(Capability::kPower) != Autonomy::kOff);
-  if (draft.is_empty()) return;
-  PlanProposal again = draft.proposal(Kind::kDrain, proposal_.created_by, view.time());
-  again.outcome = fmt::format("it replaces plan {}, which did not empty the host", proposal_.id);
-  proposals_.add(again, draft.document());
+  Inquiry inquiry{.settings = shift_.live.plan};
+  inquiry.snapshot = shift_.live.cluster.inventory->snapshot(Inventory::Look::kQuick, inquiry.warnings);
+  inquiry.settings.now = shift_.clock.now();
+  inquiry.settings.refused = refused_moves(shift_.records, inquiry.snapshot);
+  if (shift_.settings.of(Capability::kPower) == Autonomy::kOff) rule_out_waking(inquiry);
+  propose_drain_again(proposals_, proposal_, std::move(inquiry));
 }
 
 bool ProposalRun::advance(State state, const std::string& outcome) {
-  const State expected = std::exchange(proposal_.state, state);
-  proposal_.outcome = outcome;
-  proposal_.changed = shift_.clock.now();
-  return proposals_.advance(proposal_, expected);
+  return proposals_.move_to(proposal_, state, outcome, shift_.clock.now());
 }
 
 }  // namespace berth::serve

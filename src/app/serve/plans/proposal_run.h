@@ -20,7 +20,6 @@ class ProposalRun {
   ProposalRun(const ClusterShift& shift, ClusterBoard& board, Lease& lease);
   ProposalRun(const ProposalRun&) = delete;
   ProposalRun& operator=(const ProposalRun&) = delete;
-  ~ProposalRun();
 
   // Follows what a dead process left under way to its end. Throws a RemoteError if that stays in doubt.
   void settle();
@@ -36,7 +35,7 @@ class ProposalRun {
   bool begin(ReadyPlan& ready);
   void conclude(const RunRecord& run);
   void open_host();
-  void propose_drain_again();
+  void ask_again_if_drain();
   bool advance(PlanProposal::State state, const std::string& outcome);
 
   const ClusterShift& shift_;

@@ -58,11 +58,7 @@ ScalePlans::ScalePlans(const Shift& shift, const std::vector<ScaledService>& ser
 // If a person has decided meanwhile, it stays as it is, and the next `take_approvals` learns of that.
 void ScalePlans::advance(const Shift& shift, Plan& plan, State state, const std::string& outcome) {
   if (state == plan.proposal.state && outcome == plan.proposal.outcome) return;
-  PlanProposal next = plan.proposal;
-  next.state = state;
-  next.outcome = outcome;
-  next.changed = shift.clock.now();
-  if (Proposals(shift.records).advance(next, plan.proposal.state)) plan.proposal = std::move(next);
+  Proposals(shift.records).move_to(plan.proposal, state, outcome, shift.clock.now());
 }
 
 std::map<std::string, ScaleChange> ScalePlans::take_approvals(const Shift& shift, const std::string& stop) {
@@ -145,7 +141,7 @@ void ScalePlans::propose(const Shift& shift, const ServiceNews& news) {
                         .created = now,
                         .created_by = kAutomatic};
   const Proposals proposals(shift.records);
-  if (proposals.was_dismissed(kServicesScope, proposal.digest, now - kDay)) return;
+  if (proposals.was_dismissed(kServicesScope, proposal.digest, now - kDismissalHolds)) return;
   proposals.add(
       proposal,
       fmt::format(R"({{"service": {}, "workload": {}, "mode": "{}", "from": {}, "to": {}, "load": {}, )"

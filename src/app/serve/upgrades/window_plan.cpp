@@ -66,11 +66,7 @@ void WindowPlan::reread(const Shift& shift) {
 bool WindowPlan::advance(const Shift& shift, State state, const std::string& outcome) {
   if (!proposal_.is_open()) return false;
   if (state == proposal_.state && outcome == proposal_.outcome) return true;
-  PlanProposal next = proposal_;
-  next.state = state;
-  next.outcome = outcome;
-  next.changed = shift.clock.now();
-  const bool advanced = Proposals(shift.records).advance(next, proposal_.state);
+  const bool advanced = Proposals(shift.records).move_to(proposal_, state, outcome, shift.clock.now());
   reread(shift);
   return advanced;
 }
