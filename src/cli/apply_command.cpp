@@ -16,6 +16,7 @@
 #include "io/interrupts.h"
 #include "report/runs.h"
 #include "report/text.h"
+#include "store/pause.h"
 
 namespace berth {
 namespace {
@@ -152,6 +153,8 @@ class ApplySession {
     for (const std::string& blocker : plan.blockers) console_.warn("blocked: " + blocker);
     if (ready.run.actions.empty()) return verdict(plan);
 
+    if (const auto pause = current_pause(*live_.records))
+      warn_once("the service was paused by " + pause->by + ", which does not hold this command back");
     std::set<std::string> approved = named_approvals(ready);
     if (!args_.has("--yes")) {
       applier_.stand_aside([&] { ask(ready); });

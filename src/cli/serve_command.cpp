@@ -83,12 +83,26 @@ ExitStatus serve_demo(const Arguments& args, Console& console) {
   return ExitStatus::kDone;
 }
 
+void warn_of_idle_autonomy(const ServeConfig& config, const serve::Estate& estate, const Console& console) {
+  for (const serve::ServedCluster& cluster : config.clusters) {
+    for (const auto& [capability, table] :
+         {std::pair(Capability::kPower, "power"), std::pair(Capability::kUpgrades, "upgrade")}) {
+      if (cluster.settings.of(capability) != Autonomy::kAuto || cluster.config.table(table)) continue;
+      console.warn(fmt::format(R"({}: {} = "auto" does nothing without [{}])", cluster.config.cluster,
+                               kCapabilityNames.at(static_cast<std::size_t>(capability)), table));
+    }
+  }
+  if (config.settings.of(Capability::kScaling) == Autonomy::kAuto && !estate.services.open)
+    console.warn(R"(scaling = "auto" does nothing without [services])");
+}
+
 ExitStatus serve_configured(const Arguments& args, Console& console) {
   for (const char* flag : kDemoFlags) {
     if (args.has(flag)) throw InputError(flag, "needs --demo");
   }
   const ServeConfig config = with_flags(serve::load_serve_config(config_path(args)), args);
   serve::Estate estate = configured_estate(config);
+  warn_of_idle_autonomy(config, estate, console);
   if (args.has("--check")) {
     console.out << fmt::format("{} is sound: {}{}.\n", printable(config.file.string()),
                                count_text(estate.clusters.size(), "cluster"),
@@ -103,8 +117,10 @@ ExitStatus serve_configured(const Arguments& args, Console& console) {
     console.out << "To approve plans, make a token with: berth token create NAME --role operator\n";
   console.out << std::flush;
   wait_for_stop(log, [&] {
+    service.note_reload(false);
     const ServeConfig next = with_flags(serve::load_serve_config(config.file), args);
     service.reload(next, configured_estate(next));
+    service.note_reload(true);
   });
   return ExitStatus::kDone;
 }

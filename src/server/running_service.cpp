@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "report/exposition.h"
 #include "server/routes/routes.h"
 
 namespace berth::serve {
@@ -23,7 +24,12 @@ RunningService::RunningService(const ServeConfig& config, Estate estate, Log log
 
 std::vector<Route> RunningService::routes() {
   std::vector<Route> routes = all_routes(supervisor_);
-  routes.push_back(metrics_route(supervisor_, [this] { return listens_ ? listener_.metrics_page() : ""; }));
+  routes.push_back(metrics_route(supervisor_, [this] {
+    return metric_heading("berth_last_reload_successful",
+                          "Whether the configuration in force is the latest that was offered.") +
+           "berth_last_reload_successful " + (reloaded_ ? "1\n" : "0\n") +
+           (listens_ ? listener_.metrics_page() : "");
+  }));
   return routes;
 }
 

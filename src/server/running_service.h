@@ -23,6 +23,9 @@ class RunningService {
   // Throws an InputError, and changes nothing, if the new configuration needs a restart.
   void reload(const ServeConfig& config, Estate estate);
 
+  // For the metrics, since a refusal is otherwise seen only in the log.
+  void note_reload(bool succeeded) { reloaded_ = succeeded; }
+
   std::string url() const { return listener_.url(); }
   SharedRecords& records() const { return supervisor_.records(); }
 
@@ -33,6 +36,7 @@ class RunningService {
   StatePlace state_;
   std::atomic<std::shared_ptr<Webhooks>> webhooks_;
   Supervisor supervisor_;
+  std::atomic<bool> reloaded_ = true;
   std::atomic<bool> listens_ = false;
   HttpServer listener_;
 };

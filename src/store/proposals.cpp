@@ -41,6 +41,12 @@ std::vector<PlanProposal> select(Database& records, const std::string& condition
   return found;
 }
 
+std::string stopping_text(const PlanProposal& running) {
+  std::string text = fmt::format("it was approved by {}, and stopped part-way", running.decided_by);
+  if (running.kind != PlanProposal::Kind::kDrain) return text;
+  return fmt::format("{}. If {} was closed, it stays so until it is opened", text, running.subject);
+}
+
 void audit(Database& records, const PlanProposal& proposal, const char* deed) {
   add_audit_entry(records, {.time = proposal.changed,
                             .who = proposal.decided_by,
@@ -124,13 +130,14 @@ PlanProposal Proposals::decide(std::int64_t id, State verdict, const std::string
       throw Blocked(fmt::format("plan {} is already {}{}{}", id, proposal.state_name(),
                                 proposal.outcome.empty() ? "" : ": ", proposal.outcome));
     }
-    proposal.outcome = proposal.state == State::kRunning ? "no more of it was started" : "";
+    const bool stops = proposal.state == State::kRunning;
+    proposal.outcome = stops ? stopping_text(proposal) : "";
     proposal.state = verdict;
     proposal.decided_by = who;
     proposal.changed = now;
     records_.run("UPDATE proposals SET state = ?, decided_by = ?, outcome = ?, changed = ? WHERE id = ?",
                  {proposal.state_name(), who, proposal.outcome, now, id});
-    audit(records_, proposal, approves ? "approve" : "dismiss");
+    audit(records_, proposal, approves ? "approve" : stops ? "stop" : "dismiss");
   });
   return proposal;
 }

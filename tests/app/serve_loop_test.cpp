@@ -408,6 +408,19 @@ TEST_F(Loop, HostsSleepOnlyAsFarAsPowerAllowsAndStayAsleep) {
   EXPECT_EQ(past_runs(records, "c", {}).size(), 1);
 }
 
+TEST_F(Loop, ANewcomerKeepsOnlyItsOwnHostAwake) {
+  start_state.rules.clear();
+  allow(Capability::kPower, Autonomy::kAdvise);
+  run_for(kMinute);
+  const std::string sleeper = stored_plan(proposals, 1).actions.back().host;
+  simulated->place(simulated->create_vm({.spec = {.name = "late", .size = size_of(1, 1)}, .cpu_used = 0}),
+                   simulated->host_named(sleeper));
+  proposals.approve(1, "ada", now());
+  run_for(10 * kMinute);
+  EXPECT_EQ(plan(1).state, kDone) << plan(1).outcome;
+  EXPECT_EQ(hosts_off(), 1);
+}
+
 TEST_F(Loop, MovesOnAutoWakeNoHostWithoutApproval) {
   for (const std::size_t host : {2, 3}) start_state.hosts[HostId(host)].state = HostState::kOff;
   allow(Capability::kMoves, Autonomy::kAuto);

@@ -31,7 +31,8 @@ class DemoTest(unittest.TestCase):
         for kind, name in re.findall(r'"#/components/(\w+)/(\w+)"', json.dumps(document)):
             self.assertIn(name, document["components"][kind])
         host = next(host for host in self.served.get(f"{self.base}/fleet")["hosts"] if host["guests"])
-        services: Any = until(lambda: self.served.get("/v1/services")["services"], "the services")
+        until(lambda: bool(self.served.get("/v1/services")["services"]), "the services")
+        services = self.served.get("/v1/services")["services"]
         names = {"cluster": self.cluster, "host": host["id"], "vm": host["guests"][0]["id"],
                  "id": self.served.pending_plan("moves")["id"], "service": services[0]["name"],
                  "reservation": "none"}
@@ -136,6 +137,7 @@ class ConfiguredTest(unittest.TestCase):
         until(lambda: "old configuration stays" in served.log(), "the refusal")
         self.assertRegex(served.log(), r"berth.toml:5: serve.moves.*automatic")
         self.assertEqual(len(served.get("/v1/status")["clusters"]), 1)
+        self.assertIn("berth_last_reload_successful 0", served.get("/metrics"))
 
         self.configure("one", "two", rest='moves = "off"')
         served.process.send_signal(signal.SIGHUP)
@@ -177,6 +179,7 @@ class ConfiguredTest(unittest.TestCase):
         self.add_cluster("astray", state="other.db")
         self.add_cluster("bossy", '[serve]\nlisten = "127.0.0.1:1"\n')
         for clusters, rest, words in [("one", "", "is sound: 1 cluster"),
+                                      ("one", 'power = "auto"', "does nothing without [power]"),
                                       ("one one", "", "second file"),
                                       ("astray", "", "keeps its records elsewhere"),
                                       ("bossy", "", "listen"),
@@ -187,7 +190,7 @@ class ConfiguredTest(unittest.TestCase):
             self.configure(*clusters.split(), rest=rest)
             result = run_berth("serve", "--check", "--config", self.config, env=ENVIRONMENT)
             self.assertIn(words, result.stdout + result.stderr)
-            self.assertEqual(result.returncode, 0 if "sound" in words else 2)
+            self.assertEqual(result.returncode, 0 if "sound" in words or "does nothing" in words else 2)
 
 
 if __name__ == "__main__":

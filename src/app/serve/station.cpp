@@ -21,7 +21,7 @@ constexpr Millis kPruneEvery = 6 * kHour;
 constexpr const char* kInherited = "~inherited";
 
 Alert records_alert(const StorageError& error) {
-  return {.kind = "records_failed",
+  return {.kind = std::string(kRecordsFailed),
           .severity = Alert::Severity::kCritical,
           .text = fmt::format("nothing is started while the records fail: {}", error.what())};
 }

@@ -14,6 +14,9 @@
 
 namespace berth::serve {
 
+// The kind of the alert.
+inline constexpr std::string_view kRecordsFailed = "records_failed";
+
 class Station {
  public:
   Station(std::string scope, LoopSettings settings, LoopContext context);

@@ -162,7 +162,7 @@ components:
           required: [name, role]
           properties: {name: {type: [string, "null"]}, role: {enum: [viewer, operator]}}
         paused: {$ref: "#/components/schemas/Pause"}
-        records_problem: {type: [string, "null"], description: Why the records cannot be read. Nothing acts meanwhile.}
+        records_problem: {type: [string, "null"], description: Why the records cannot be used. Nothing acts meanwhile.}
         scaling:
           description: Null without services
           anyOf: [{$ref: "#/components/schemas/Autonomy"}, {type: "null"}]

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "app/serve/station.h"
 #include "app/serve/supervisor.h"
 #include "report/answers/wording.h"
 #include "report/exposition.h"
@@ -67,11 +68,13 @@ void add_cluster(Page& page, const ClusterBoard& board) {
   if (const auto view = board.view()) add_fleet(page, labels, *view);
 }
 
-void add_records(Page& page, const Supervisor& supervisor) {
+// Returns whether the loops can write them too.
+bool add_records(Page& page, const Supervisor& supervisor) {
   const auto [pause, open] = supervisor.records().use([](Database& records) {
     return std::pair(current_pause(records), Proposals(records).list({.open_only = true}));
   });
   const std::vector<Alert> alerts = supervisor.alerts();
+  const bool can_write = std::ranges::count(alerts, kRecordsFailed, &Alert::kind) == 0;
   page.add("berth_paused", "Whether the service is paused.", "", pause ? 1 : 0);
   std::vector<std::string> scopes;
   for (const auto& board : supervisor.clusters()) scopes.push_back(board->name());
@@ -89,18 +92,19 @@ void add_records(Page& page, const Supervisor& supervisor) {
                }));
     }
   }
+  return can_write;
 }
 
 std::string metrics_page(const Supervisor& supervisor) {
   Page page;
   for (const auto& board : supervisor.clusters()) add_cluster(page, *board);
-  int records_up = 1;
+  bool records_up = false;
   try {
-    add_records(page, supervisor);
+    records_up = add_records(page, supervisor);
   } catch (const StorageError&) {
-    records_up = 0;
+    records_up = false;
   }
-  page.add("berth_records_up", "Whether the records can be read.", "", records_up);
+  page.add("berth_records_up", "Whether the records can be read and written.", "", records_up ? 1 : 0);
   return page.text() + supervisor.service_metrics();
 }
 

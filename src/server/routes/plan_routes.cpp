@@ -122,8 +122,16 @@ Response submit(const Supervisor& supervisor, PlanProposal proposal, const std::
 }
 
 Response drain(const Supervisor& supervisor, const Request& request) {
-  const DraftPlan draft = drain_of(*movable_cluster(supervisor, request), request);
-  if (draft.is_empty()) throw Blocked(draft.answer.summary);
+  const auto board = movable_cluster(supervisor, request);
+  if (const std::string problem = board->status().problem; !problem.empty())
+    throw HttpFailure(503, fmt::format("{} cannot be read now: {}", board->name(), problem));
+  const DraftPlan draft = drain_of(*board, request);
+  if (draft.is_empty()) {
+    const SnapshotHost& host = draft.inquiry.snapshot.hosts[draft.inquiry.settings.drain.front()];
+    throw Blocked(draft.answer.blockers.empty()
+                      ? host.spec.name + " is out of service already, and runs no VM"
+                      : draft.answer.summary);
+  }
   return submit(supervisor, draft.proposal(Kind::kDrain, request.caller.name, supervisor.clock().now()),
                 draft.document(), 201);
 }

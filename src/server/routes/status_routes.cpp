@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "app/serve/station.h"
 #include "app/serve/supervisor.h"
 #include "formats/json/object.h"
 #include "server/openapi.h"
@@ -81,6 +82,9 @@ Response status(const Supervisor& supervisor, const Request& request) {
       pause = current_pause(records);
       open = Proposals(records).list({.open_only = true});
     });
+    for (const Alert& alert : supervisor.alerts()) {
+      if (alert.kind == kRecordsFailed) records_problem = alert.text;
+    }
   } catch (const StorageError& error) {
     records_problem = error.what();
   }

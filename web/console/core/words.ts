@@ -33,7 +33,9 @@ export function capital(text: string): string {
 }
 
 export function sentence(text: string): string {
-  return /[.!?]$/.test(text) ? text : `${text}.`;
+  // Any other first word may be a name, whose case matters.
+  const begun = /^(it|the|a|no|nothing|nobody|after|plan) /.test(text) ? capital(text) : text;
+  return /[.!?]$/.test(begun) ? begun : `${begun}.`;
 }
 
 /** "3 d 4 h", "12 min": the largest unit, and the next while the largest is below ten. */

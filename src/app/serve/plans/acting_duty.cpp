@@ -9,6 +9,7 @@
 #include "app/serve/plans/plan_duties.h"
 #include "app/serve/plans/proposal_run.h"
 #include "base/blocked.h"
+#include "base/remote_error.h"
 #include "store/audit_trail.h"
 #include "store/upgrade_journal.h"
 
@@ -133,8 +134,13 @@ class ActingDuty : public Duty {
       return;
     }
     ProposalRun run(shift, *board_, *lease);
-    run.settle();
-    run.carry_out(proposal);
+    try {
+      run.settle();
+      run.carry_out(proposal);
+    } catch (const RemoteError& error) {
+      note(shift, proposal, proposal.state, std::string("it waits: ") + error.what());
+      throw;
+    }
     held_back_ = proposal.id;
     retry_at_ = shift.clock.now() + shift.settings.every_ms;
   }

@@ -13,6 +13,25 @@
 #include "base/random.h"
 
 namespace berth::serve {
+namespace {
+
+// Those that the plan would switch off, but no longer empties.
+std::set<std::string> hosts_with_newcomers(const NamedPlan& plan, const Snapshot& now) {
+  std::set<std::string> sleepers;
+  std::set<std::string> moved;
+  for (const NamedAction& action : plan.actions) {
+    if (action.type == ActionType::kPowerOff) sleepers.insert(action.host);
+    moved.insert(action.vm);
+  }
+  std::set<std::string> hosts;
+  for (const SnapshotVm& vm : now.vms) {
+    const std::string& host = now.hosts[vm.host].spec.name;
+    if (vm.spec.active() && sleepers.contains(host) && !moved.contains(vm.spec.name)) hosts.insert(host);
+  }
+  return hosts;
+}
+
+}  // namespace
 
 Inquiry inquiry_about(const ClusterView& view, const PlacementDesk& desk, const LoopSettings& settings) {
   Inquiry inquiry{.snapshot = view.snapshot, .settings = view.settings};
@@ -88,6 +107,10 @@ NamedPlan stored_plan(const Proposals& proposals, std::int64_t id, const Snapsho
   }
   for (const SnapshotVm& vm : now.vms) gone.erase(vm.spec.name);
   drop_actions(plan.actions, [&gone](const NamedAction& action) { return gone.contains(action.vm); });
+  const std::set<std::string> needed = hosts_with_newcomers(plan, now);
+  drop_actions(plan.actions, [&needed](const NamedAction& action) {
+    return needed.contains(action.type == ActionType::kPowerOff ? action.host : action.from);
+  });
   return plan;
 }
 

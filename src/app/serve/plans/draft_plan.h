@@ -41,7 +41,8 @@ DraftPlan draft_drain(Inquiry inquiry, const std::string& host);
 void propose_drain_again(const Proposals& proposals, const PlanProposal& earlier, Inquiry inquiry);
 
 NamedPlan stored_plan(const Proposals& proposals, std::int64_t id);
-// Without the moves of VMs that have gone since, which make it no less safe.
+// Without the moves of VMs that have gone since, and without emptying a host for sleep that has gained a VM.
+// What is left must be checked again.
 NamedPlan stored_plan(const Proposals& proposals, std::int64_t id, const Snapshot& now);
 
 }  // namespace berth::serve

@@ -76,7 +76,8 @@ class Round {
       if (!is_moving(proposal) || proposal.state != State::kPending) continue;
       if (!view) view.emplace(inquiry_.snapshot);
       NamedPlan plan = stored_plan(proposals_, proposal.id, inquiry_.snapshot);
-      const std::optional<std::string> fault = view->check_plan(plan.actions, plan.copying);
+      const std::optional<std::string> fault =
+          plan.actions.empty() ? "nothing of it is left to do" : view->check_plan(plan.actions, plan.copying);
       const bool is_old = now_ - proposal.created > shift_.live.apply.max_plan_age_ms / 2;
       if (!is_old && !fault) continue;
       const std::string why =

@@ -22,6 +22,18 @@ namespace {
 using Kind = PlanProposal::Kind;
 using State = PlanProposal::State;
 
+Snapshot quick_look(const ClusterShift& shift) {
+  std::vector<std::string> warnings;
+  return shift.live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
+}
+
+// Without the journal's number for it, and the advice that is meant for the command line.
+std::string staleness_text(const Blocked& stale) {
+  std::string text = stale.what();
+  if (const std::size_t verb = text.find(" is stale"); verb != std::string::npos) text.replace(0, verb, "it");
+  return text.substr(0, text.rfind(". Plan again"));
+}
+
 std::string first_fault(const RunRecord& run) {
   auto found = std::ranges::find(run.actions, ActionState::kFailed, &ActionRecord::state);
   if (found == run.actions.end())
@@ -88,7 +100,7 @@ void ProposalRun::carry_out(PlanProposal proposal) {
       return;
     }
   }
-  const NamedPlan plan = stored_plan(proposals_, proposal_.id, shift_.view->snapshot);
+  const NamedPlan plan = stored_plan(proposals_, proposal_.id, quick_look(shift_));
   std::optional<ReadyPlan> ready = prepare(plan);
   if (!ready || !begin(*ready)) return;
 
@@ -115,7 +127,7 @@ std::optional<ReadyPlan> ProposalRun::prepare(const NamedPlan& plan) {
     return applier_.prepare(plan, fmt::format("{}{}", kProposalDigest, proposal_.id));
   } catch (const Blocked& stale) {
     if (proposal_.run > 0) applier_.drop_waiting("its plan went stale");
-    if (advance(State::kSuperseded, stale.what())) ask_again_if_drain();
+    if (advance(State::kSuperseded, staleness_text(stale))) ask_again_if_drain();
     shift_.outdate_view();
   } catch (const RemoteError& error) {
     if (error.kind() != RemoteError::Kind::kDenied) throw;
@@ -135,6 +147,7 @@ bool ProposalRun::begin(ReadyPlan& ready) {
   shift_.records.transaction([&] {
     is_wanted = advance(State::kRunning, "");
     if (!is_wanted || ready.run.number > 0) return;
+    ready.run.summary = fmt::format("The service's plan {}: {}", proposal_.id, ready.run.summary);
     ready.run.applied_by = proposal_.decided_by;
     applier_.begin(ready);
     proposal_.run = ready.run.number;
@@ -152,9 +165,7 @@ void ProposalRun::conclude(const RunRecord& run) {
                 : run.count(ActionState::kSkipped) > 0 ? State::kSuperseded
                                                        : State::kDone;
   if (proposal_.kind == Kind::kDrain) {
-    std::vector<std::string> warnings;
-    const std::vector<std::string> left = unfinished_drains(
-        shift_.live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings), {&proposal_.subject, 1});
+    const std::vector<std::string> left = unfinished_drains(quick_look(shift_), {&proposal_.subject, 1});
     state = left.empty() ? State::kDone : State::kFailed;
     if (!left.empty()) outcome += ". The drain is not complete: " + left.front();
   }
@@ -184,8 +195,7 @@ void ProposalRun::open_host() {
 
 void ProposalRun::ask_again_if_drain() {
   if (proposal_.kind != Kind::kDrain) return;
-  Inquiry inquiry{.settings = shift_.live.plan};
-  inquiry.snapshot = shift_.live.cluster.inventory->snapshot(Inventory::Look::kQuick, inquiry.warnings);
+  Inquiry inquiry{.snapshot = quick_look(shift_), .settings = shift_.live.plan};
   inquiry.settings.now = shift_.clock.now();
   inquiry.settings.refused = refused_moves(shift_.records, inquiry.snapshot);
   if (shift_.settings.of(Capability::kPower) == Autonomy::kOff) rule_out_waking(inquiry);
