@@ -49,7 +49,7 @@ constexpr std::array kGauges{
 std::string scale_metrics_page(const std::vector<ServiceNews>& latest, Millis now, Millis expiry_ms) {
   std::string page;
   for (const Gauge& gauge : kGauges) {
-    page += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", gauge.name, gauge.help);
+    page += metric_heading(std::string(gauge.name), std::string(gauge.help));
     for (const auto& [service, report] : latest) {
       const Value value = gauge.value(report);
       // A report from the future predates a clock that was set back.

@@ -165,8 +165,10 @@ class ClusterLoop::Machine {
     const Fleet fleet(view->snapshot);
     for (const HostId host : fleet.hosts()) view->figures.add(figures_of(fleet, host));
 
-    if (is_owner) tell_desk_of_journal();
-    if (is_owner) station_.raise("fleet", fleet_alerts(*view, fleet));
+    if (is_owner) {
+      tell_desk_of_journal();
+      station_.raise("fleet", fleet_alerts(*view, fleet));
+    }
     view_ = view;
     ++views_;
     view_is_outdated_ = false;

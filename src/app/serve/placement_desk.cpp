@@ -6,7 +6,6 @@
 #include "app/serve/placement/promise_note.h"
 #include "app/serve/placement/vm_names.h"
 #include "formats/values.h"
-#include "io/clock.h"
 
 namespace berth::serve {
 namespace {
@@ -45,15 +44,13 @@ struct PlacementDesk::Parts {
   Ledger ledger;
   PromiseNote note;
   std::atomic<bool> owned = false;
-  std::atomic<Millis> last_refresh = 0;
 };
 
 PlacementDesk::PlacementDesk() : parts_(std::make_unique<Parts>()) {}
 PlacementDesk::~PlacementDesk() = default;
 
-void PlacementDesk::refresh(std::shared_ptr<const ClusterView> view, std::optional<Millis> began) {
-  parts_->ledger.refresh(std::move(view), began.value_or(parts_->last_refresh));
-  parts_->last_refresh = wall_clock();
+void PlacementDesk::refresh(std::shared_ptr<const ClusterView> view, Millis began) {
+  parts_->ledger.refresh(std::move(view), began);
 }
 
 void PlacementDesk::set_owned(bool owned) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -36,9 +35,8 @@ class PlacementDesk {
   PlacementDesk& operator=(const PlacementDesk&) = delete;
   ~PlacementDesk();
 
-  // After each look, whose snapshot has no reservations added. Unless told, it takes the look to have begun
-  // at the previous call.
-  void refresh(std::shared_ptr<const ClusterView> view, std::optional<Millis> began = {});
+  // After each look, whose snapshot has no reservations added.
+  void refresh(std::shared_ptr<const ClusterView> view, Millis began);
   void set_owned(bool owned);
   bool is_owned() const;
   // The unfinished actions of the plan being carried out. Those that are left out keep their room until the

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "decide/upgrade/budget.h"
+#include "fleet/fit.h"
 #include "formats/text.h"
 
 namespace berth {
@@ -62,7 +63,7 @@ void PlannedAgenda::find_berth(const Snapshot& snapshot) {
   for (const SnapshotVm& vm : snapshot.vms) {
     const VmSpec& spec = vm.spec;
     const bool is_own = settings.is_own(spec.name) || settings.is_own(spec.display_name);
-    const bool is_tied = !spec.migratable || spec.automation == Automation::kForbidden;
+    const bool is_tied = !may_migrate(spec);
     if (is_own && is_tied && spec.active() && !vm.moving && config_.own_host.empty())
       config_.own_host = snapshot.hosts[vm.host].spec.name;
   }

@@ -6,6 +6,7 @@
 #include <array>
 #include <system_error>
 
+#include "report/exposition.h"
 #include "server/http/connection_roster.h"
 #include "server/http/dispatcher.h"
 #include "server/http/wire.h"
@@ -228,19 +229,15 @@ void HttpServer::reload(ListenerSettings settings) {
 }
 
 std::string HttpServer::metrics_page() const {
-  std::string page =
-      "# HELP berth_http_requests_total Requests answered.\n# TYPE berth_http_requests_total counter\n";
+  std::string page = metric_heading("berth_http_requests_total", "Requests answered.");
   for (std::size_t status = 0; status < kStatuses; ++status) {
     if (const std::int64_t count = parts_->answers.at(status))
       page += fmt::format("berth_http_requests_total{{status=\"{}\"}} {}\n", status, count);
   }
-  return page + fmt::format(
-                    "# HELP berth_http_connections Open connections.\n"
-                    "# TYPE berth_http_connections gauge\nberth_http_connections {}\n"
-                    "# HELP berth_http_connections_refused_total Connections beyond the limits.\n"
-                    "# TYPE berth_http_connections_refused_total counter\n"
-                    "berth_http_connections_refused_total {}\n",
-                    parts_->roster.size(), parts_->turned_away.load());
+  page += metric_heading("berth_http_connections", "Open connections.");
+  page += fmt::format("berth_http_connections {}\n", parts_->roster.size());
+  page += metric_heading("berth_http_connections_refused_total", "Connections beyond the limits.");
+  return page + fmt::format("berth_http_connections_refused_total {}\n", parts_->turned_away.load());
 }
 
 }  // namespace berth::serve

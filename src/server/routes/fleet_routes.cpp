@@ -5,6 +5,7 @@
 #include "app/serve/supervisor.h"
 #include "app/snapshot_lookup.h"
 #include "decide/explain/questions.h"
+#include "fleet/fit.h"
 #include "formats/snapshot_writer.h"
 #include "formats/text.h"
 #include "report/answers/answers.h"
@@ -54,7 +55,7 @@ Json guest_json(const SnapshotVm& vm, const Search& search) {
           {"cpus_used", vm.cpu_used ? Json(to_cpus(*vm.cpu_used)) : Json()},
           {"tenant", text_or_null(vm.tenant)},
           {"moving", vm.moving},
-          {"movable", spec.migratable && spec.automation != Automation::kForbidden},
+          {"movable", may_migrate(spec)},
           {"matches", search.finds(vm)}};
 }
 

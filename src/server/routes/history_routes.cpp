@@ -76,20 +76,20 @@ Response series(Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const Millis span = span_of(request);
   const Millis now = supervisor.clock().now();
-  const auto read = [&](const SeriesTier& each) {
-    return supervisor.records().use([&](Database& records) {
-      return ClusterSeries(records, board->name()).steps(each, each.start_of(now - span), now + 1);
+  Millis step_ms = 0;
+  std::map<Millis, Gauges> steps;
+  for (const SeriesTier& tier : kSeriesTiers) {
+    const bool is_coarsest = &tier == &kSeriesTiers.back();
+    if (!is_coarsest && (span > tier.keep_ms || tier.step_ms < board->settings().every_ms)) continue;
+    step_ms = tier.step_ms;
+    steps = supervisor.records().use([&](Database& records) {
+      return ClusterSeries(records, board->name()).steps(tier, tier.start_of(now - span), now + 1);
     });
-  };
-  const SeriesTier& tier =
-      *std::find_if(kSeriesTiers.begin(), kSeriesTiers.end() - 1, [&](const SeriesTier& each) {
-        return span <= each.keep_ms && each.step_ms >= board->settings().every_ms &&
-               !is_dotted(read(each), each.step_ms);
-      });
-  const auto steps = read(tier);
+    if (!is_dotted(steps, step_ms)) break;
+  }
   return reply({{"cluster", board->name()},
-                {"step_s", to_seconds(tier.step_ms)},
-                {"points", even_points(steps, tier.step_ms, now, point_json)}});
+                {"step_s", to_seconds(step_ms)},
+                {"points", even_points(steps, step_ms, now, point_json)}});
 }
 
 Response host_series(Supervisor& supervisor, const Request& request) {

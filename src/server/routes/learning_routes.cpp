@@ -1,19 +1,16 @@
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 
 #include "app/serve/learning/challenges.h"
 #include "app/serve/learning/expected_lives.h"
 #include "app/serve/supervisor.h"
 #include "server/routes/history_routes.h"
+#include "server/routes/parameters.h"
 #include "server/routes/reply.h"
 
 namespace berth::serve {
 namespace {
-
-constexpr std::int64_t kUsualPage = 100;
-constexpr std::int64_t kLargestPage = 1000;
 
 bool holds_text(std::string_view text, std::string_view wanted) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
@@ -67,8 +64,7 @@ std::string why_no_predictions(const ModelShelf& shelf, Autonomy learning) {
 Response predictions(Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const auto offset = static_cast<std::size_t>(request.whole_number("offset", 0, kNever).value_or(0));
-  const auto limit =
-      static_cast<std::size_t>(request.whole_number("limit", 1, kLargestPage).value_or(kUsualPage));
+  const auto limit = static_cast<std::size_t>(page_limit(request));
   const auto view = latest_view(*board);
   std::vector<VmId> vms;
   Json note;
@@ -136,13 +132,12 @@ using Decision = StoredModel (ModelShelf::*)(std::int64_t, const std::string&, M
 
 Response decide(Decision decision, Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
-  const std::string_view text = request.path.at("id");
-  std::int64_t id = 0;
-  const bool is_number = std::from_chars(text.begin(), text.end(), id).ptr == text.end();
+  const std::optional<std::int64_t> id = path_id(request);
   const StoredModel model = supervisor.records().use([&](Database& records) {
     const ModelShelf shelf(records, board->name());
-    if (!is_number || !shelf.find(id)) throw HttpFailure(404, "there is no model " + json_quoted(text));
-    return (shelf.*decision)(id, request.caller.name, supervisor.clock().now());
+    if (!id || !shelf.find(*id))
+      throw HttpFailure(404, "there is no model " + json_quoted(request.path.at("id")));
+    return (shelf.*decision)(*id, request.caller.name, supervisor.clock().now());
   });
   return reply(model_json(model));
 }

@@ -1,5 +1,7 @@
 #include "server/routes/parameters.h"
 
+#include <charconv>
+
 #include "app/serve/cluster_view.h"
 #include "app/snapshot_lookup.h"
 #include "formats/text.h"
@@ -17,6 +19,12 @@ std::optional<bool> flag(const Request& request, std::string_view key) {
   const std::string word = lower_case(*text);
   if (word != "true" && word != "false") throw InputError(std::string(key), "must be true or false");
   return word == "true";
+}
+
+std::optional<std::int64_t> path_id(const Request& request) {
+  const std::string_view text = request.path.at("id");
+  std::int64_t id = 0;
+  return std::from_chars(text.begin(), text.end(), id).ptr == text.end() ? std::optional(id) : std::nullopt;
 }
 
 HostId named_host(const ClusterView& view, const Request& request) {

@@ -16,6 +16,8 @@ struct ClusterView;
 // From `limit`.
 std::int64_t page_limit(const Request& request, std::int64_t most = 1000);
 std::optional<bool> flag(const Request& request, std::string_view key);
+// From {id}. Absent unless it is a number.
+std::optional<std::int64_t> path_id(const Request& request);
 
 // Turns an InputError from `find` into a 404.
 template <typename Find>

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "app/serve/plans/draft_plan.h"
 #include "app/serve/plans/plan_duties.h"
 #include "app/serve/supervisor.h"
@@ -45,12 +43,9 @@ Response whole_plan(Database& records, const PlanProposal& proposal, int status 
 }
 
 PlanProposal named_proposal(Database& records, const Request& request) {
-  const std::string& text = request.path.at("id");
-  std::int64_t id = 0;
-  const char* const end = text.data() + text.size();
-  const auto proposal =
-      std::from_chars(text.data(), end, id).ptr == end ? Proposals(records).find(id) : std::nullopt;
-  if (!proposal) throw HttpFailure(404, "there is no plan " + json_quoted(text));
+  const std::optional<std::int64_t> id = path_id(request);
+  const auto proposal = id ? Proposals(records).find(*id) : std::nullopt;
+  if (!proposal) throw HttpFailure(404, "there is no plan " + json_quoted(request.path.at("id")));
   return *proposal;
 }
 

@@ -119,14 +119,10 @@ class CampaignDuty : public Duty {
     const Millis now = shift.clock.now();
     const CampaignStanding& standing = watch_.standing();
     // A visit that was approved for an earlier window is brought to its end first, and gets no more time.
-    const bool is_late = now > standing.window_end && !is_automatic(shift);
+    const bool is_late = now > standing.window_end && !is_automatic(shift.settings);
     const bool may_begin = standing.halt.empty() && watch_.calendar() && !is_late;
     return may_begin && plan_ && plan_->is_approved(shift.settings) && plan_->permit().covers(now) ? &*plan_
                                                                                                    : nullptr;
-  }
-
-  static bool is_automatic(const Shift& shift) {
-    return shift.settings.of(Capability::kUpgrades) == Autonomy::kAuto;
   }
 
   bool has_work(const ClusterShift& shift) {
@@ -185,7 +181,7 @@ class CampaignDuty : public Duty {
       if (proposal.decided_by != kAutomatic) order.options.moves.approved_vms = plan->permit().vms;
     }
     // Such a visit starts no more commands, as in a pause.
-    const bool is_disowned = plan == nullptr && !is_automatic(shift);
+    const bool is_disowned = plan == nullptr && !is_automatic(shift.settings);
     order.reason_to_stop = [this, &shift, plan, is_disowned]() -> std::string {
       check_list(shift);
       if (plan == nullptr)
@@ -217,7 +213,8 @@ class CampaignDuty : public Duty {
     WindowPlan* plan = plan_in_force(shift);
     if (plan != nullptr && !plan->begin(shift)) return;
     // Without a plan nothing is begun, but in `auto` a visit that was left may go on in the open window.
-    const UpgradePermit nothing{.window = is_automatic(shift) ? Stretch{-kNever, kNever} : Stretch()};
+    const UpgradePermit nothing{.window =
+                                    is_automatic(shift.settings) ? Stretch{-kNever, kNever} : Stretch()};
     watch_.agenda().keep_to(plan != nullptr ? plan->permit() : nothing);
     is_up_to_date_ = false;
     shift.outdate_view();

@@ -14,10 +14,6 @@ using State = PlanProposal::State;
 // In a window of days, what is stuck must not keep the other hosts from being proposed.
 constexpr Millis kLongestStuck = 12 * kHour;
 
-bool is_automatic(const LoopSettings& settings) {
-  return settings.of(Capability::kUpgrades) == Autonomy::kAuto;
-}
-
 // It names only the window, since the same hosts in another order would be no new question. One that is
 // always open ends where the planner stops looking, which is later every day.
 std::string digest_of(const Stretch& window) {

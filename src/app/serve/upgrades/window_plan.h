@@ -11,6 +11,10 @@
 
 namespace berth::serve {
 
+inline bool is_automatic(const LoopSettings& settings) {
+  return settings.of(Capability::kUpgrades) == Autonomy::kAuto;
+}
+
 class WindowPlan {
  public:
   // The one that an earlier owner left.
