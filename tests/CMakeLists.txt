@@ -38,9 +38,13 @@ function(berth_python_tests folder)
   endforeach()
 endfunction()
 
-foreach(folder io platforms cli)
+foreach(folder io platforms cli stored)
   berth_python_tests(${folder})
 endforeach()
+# The manual's examples repeat what the other tests do under the sanitizers, and are slow there.
+if(NOT BERTH_SANITIZE)
+  berth_python_tests(docs)
+endif()
 
 add_executable(http_probe support/http_probe.cpp)
 target_link_libraries(http_probe PRIVATE berth_io)

@@ -1,4 +1,4 @@
-# The least that 'berth scale run' needs for Deployments in the namespace "shop".
+# The least that 'berth scale' needs for Deployments in the namespace "shop".
 # For StatefulSets, add statefulsets and statefulsets/scale.
 apiVersion: v1
 kind: ServiceAccount
@@ -17,6 +17,25 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: berth-read, namespace: shop}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth-read}
+subjects:
+  - {kind: ServiceAccount, name: berth, namespace: shop}
+---
+# For 'berth scale init'. Delete this role and its binding once that has run.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: berth-init, namespace: shop}
+rules:
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: berth-init, namespace: shop}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth-init}
 subjects:
   - {kind: ServiceAccount, name: berth, namespace: shop}
 ---
