@@ -4,11 +4,14 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <memory>
+#include <string>
 #include <system_error>
 
+#include "store/sqlite_file.h"
 #include "store/storage_error.h"
 
 namespace berth {
@@ -36,6 +39,16 @@ Handle open_existing(const fs::path& file, const char* first_statement, const fs
   return handle;
 }
 
+// Empty if there is none.
+std::string first_answer(sqlite3* database, const char* question) {
+  sqlite3_stmt* prepared = nullptr;
+  sqlite3_prepare_v2(database, question, -1, &prepared, nullptr);
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement(prepared, sqlite3_finalize);
+  if (sqlite3_step(prepared) != SQLITE_ROW) return "";
+  const auto* letters = static_cast<const char*>(sqlite3_column_blob(prepared, 0));
+  return {letters, static_cast<std::size_t>(sqlite3_column_bytes(prepared, 0))};
+}
+
 // In one step, since any write between two steps would start the copy again.
 void copy_pages(const fs::path& source, const fs::path& partial, const fs::path& target) {
   const Handle from = open_existing(source, "SELECT count(*) FROM sqlite_master", source);
@@ -46,6 +59,12 @@ void copy_pages(const fs::path& source, const fs::path& partial, const fs::path&
   const int status = sqlite3_backup_step(backup, -1);
   sqlite3_backup_finish(backup);
   if (status != SQLITE_DONE) fail_to_write(target, sqlite3_errstr(status));
+
+  // Pages are copied unread, and what is wrong with the state file must not take a good backup's place.
+  if (first_answer(to.get(), "PRAGMA application_id") != std::to_string(kSqliteApplicationId))
+    throw StorageError(source.string(), "holds no records of Berth's, so there is nothing to back up");
+  if (first_answer(to.get(), "PRAGMA quick_check(1)") != "ok")
+    throw StorageError(source.string(), "is damaged, so it was not backed up");
 }
 
 void flush(const fs::path& path, const fs::path& target) {
@@ -54,6 +73,15 @@ void flush(const fs::path& path, const fs::path& target) {
   const int failure = fsync(file) == 0 ? 0 : errno;
   close(file);
   if (failure != 0) fail_to_write(target, std::generic_category().message(failure));
+}
+
+// A process that has ever acted by a state file has left a lock file beside it.
+bool is_or_was_live(const fs::path& file) {
+  std::error_code unseen;
+  if (!fs::exists(file, unseen)) return false;
+  if (fs::exists(file.string() + "-journal", unseen)) return true;
+  return std::ranges::any_of(fs::directory_iterator(file.parent_path(), unseen),
+                             [&file](const fs::path& other) { return is_lock_file_of(file, other); });
 }
 
 // With links followed, so that the file is replaced and not a link to it.
@@ -67,8 +95,11 @@ fs::path checked_target(const fs::path& source, const fs::path& target) {
   const std::string own = fs::weakly_canonical(source, failure);
   const fs::path real = fs::weakly_canonical(fs::absolute(target), failure);
   if (failure) fail_to_write(target, failure.message());
-  if (fs::equivalent(source, target, failure) || real == own + "-journal" || real == own + "-wal")
+  if (fs::equivalent(source, target, failure) || real == own + "-journal" || real == own + "-wal" ||
+      is_lock_file_of(own, real))
     fail_to_write(target, "it is the state file itself, or a part of it");
+  if (is_or_was_live(real))
+    fail_to_write(target, "it has a lock or a journal beside it, so it is a state file and no backup");
   return real;
 }
 

@@ -1,14 +1,13 @@
 // A lock on a file beside SQLite's, which the kernel drops when the process dies.
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 
-#include "base/random.h"
 #include "store/lease_lock.h"
+#include "store/sqlite_file.h"
 
 namespace berth {
 namespace {
@@ -58,7 +57,7 @@ std::unique_ptr<LeaseLock> file_lock(const Database& records, const std::string&
   const std::filesystem::path file = std::filesystem::canonical(records.path(), failure);
   if (failure || !std::filesystem::is_regular_file(file, failure))
     throw StorageError("state", "Berth cannot act without a file for its journal; set `state` in berth.toml");
-  return std::make_unique<FileLock>(fmt::format("{}.{:016x}.lock", file.string(), Random(0, name)()));
+  return std::make_unique<FileLock>(lock_file_of(file, name));
 }
 
 }  // namespace berth

@@ -8,12 +8,10 @@
 #include <utility>
 
 #include "store/engine.h"
+#include "store/sqlite_file.h"
 
 namespace berth {
 namespace {
-
-// "BRTH", so that another program's database is never taken for Berth's.
-constexpr std::int64_t kApplicationId = 0x42525448;
 
 // SQLite's own handler backs off to 100 ms between tries, and so starves behind a busy thread.
 int wait_for_lock(void* /*unused*/, int tries) {
@@ -117,7 +115,7 @@ class SqliteEngine : public Engine {
     run("SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master) "
         "FROM pragma_user_version, pragma_application_id",
         {}, [&](const Database::Row& row) {
-          if (row.integer(1) != kApplicationId && row.integer(2) > 0)
+          if (row.integer(1) != kSqliteApplicationId && row.integer(2) > 0)
             throw StorageError(path_.string(), "is another program's database");
           version = row.integer(0);
         });
@@ -127,7 +125,7 @@ class SqliteEngine : public Engine {
   void take_step(const char* script, std::int64_t new_version) override {
     run_script(script);
     run_script(
-        fmt::format("PRAGMA user_version = {}; PRAGMA application_id = {}", new_version, kApplicationId)
+        fmt::format("PRAGMA user_version = {}; PRAGMA application_id = {}", new_version, kSqliteApplicationId)
             .c_str());
   }
 

@@ -16,6 +16,7 @@
 #include "store/postgres_text.h"
 #include "store/retention.h"
 #include "store/schema.h"
+#include "store/sqlite_file.h"
 #include "support/test_place.h"
 
 namespace berth {
@@ -248,6 +249,38 @@ TEST(Backup, ThatFailsLeavesTheOlderOneAndNothingElse) {
   fails({.file = copy}, dir.path(), "a plain file");
   fails({.postgres = "host=/none"}, copy, "pg_dump");
   EXPECT_EQ(dir.read("copy.db"), "older");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(dir.path()), {}), 2);
+}
+
+TEST(Backup, NeverReplacesALockOrAnotherBerthsStateFile) {
+  const TempDir dir;
+  const StatePlace place{.file = dir / "state.db"};
+  Database records(place);
+  Database others(dir / "other.db");
+  const Lease own_lease(records, "lab");
+  const Lease other_lease(others, "lab");
+  std::filesystem::create_symlink("state.db", dir / "link.db");
+  std::filesystem::create_hard_link(place.file, dir / "twin.db");
+  for (const std::string name : {"link.db", "twin.db", "state.db-journal"})
+    EXPECT_THAT([&] { back_up(place, dir / name); }, ThrowsMessage<InputError>(HasSubstr("itself"))) << name;
+  EXPECT_THAT([&] { back_up(place, lock_file_of(place.file, "lab")); },
+              ThrowsMessage<InputError>(HasSubstr("a part of it")));
+  EXPECT_THAT([&] { back_up(place, dir / "other.db"); }, ThrowsMessage<InputError>(HasSubstr("no backup")));
+  EXPECT_THROW(Lease(records, "lab"), Blocked);
+}
+
+TEST(Backup, OfAnEmptiedOrDamagedStateFileLeavesTheOlderOne) {
+  const TempDir dir;
+  const StatePlace place{.file = dir / "state.db"};
+  Database(place).run("INSERT INTO host_marks VALUES ('lab', 'a', 'closed', 1)");
+  back_up(place, dir / "copy.db");
+  const std::string good = dir.read("copy.db");
+  constexpr std::size_t kPage = 4096;
+  dir.write("state.db", std::string(good).replace(kPage, kPage, kPage, 'x'));
+  EXPECT_THAT([&] { back_up(place, dir / "copy.db"); }, ThrowsMessage<InputError>(HasSubstr("damaged")));
+  dir.write("state.db", "");
+  EXPECT_THAT([&] { back_up(place, dir / "copy.db"); }, ThrowsMessage<InputError>(HasSubstr("no records")));
+  EXPECT_TRUE(dir.read("copy.db") == good);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(dir.path()), {}), 2);
 }
 
