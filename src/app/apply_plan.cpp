@@ -6,10 +6,11 @@
 #include <map>
 #include <utility>
 
-#include "base/blocked.h"
+#include "app/lease_wait.h"
 #include "base/error.h"
 #include "base/phrases.h"
 #include "base/random.h"
+#include "control/needless_move.h"
 #include "io/clock.h"
 #include "store/recollection.h"
 
@@ -34,30 +35,9 @@ bool is_as_far(const RunRecord& one, const RunRecord& other) {
   return std::ranges::equal(one.actions, other.actions, {}, progress, progress);
 }
 
-bool try_to_take(Lease& lease, const RunOptions& options, bool& told) {
-  try {
-    lease.take();
-    return true;
-  } catch (const Blocked&) {
-    if (options.on_warning && !std::exchange(told, true))
-      options.on_warning("the blackout is over, but another process is acting on the cluster, so it waits");
-    return false;
-  }
-}
-
-void take_patiently(Lease& lease, const RunOptions& options) {
-  for (Millis waited = 0; waited < kLeasePatience; waited += kLeaseRetry) {
-    try {
-      lease.take();
-      return;
-    } catch (const Blocked&) {
-      if (waited == 0 && options.on_warning)
-        options.on_warning("another process is acting on the cluster, so it waits for up to " +
-                           duration_text(kLeasePatience));
-    }
-    sleep_for(kLeaseRetry);
-  }
-  lease.take();
+// `verdict` is how the command line begins to say so.
+[[noreturn]] void refuse_as_stale(const std::string& verdict, const std::string& reason) {
+  throw StalePlan(fmt::format("{}: {}. Plan again", verdict, reason), reason);
 }
 
 std::string replacement_text(const RunRecord& earlier) {
@@ -108,7 +88,21 @@ Applier::Applier(LiveCluster& live, Lease& lease, RunOptions options, Pause paus
 void Applier::stand_aside(const std::function<void()>& wait) {
   if (own_lease_) own_lease_->release();
   wait();
-  if (own_lease_) take_patiently(*own_lease_, options_);
+  if (!own_lease_) return;
+  const auto on_busy = [this](const Blocked&) {
+    warn("another process is acting on the cluster, so it waits for up to " + duration_text(kLeasePatience));
+  };
+  Millis waited = 0;
+  const auto wait_a_little = [&waited] {
+    sleep_for(kLeaseRetry);
+    waited += kLeaseRetry;
+    return waited < kLeasePatience;
+  };
+  if (!take_when_free(*own_lease_, on_busy, wait_a_little)) own_lease_->take();
+}
+
+void Applier::warn(const std::string& text) const {
+  if (options_.on_warning) options_.on_warning(text);
 }
 
 void Applier::refuse_other_cluster(const NamedPlan& plan) const {
@@ -120,12 +114,14 @@ void Applier::refuse_other_cluster(const NamedPlan& plan) const {
 
 void Applier::refuse_wrong_age(Millis created) const {
   const Millis age = (options_.clock() - created) / kSecond * kSecond;
-  if (age < -kClockSkew)
-    throw Blocked(
-        fmt::format("the plan is dated {} ahead; check the clocks, and plan again", duration_text(-age)));
+  if (age < -kClockSkew) {
+    const std::string lead = duration_text(-age);
+    throw StalePlan(fmt::format("the plan is dated {} ahead; check the clocks, and plan again", lead),
+                    fmt::format("it is dated {} ahead of the clock", lead));
+  }
   if (!is_too_old(created)) return;
-  throw Blocked(fmt::format("the plan is stale: it is {} old, and the limit is {}. Plan again",
-                            duration_text(age), duration_text(live_.apply.max_plan_age_ms)));
+  refuse_as_stale("the plan is stale", fmt::format("it is {} old, and the limit is {}", duration_text(age),
+                                                   duration_text(live_.apply.max_plan_age_ms)));
 }
 
 std::int64_t Applier::forget_refusals() {
@@ -200,7 +196,7 @@ void Applier::refuse_unknown_load(const FreshView& view, const ReadyPlan& ready)
   for (const ActionRecord& record : ready.run.actions) {
     if (record.state != ActionState::kWaiting) continue;
     if (const auto fault = load.fault(view, record.action))
-      throw Blocked(fmt::format("the plan is stale, and nothing was done: {}. Plan again", *fault));
+      refuse_as_stale("the plan is stale, and nothing was done", *fault);
   }
 }
 
@@ -212,7 +208,9 @@ void Applier::refuse_stale_rest(FreshView& view, ReadyPlan& ready) const {
   std::map<std::size_t, std::size_t> places;
   for (std::size_t index = 0; index < records.size(); ++index) {
     const NamedAction& action = records[index].action;
-    if (records[index].state != ActionState::kWaiting || view.has_arrived(action)) continue;
+    if (records[index].state != ActionState::kWaiting || view.is_done(action) ||
+        has_lost_its_vm(action, view))
+      continue;
     places[index] = rest.size();
     origins.push_back(index);
     rest.emplace_back(action).after.clear();
@@ -224,8 +222,7 @@ void Applier::refuse_stale_rest(FreshView& view, ReadyPlan& ready) const {
   if (fault && rest.size() < records.size()) fault = "counting only those that are left, " + *fault;
   if (!fault) fault = refusal_fault(ready.snapshot, rest);
   if (fault)
-    throw Blocked(
-        fmt::format("plan {} is stale, and nothing more was done: {}. Plan again", ready.run.number, *fault));
+    refuse_as_stale(fmt::format("plan {} is stale, and nothing more was done", ready.run.number), *fault);
   for (const auto& [index, place] : places) {
     std::vector<std::size_t>& after = records[index].action.after;
     for (const std::size_t earlier : rest[place].after) {
@@ -235,19 +232,33 @@ void Applier::refuse_stale_rest(FreshView& view, ReadyPlan& ready) const {
   refuse_unknown_load(view, ready);
 }
 
+QuickLook Applier::look() const {
+  QuickLook seen;
+  seen.snapshot = live_.cluster.inventory->snapshot(Inventory::Look::kQuick, seen.warnings);
+  return seen;
+}
+
 ReadyPlan Applier::prepare(NamedPlan plan, std::string digest) {
+  // Neither needs the platform to answer.
   refuse_other_cluster(plan);
+  refuse_wrong_age(plan.created);
+  return prepare(std::move(plan), look(), std::move(digest));
+}
+
+ReadyPlan Applier::prepare(NamedPlan plan, QuickLook seen, std::string digest) {
+  refuse_other_cluster(plan);
+  refuse_wrong_age(plan.created);
   const Millis now = options_.clock();
   ReadyPlan ready{.run = {.digest = digest.empty() ? digest_of(plan) : std::move(digest),
                           .summary = plan.summary,
                           .applied = now,
                           .applied_by = operator_name(),
                           .copying = plan.copying,
-                          .spare_hosts = plan.spare_hosts}};
+                          .spare_hosts = plan.spare_hosts},
+                  .created = plan.created,
+                  .warnings = std::move(seen.warnings)};
   std::optional<RunRecord> begun = log_.unfinished();
-  refuse_wrong_age(plan.created);
-  ready.created = plan.created;
-  FreshView view(live_.cluster.inventory->snapshot(Inventory::Look::kQuick, ready.warnings));
+  FreshView view(std::move(seen.snapshot));
   ready.snapshot = view.snapshot();
   ready.measured_hosts = view.measured_hosts();
   ready.measured_hosts.merge(plan.measured_hosts);
@@ -261,9 +272,9 @@ ReadyPlan Applier::prepare(NamedPlan plan, std::string digest) {
     if (fault) {
       const std::vector<RunRecord> last = past_runs(*live_.records, live_.name, {.most = 1});
       const bool applied = !last.empty() && last.front().digest == ready.run.digest;
-      throw Blocked(fmt::format(
-          "the plan is stale{}, and nothing was done: {}. Plan again",
-          applied ? fmt::format(" since it was applied as plan {}", last.front().number) : "", *fault));
+      const std::string since =
+          applied ? fmt::format(" since it was applied as plan {}", last.front().number) : "";
+      refuse_as_stale(fmt::format("the plan is stale{}, and nothing was done", since), *fault);
     }
     // People approve, and later look for, a VM by its name.
     name_vms_in_reasons(view, plan.actions);
@@ -287,8 +298,7 @@ void Applier::drop_waiting(const std::string& why) {
 }
 
 void Applier::begin(ReadyPlan& plan) {
-  if (const auto earlier = log_.unfinished(); earlier && options_.on_warning)
-    options_.on_warning(replacement_text(*earlier));
+  if (const auto earlier = log_.unfinished()) warn(replacement_text(*earlier));
   drop_waiting("a later plan took its place");
   log_.add(plan.run);
 }
@@ -328,10 +338,15 @@ ApplyOutcome Applier::drive(PlanRun& run, Millis created) {
 // It returns with the lease, unless the run was halted.
 void Applier::sit_out_blackout(PlanRun& run, Lease& lease) {
   lease.release();
-  for (bool told = false; !run.halted();) {
+  const auto wait = [&] {
     pause_(run, kSecond);
-    if (!run.sits_out_blackout() && !run.halted() && try_to_take(lease, options_, told)) return;
-  }
+    while (run.sits_out_blackout()) pause_(run, kSecond);
+    return !run.halted();
+  };
+  const auto on_busy = [this](const Blocked&) {
+    warn("the blackout is over, but another process is acting on the cluster, so it waits");
+  };
+  if (wait()) take_when_free(lease, on_busy, wait);
 }
 
 }  // namespace berth

@@ -7,14 +7,33 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/live_cluster.h"
+#include "base/blocked.h"
 #include "control/plan_run.h"
 #include "formats/plan_reader.h"
 #include "store/action_log.h"
 
 namespace berth {
+
+// The plan may not be carried out as it stands, and a new one would have to be made.
+class StalePlan : public Blocked {
+ public:
+  StalePlan(const std::string& message, std::string reason) : Blocked(message), reason_(std::move(reason)) {}
+
+  // A clause without advice, such as "action 2: db1 is not on a".
+  const std::string& reason() const { return reason_; }
+
+ private:
+  std::string reason_;
+};
+
+struct QuickLook {
+  Snapshot snapshot;
+  std::vector<std::string> warnings;
+};
 
 struct ApplyOutcome {
   RunRecord run;
@@ -61,10 +80,13 @@ class Applier {
   // Lets plans try the moves that the platform refused. Returns how many there were.
   std::int64_t forget_refusals();
 
-  // Throws an InputError for another cluster's plan, Blocked for one that has gone stale, and a
-  // RemoteError if the credential could not carry it out. It journals nothing.
+  // Throws an InputError for another cluster's plan, a StalePlan, Blocked for one that the configuration
+  // forbids, and a RemoteError if the credential could not carry it out. It journals nothing.
   // A caller that knows the plan by a `digest` of its own may give that.
   ReadyPlan prepare(NamedPlan plan, std::string digest = "");
+  // The same, for a caller that has just fitted the plan to a look of its own.
+  ReadyPlan prepare(NamedPlan plan, QuickLook seen, std::string digest);
+  QuickLook look() const;
 
   // Gives up the actions that wait in the journal.
   void drop_waiting(const std::string& why);
@@ -75,6 +97,7 @@ class Applier {
 
  private:
   bool is_too_old(Millis created) const { return options_.clock() - created > live_.apply.max_plan_age_ms; }
+  void warn(const std::string& text) const;
   void refuse_wrong_age(Millis created) const;
   void refuse_other_cluster(const NamedPlan& plan) const;
   std::vector<std::string> drop_unmanaged_shutdowns(std::vector<NamedAction>& actions) const;

@@ -27,6 +27,11 @@ std::vector<Blocker> silent_drains(const Snapshot& snapshot, std::span<const Hos
 
 std::vector<std::string> unfinished_drains(const Snapshot& snapshot, std::span<const std::string> drained) {
   std::vector<std::string> findings;
+  for (const std::string& host : drained) {
+    const auto is_it = [&host](const SnapshotHost& listed) { return listed.spec.name == host; };
+    if (std::ranges::none_of(snapshot.hosts, is_it))
+      findings.push_back(host + " is no longer listed, so it may still run VMs");
+  }
   for (const HostId id : snapshot.hosts.ids()) {
     const std::string& host = snapshot.hosts[id].spec.name;
     if (std::ranges::count(drained, host) == 0) continue;

@@ -6,9 +6,19 @@
 #include "io/clock.h"
 #include "store/action_log.h"
 #include "store/host_marks.h"
+#include "store/opening_entry.h"
 #include "store/upgrade_journal.h"
 
 namespace berth {
+namespace {
+
+HostState state_of(LiveCluster& live, const std::string& host) {
+  std::vector<std::string> warnings;
+  const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
+  return snapshot.hosts[find_host(snapshot, host)].state;
+}
+
+}  // namespace
 
 bool open_host(LiveCluster& live, const std::string& host) {
   Lease lease(*live.records, live.name);
@@ -26,35 +36,36 @@ bool open_host(LiveCluster& live, Lease& lease, const LoneAction& opening) {
   if (progress.busy_until.contains(host))
     throw Blocked(host + " is in the middle of an upgrade; berth upgrade run finishes that, and opens it");
 
-  const auto is_closed = [&] {
-    std::vector<std::string> warnings;
-    const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
-    return snapshot.hosts[find_host(snapshot, host)].state == HostState::kMaintenance;
+  const auto left_closed = [&host] {
+    return Blocked(host + " is in maintenance by someone else's doing, so Berth leaves it closed");
   };
-  const bool was_closed = is_closed();
-  lease.renew();
-  // A host that is off or has failed may be closed too.
-  if (live.cluster.maintenance) {
-    try {
-      live.cluster.maintenance->open(host);
-    } catch (const RemoteError& error) {
-      if (error.kind() == RemoteError::Kind::kRefused) throw Blocked(error.what());
-      throw;
-    }
+  const HostState before = state_of(live, host);
+  const bool is_marked = HostMarks(*live.records, live.name).hosts_with(HostMark::kClosed).contains(host);
+  // A host that is off or has failed does not show whether its platform has it closed.
+  const bool asks_platform = live.cluster.maintenance && before != HostState::kOn;
+  if (!is_marked && !asks_platform) {
+    if (before == HostState::kMaintenance) throw left_closed();
+    return false;
   }
-  const bool was_marked = HostMarks(*live.records, live.name).clear(host, HostMark::kClosed);
-  if (was_closed && is_closed())
-    throw Blocked(host + " is in maintenance by someone else's doing, so Berth leaves it closed");
-  if (!was_closed && !was_marked) return false;
-  ActionLog(lease).add(opening);
+
+  OpeningEntry entry(lease, opening);
+  try {
+    if (asks_platform) live.cluster.maintenance->open(host);
+  } catch (const RemoteError& error) {
+    if (error.did_nothing()) entry.withdraw();
+    if (error.kind() == RemoteError::Kind::kRefused) throw Blocked(error.what());
+    throw;
+  }
+  entry.confirm();
+  if (before == HostState::kMaintenance && state_of(live, host) == HostState::kMaintenance)
+    throw left_closed();
   return true;
 }
 
 std::optional<std::string> close_host(LiveCluster& live, const std::string& host) {
   Lease lease(*live.records, live.name);
-  std::vector<std::string> warnings;
-  const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
-  if (snapshot.hosts[find_host(snapshot, host)].state != HostState::kOn) return std::nullopt;
+  if (state_of(live, host) != HostState::kOn) return std::nullopt;
+  if (live.cluster.maintenance) live.cluster.maintenance->require_rights();
 
   RunRecord run{.applied = wall_clock(), .applied_by = operator_name()};
   // Only one plan may be unfinished, and closing twice does no harm, so it counts as failed until it is over.
@@ -67,7 +78,6 @@ std::optional<std::string> close_host(LiveCluster& live, const std::string& host
   ActionRecord& record = run.actions.front();
   ActionLog log(lease);
   ActionDriver driver(live.cluster, log, {}, {});
-  driver.require_rights(run.actions);
   live.records->transaction([&] {
     log.add(run);
     log.save(run, 0);

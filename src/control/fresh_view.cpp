@@ -21,14 +21,6 @@ Change change_for(const Action& action) {
           .becomes = action.type == ActionType::kClose ? HostState::kMaintenance : on_or_off};
 }
 
-std::set<std::string> vms_moved_by(std::span<const ActionRecord> actions) {
-  std::set<std::string> vms;
-  for (const ActionRecord& record : actions) {
-    if (under_way(record.state) || record.state == ActionState::kSucceeded) vms.insert(record.action.vm);
-  }
-  return vms;
-}
-
 }  // namespace
 
 FreshView::FreshView(Snapshot snapshot) : snapshot_(std::move(snapshot)), fleet_(snapshot_) {
@@ -52,7 +44,7 @@ bool FreshView::needs_approval(const NamedAction& action) const {
   return vm != vms_.end() && fleet_.spec(vm->second).automation == Automation::kAdvise;
 }
 
-bool FreshView::has_arrived(const NamedAction& action) const {
+bool FreshView::is_done(const NamedAction& action) const {
   if (action.type == ActionType::kClose) {
     const auto host = hosts_.find(action.host);
     return host != hosts_.end() && snapshot_.hosts[host->second].state == HostState::kMaintenance;
@@ -163,35 +155,6 @@ std::optional<std::string> FreshView::check_plan(std::span<NamedAction> actions,
     if (actions[index].estimate_ms == 0) actions[index].estimate_ms = sequenced.actions[index].estimate_ms;
   }
   return plan_fault(fleet_, plan);
-}
-
-LoadCheck::LoadCheck(Cluster cluster, std::set<std::string> measured_hosts,
-                     std::span<const ActionRecord> actions)
-    : cluster_(std::move(cluster)),
-      measured_hosts_(std::move(measured_hosts)),
-      moved_vms_(vms_moved_by(actions)) {}
-
-bool LoadCheck::is_in_doubt(const FreshView& view, const NamedAction& action) const {
-  return measured_hosts_.contains(action.host) && view.is_blind(action, moved_vms_);
-}
-
-bool LoadCheck::consult_history(const FreshView& quick, std::span<const ActionRecord> actions, Millis now) {
-  moved_vms_ = vms_moved_by(actions);
-  if (!cluster_.load_history || now < consult_again_) return false;
-  thorough_.reset();
-  const auto needs_it = [&](const ActionRecord& record) {
-    return record.state == ActionState::kWaiting && is_in_doubt(quick, record.action);
-  };
-  if (std::ranges::none_of(actions, needs_it)) return false;
-  std::vector<std::string> warnings;
-  thorough_.emplace(cluster_.inventory->snapshot(Inventory::Look::kThorough, warnings));
-  consult_again_ = now + kMinute;
-  return true;
-}
-
-std::optional<std::string> LoadCheck::fault(const FreshView& quick, const NamedAction& action) const {
-  if (!is_in_doubt(quick, action) || (thorough_ && !is_in_doubt(*thorough_, action))) return std::nullopt;
-  return fmt::format("the CPU use of {} is no longer known", action.host);
 }
 
 }  // namespace berth

@@ -7,8 +7,6 @@
 #include <span>
 #include <string>
 
-#include "control/cluster.h"
-#include "control/run_record.h"
 #include "fleet/fleet.h"
 #include "fleet/named_action.h"
 #include "fleet/snapshot.h"
@@ -28,7 +26,7 @@ class FreshView {
   bool needs_approval(const NamedAction& action) const;
   // Whether it is a move whose VM is at rest on the target, as when the platform took it along with another,
   // or the closing of a host that is closed.
-  bool has_arrived(const NamedAction& action) const;
+  bool is_done(const NamedAction& action) const;
 
   // The hosts whose CPU use is known.
   std::set<std::string> measured_hosts() const;
@@ -53,26 +51,6 @@ class FreshView {
   Fleet fleet_;
   std::map<std::string, HostId> hosts_;
   std::map<std::string, VmId> vms_;
-};
-
-// Keeps moves off hosts whose CPU use was known when they were planned, and no longer is.
-class LoadCheck {
- public:
-  LoadCheck(Cluster cluster, std::set<std::string> measured_hosts, std::span<const ActionRecord> actions);
-
-  // A quick look leaves out the load history, which may be the only source. This takes a thorough one if
-  // a waiting move needs it and the last is old, and returns whether it did.
-  bool consult_history(const FreshView& quick, std::span<const ActionRecord> actions, Millis now);
-  std::optional<std::string> fault(const FreshView& quick, const NamedAction& action) const;
-
- private:
-  bool is_in_doubt(const FreshView& view, const NamedAction& action) const;
-
-  Cluster cluster_;
-  std::set<std::string> measured_hosts_;
-  std::set<std::string> moved_vms_;  // A VM has no reading for a while after it has moved.
-  std::optional<FreshView> thorough_;
-  Millis consult_again_ = -kNever;
 };
 
 }  // namespace berth

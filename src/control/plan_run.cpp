@@ -6,6 +6,8 @@
 #include <map>
 #include <utility>
 
+#include "control/needless_move.h"
+
 namespace berth {
 namespace {
 
@@ -46,7 +48,7 @@ PlanRun::PlanRun(const Cluster& cluster, RunJournal& journal, ApplySettings sett
   for (const ActionRecord& action : record_.actions) {
     const Millis sent_by = std::min(options_.clock(), action.asked.value_or(0) + kLongestSending);
     if (under_way(action.state)) watches_[progress.size()] = {.may_begin_until = sent_by + kLostRequestLife};
-    progress.push_back({action.state, action.attempts});
+    progress.push_back({is_fulfilled(action) ? ActionState::kSucceeded : action.state, action.attempts});
   }
   executor_.resume(numbered_plan(), progress, options_.clock());
 }
@@ -87,7 +89,10 @@ FreshView& PlanRun::view() {
   return view;
 }
 
-bool PlanRun::is_done(const Action& action) { return view().has_arrived(named(action)); }
+bool PlanRun::is_done(const Action& action) {
+  const NamedAction subject = named(action);
+  return view().is_done(subject) || has_lost_its_vm(subject, view());
+}
 
 std::optional<std::string> PlanRun::fault(const Action& action) {
   const NamedAction subject = named(action);
@@ -112,6 +117,10 @@ void PlanRun::record(Millis time, ActionId id, const Action& /*action*/, ActionS
     record.handle.clear();
     record.asked = time;
   }
+  // The executor takes a move without a VM for a success, so that it starts what waits for it.
+  if (state == ActionState::kSucceeded && !under_way(record.state) && has_lost_its_vm(record.action, view()))
+    detail = kVmIsGone;
+  if (state == ActionState::kSucceeded && detail.starts_with(kVmIsGone)) state = ActionState::kSkipped;
   record.state = state;
   record.detail = detail;
   record.changed = time;
@@ -131,7 +140,11 @@ Millis PlanRun::tick() {
   Step step;
   executor_.absorb(std::exchange(reports_, {}), options_.clock(), step);
   if (failures_ >= settings_.max_failures && record_.count(ActionState::kWaiting) > 0) {
-    halt({Halt::Cause::kFailures, count_text(failures_, "action") + " failed"});
+    const bool lost_vm = std::ranges::any_of(record_.actions, [](const ActionRecord& record) {
+      return record.attempts > 0 && record.detail.starts_with(kVmIsGone);
+    });
+    halt({Halt::Cause::kFailures,
+          count_text(failures_, "action") + " failed" + (lost_vm ? " or lost a VM" : "")});
     drop_waiting("too many actions failed before it");
   }
   if (!may_start()) return kRound;
@@ -200,6 +213,22 @@ std::optional<Report> PlanRun::follow(std::size_t index) {
       watch.next_look = options_.clock() + kPowerLookEvery;
     }
     if (options_.on_news && sighting.progress) options_.on_news(index, record, sighting.progress);
+  }
+  // A broken post-copy destroys its VM, so there the loss is a failure.
+  if (sighting.finding == Finding::kFailed && record.action.type == ActionType::kMigrate &&
+      record_.copying.mode == CopyMode::kPreCopy) {
+    bool is_gone = false;
+    try {
+      view_.reset();
+      is_gone = has_lost_its_vm(record.action, view());
+    } catch (const RemoteError& error) {
+      warn(error.what());
+    }
+    if (is_gone) {
+      // One VM after another would be no coincidence.
+      ++failures_;
+      return Report{ActionId(index), Finding::kSucceeded, fmt::format("{}, since its move began", kVmIsGone)};
+    }
   }
   // These reach the journal along with the state.
   record.refused = sighting.refused;
@@ -286,7 +315,9 @@ void PlanRun::start(std::size_t index) {
     record.handle = driver_.start(record);
     journal_.save(record_, index);
   } catch (const RemoteError& error) {
-    // Otherwise it may have started, and later rounds find out.
+    // The failure may have taken long, and this round's next request needs the lease.
+    journal_.save(record_, index);
+    // It may have started, and later rounds find out.
     if (!error.did_nothing()) {
       watches_.at(index).may_begin_until = options_.clock() + kLostRequestLife;
       warn(error.what());

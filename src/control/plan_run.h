@@ -12,6 +12,7 @@
 #include "control/action_driver.h"
 #include "control/apply_settings.h"
 #include "control/fresh_view.h"
+#include "control/load_check.h"
 
 namespace berth {
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "formats/plan_reader.h"
 #include "io/clock.h"
+#include "store/cells.h"
 #include "store/host_marks.h"
 #include "store/stored_word.h"
 
@@ -58,7 +59,7 @@ RunRecord read_run(Database& records, const std::string& cluster, std::int64_t n
                                .detail = row.text(9),
                                .attempts = static_cast<int>(row.integer(10)),
                                .handle = row.text(11),
-                               .asked = row.is_null(12) ? std::nullopt : std::optional(row.integer(12)),
+                               .asked = time_in(row, 12),
                                .changed = row.integer(13),
                                .refused = row.integer(14) != 0});
       });
@@ -145,7 +146,7 @@ void ActionLog::add(RunRecord& run) {
           "INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', NULL, ?, 0)",
           {cluster, run.number, index++, action_name(action.type), action.vm, action.from, action.host,
            action.reason, action.estimate_ms, fmt::format("{}", fmt::join(action.after, " ")),
-           std::int64_t{action.platform_chooses ? 1 : 0}, name_of(record.state), record.changed});
+           flag(action.platform_chooses), name_of(record.state), record.changed});
     }
   });
 }
@@ -168,9 +169,8 @@ void ActionLog::save(const RunRecord& run, std::size_t action) {
         "?, refused = ? "
         "WHERE cluster = ? AND plan = ? AND action = ?",
         {record.action.host, name_of(record.state), record.detail, std::int64_t{record.attempts},
-         record.handle, record.asked ? Database::Value(*record.asked) : Database::Value(), record.changed,
-         std::int64_t{record.refused ? 1 : 0}, lease_.cluster(), run.number,
-         static_cast<std::int64_t>(action)});
+         record.handle, or_null(record.asked), record.changed, flag(record.refused), lease_.cluster(),
+         run.number, static_cast<std::int64_t>(action)});
   });
 }
 

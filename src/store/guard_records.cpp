@@ -1,5 +1,7 @@
 #include "store/guard_records.h"
 
+#include "store/cells.h"
+
 namespace berth {
 
 std::map<std::string, GuardedVm> GuardRecords::vms() const {
@@ -25,8 +27,8 @@ void GuardRecords::save(const GuardedVm& vm) const {
       "UPDATE "
       "SET identity = ?3, definition = ?4, obstacle = ?5, host = ?6, running = ?7, watched = ?8, starting_on "
       "= ?9",
-      {cluster_, vm.id, vm.kept.identity, vm.kept.definition, vm.kept.obstacle, vm.host,
-       std::int64_t{vm.running ? 1 : 0}, vm.watched, vm.starting_on});
+      {cluster_, vm.id, vm.kept.identity, vm.kept.definition, vm.kept.obstacle, vm.host, flag(vm.running),
+       vm.watched, vm.starting_on});
 }
 
 void GuardRecords::note(const GuardedVm& vm) const {
@@ -68,7 +70,7 @@ std::vector<KeptCheckpoint> GuardRecords::checkpoints(const KeptVm& vm) const {
       {cluster_, vm.identity}, [&checkpoints](const Database::Row& row) {
         checkpoints.push_back({.checkpoint = {.name = row.text(0), .description = row.text(1)},
                                .asked = row.integer(2),
-                               .cost_ms = row.is_null(3) ? std::nullopt : std::optional(row.integer(3))});
+                               .cost_ms = time_in(row, 3)});
       });
   return checkpoints;
 }
@@ -78,7 +80,7 @@ void GuardRecords::save(const KeptVm& vm, const KeptCheckpoint& checkpoint) cons
       "INSERT INTO checkpoints VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (cluster, identity, name) "
       "DO UPDATE SET description = ?4, asked = ?5, cost = ?6",
       {cluster_, vm.identity, checkpoint.checkpoint.name, checkpoint.checkpoint.description, checkpoint.asked,
-       checkpoint.cost_ms ? Database::Value(*checkpoint.cost_ms) : Database::Value()});
+       or_null(checkpoint.cost_ms)});
 }
 
 void GuardRecords::forget(const KeptVm& vm, const KeptCheckpoint& checkpoint) const {

@@ -10,6 +10,7 @@
 #include "base/blocked.h"
 #include "io/clock.h"
 #include "store/lease_lock.h"
+#include "store/process_name.h"
 
 namespace berth {
 namespace {
@@ -60,7 +61,7 @@ void Lease::take() {
     throw Blocked(fmt::format("{} is already acting on {}; wait for it to end",
                               last_holder(records_, cluster_), cluster_));
   }
-  const std::string holder = fmt::format("process {} of {}", getpid(), operator_name());
+  const std::string holder = process_name();
   try {
     records_.transaction([&] {
       token_ = records_.integer("SELECT token FROM leases WHERE cluster = ?", {cluster_}).value_or(0) + 1;

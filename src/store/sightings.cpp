@@ -12,7 +12,9 @@
 
 #include "base/error.h"
 #include "formats/tag_list.h"
+#include "store/cells.h"
 #include "store/recent_sightings.h"
+#include "store/stored_word.h"
 
 namespace berth {
 namespace {
@@ -27,19 +29,6 @@ constexpr auto kPresenceWords = std::to_array<std::string_view>({"running", "res
 constexpr auto kPassingObstacles = std::to_array<std::string_view>(
     {"is locked (", "could not be read", "does not answer", "is in the HA state", "HA is disarmed",
      "is busy with the task", "waits to be confirmed", "is in the state"});
-
-Database::Value or_null(std::optional<Millis> time) {
-  return time ? Database::Value(*time) : Database::Value();
-}
-
-std::optional<Millis> time_in(const Row& row, int column) {
-  return row.is_null(column) ? std::nullopt : std::optional(row.integer(column));
-}
-
-Presence presence_named(const std::string& word) {
-  if (word == kPresenceWords[0]) return Presence::kRunning;
-  return word == kPresenceWords[1] ? Presence::kReserved : Presence::kStopped;
-}
 
 std::string_view word_for(HostState state) {
   if (state == HostState::kOff) return "off";
@@ -78,7 +67,7 @@ std::vector<VmSighting> read_vms(Database& records, const std::string& cluster, 
         vms.push_back({.vm = row.text(0),
                        .seen = seen_in(row, latest),
                        .previous_look = time_in(row, 4),
-                       .presence = presence_named(row.text(5)),
+                       .presence = named<Presence>(kPresenceWords, row.text(5), records),
                        .size = {row.integer(6), row.integer(7)},
                        .tenant = row.text(8),
                        .host = row.text(9),
@@ -173,11 +162,10 @@ class Recorder {
       }
     }
     for (const auto& [name, vm] : changed) {
-      records_.run(
-          "INSERT INTO vm_sightings VALUES (?, ?, ?, NULL, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          {cluster_, name, now_, or_null(previous_), kPresenceWords.at(static_cast<std::size_t>(vm.presence)),
-           vm.size.cpus, vm.size.memory, vm.tenant, vm.host, or_null(vm.created),
-           std::int64_t{vm.movable ? 1 : 0}, vm.required_tags});
+      records_.run("INSERT INTO vm_sightings VALUES (?, ?, ?, NULL, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   {cluster_, name, now_, or_null(previous_),
+                    kPresenceWords.at(static_cast<std::size_t>(vm.presence)), vm.size.cpus, vm.size.memory,
+                    vm.tenant, vm.host, or_null(vm.created), flag(vm.movable), vm.required_tags});
     }
   }
 
@@ -215,7 +203,7 @@ class Recorder {
     records_.run(
         "UPDATE vm_sightings SET movable = ?, required_tags = ? WHERE cluster = ? AND vm = ? AND seen_first "
         "= ?",
-        {std::int64_t{vm.movable ? 1 : 0}, vm.required_tags, cluster_, vm.vm, old.seen.first});
+        {flag(vm.movable), vm.required_tags, cluster_, vm.vm, old.seen.first});
   }
 
   // `kind` is "vm" or "host".

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "store/cells.h"
 #include "store/host_marks.h"
 #include "store/recollection.h"
 #include "store/stored_word.h"
@@ -11,15 +12,6 @@ namespace berth {
 namespace {
 
 using Row = Database::Row;
-
-std::int64_t flag(bool value) { return value ? 1 : 0; }
-Database::Value or_null(std::optional<Millis> time) {
-  return time ? Database::Value(*time) : Database::Value();
-}
-
-std::optional<Millis> time_in(const Row& row, int column) {
-  return row.is_null(column) ? std::nullopt : std::optional(row.integer(column));
-}
 
 void read_visits(Database& records, const std::string& cluster, std::vector<VisitRecord>& visits) {
   records.run(

@@ -2,9 +2,11 @@
 
 #include "app/apply_plan.h"
 #include "app/drain_check.h"
+#include "app/lease_wait.h"
 #include "app/open_host.h"
 #include "base/blocked.h"
 #include "base/error.h"
+#include "control/needless_move.h"
 #include "decide/explain/questions.h"
 #include "report/runs.h"
 #include "simulate/simulated_cluster.h"
@@ -58,6 +60,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   }
 
   Snapshot snapshot(Look look, std::vector<std::string>& warnings) override {
+    ++looks;
     Snapshot seen = simulated->snapshot(look, warnings);
     for (SnapshotVm& vm : seen.vms) {
       const bool is_read =
@@ -73,6 +76,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   }
   std::string start(const Move& move) override {
     ++starts;
+    if (during_start) during_start();
     if (start_error) throw RemoteError(*start_error, "platform", "no");
     return refuses ? "refused" : simulated->start(move);
   }
@@ -136,6 +140,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   std::shared_ptr<SimulatedCluster> simulated;
   LiveCluster live{.name = "lab", .records = std::make_shared<Database>(test_place(dir))};
   std::function<void(PlanRun&)> meanwhile;
+  std::function<void()> during_start;
   std::optional<RemoteError::Kind> start_error;
   std::set<std::string> measured;        // The VMs that have a CPU reading.
   std::set<std::string> measured_hosts;  // As the plan has it.
@@ -143,6 +148,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   bool polls_fail = false;
   bool refuses = false;
   int starts = 0;
+  int looks = 0;
   const std::vector<NamedAction> drain{on_host(ActionType::kClose, "h0"), move("v0", "h0", "h2"),
                                        move("v1", "h0", "h3")};
 };
@@ -173,6 +179,96 @@ TEST_F(Apply, RefusesAPlanThatIsStaleTooOldOrAnotherClusters) {
   simulated->advance(2 * kDay);
   EXPECT_THAT([&] { apply(drain); }, ThrowsMessage<Blocked>(HasSubstr("2d old")));
   EXPECT_EQ(starts, 0);
+}
+
+TEST_F(Apply, SaysWhyAPlanIsStaleAndNeedsNoSecondLook) {
+  Applier process = applier();
+  const auto reason_against = [&](Millis created) {
+    try {
+      process.prepare({.cluster = "lab", .created = created, .actions = {move("v2", "h0", "h3")}},
+                      process.look(), "digest");
+    } catch (const StalePlan& stale) {
+      return stale.reason();
+    }
+    return std::string();
+  };
+  EXPECT_EQ(reason_against(kDay), "action 1: v2 is not on h0");
+  EXPECT_EQ(looks, 1);
+  EXPECT_EQ(reason_against(-kDay), "it is 2d old, and the limit is 1d");
+  EXPECT_EQ(reason_against(2 * kDay), "it is dated 1d ahead of the clock");
+}
+
+TEST_F(Apply, ThePlanGoesOnWithoutAVmThatIsDeletedBeforeOrDuringItsMove) {
+  std::vector actions{move("v0", "h0", "h2"), move("v1", "h0", "h3"), on_host(ActionType::kPowerOff, "h0")};
+  actions[2].after = {0, 1};
+  meanwhile = [this](PlanRun&) {
+    if (simulated->now() != kDay + 3 * kSecond) return;
+    ASSERT_TRUE(simulated->fleet().migrating(VmId(0)));
+    for (const std::size_t vm : {0, 1}) simulated->delete_vm(VmId(vm));
+  };
+  const RunRecord run = apply(actions).run;
+  EXPECT_THAT(states_of(run), ElementsAre(kSkipped, kSkipped, kSucceeded));
+  EXPECT_TRUE(std::ranges::all_of(past_runs(*live.records, "lab", {}).at(0).actions, is_fulfilled));
+  EXPECT_EQ(moved_to(*live.records, "lab", "v0", 0), std::nullopt);
+  EXPECT_EQ(starts, 1);
+}
+
+TEST_F(Apply, AResumedPlanGoesOnWithoutItsDeletedVms) {
+  std::vector actions{move("v0", "h0", "h2"), move("v1", "h0", "h3"), move("v2", "h1", "h0")};
+  actions[2].after = {0, 1};
+  meanwhile = [this](PlanRun& run) {
+    if (simulated->now() != kDay + 3 * kSecond) return;
+    simulated->delete_vm(VmId(0));
+    run.halt({});
+  };
+  EXPECT_THAT(states_of(apply(actions).run), ElementsAre(kSkipped, kWaiting, kWaiting));
+  simulated->delete_vm(VmId(1));
+  EXPECT_THAT(states_of(apply(actions).run), ElementsAre(kSkipped, kSkipped, kSucceeded));
+}
+
+TEST_F(Apply, VmsThatVanishInMidMoveCountTowardsTheLimitOnFailures) {
+  live.apply.max_failures = 1;
+  meanwhile = [this](PlanRun&) {
+    if (simulated->now() == kDay + 3 * kSecond) simulated->delete_vm(VmId(0));
+  };
+  const ApplyOutcome outcome = apply({move("v0", "h0", "h2"), move("v1", "h0", "h3")});
+  EXPECT_EQ(outcome.halt.value_or(Halt()).reason, "1 action failed or lost a VM");
+  EXPECT_EQ(starts, 1);
+}
+
+TEST_F(Apply, AVmThatPostCopyMayHaveDestroyedIsAFailure) {
+  meanwhile = [this](PlanRun&) {
+    if (simulated->now() == kDay + 3 * kSecond) simulated->delete_vm(VmId(0));
+  };
+  Applier process = applier();
+  const NamedPlan plan{.cluster = "lab",
+                       .created = kDay,
+                       .copying = {.mode = CopyMode::kPostCopy},
+                       .actions = {move("v0", "h0", "h2")}};
+  EXPECT_THAT(states_of(process.carry_out(process.prepare(plan), {}).run), ElementsAre(kFailed));
+}
+
+TEST_F(Apply, AVmThatASilentHostMayHideIsNotTakenForGone) {
+  EXPECT_TRUE(has_lost_its_vm(move("gone", "h2", "h3"), FreshView(start_state)));
+  start_state.hosts[HostId(3)].state = HostState::kFailed;
+  EXPECT_FALSE(has_lost_its_vm(move("gone", "h2", "h3"), FreshView(start_state)));
+  EXPECT_FALSE(has_lost_its_vm(move("gone", "h3", "h2"), FreshView(start_state)));
+}
+
+TEST_F(Apply, WaitingForTheLeaseWarnsOnceAndCanBeGivenUp) {
+  Lease waiting(*live.records, live.name);
+  waiting.release();
+  Lease other(*live.records, live.name);
+  int warnings = 0;
+  int waits = 0;
+  const auto warn = [&](const Blocked&) { ++warnings; };
+  EXPECT_FALSE(take_when_free(waiting, warn, [&] { return ++waits < 3; }));
+  EXPECT_EQ(std::pair(warnings, waits), std::pair(1, 3));
+  EXPECT_TRUE(take_when_free(waiting, warn, [&] {
+    other.release();
+    return true;
+  }));
+  EXPECT_TRUE(waiting.is_held());
 }
 
 TEST_F(Apply, ChecksEachActionAgainJustBeforeItStarts) {
@@ -232,6 +328,13 @@ TEST_F(Apply, OneThatHasLostTheLeaseStartsNothing) {
   meanwhile = [this](PlanRun&) { live.records->run("UPDATE leases SET token = token + 1"); };
   EXPECT_THAT([&] { apply({move("v0", "h0", "h2")}); }, ThrowsMessage<Blocked>(HasSubstr("taken over")));
   EXPECT_EQ(starts, 0);
+}
+
+TEST_F(Apply, OneThatLosesTheLeaseWhileARequestTimesOutSendsNoOther) {
+  start_error = RemoteError::Kind::kUnreachable;
+  during_start = [this] { live.records->run("UPDATE leases SET token = token + 1"); };
+  EXPECT_THROW(apply({move("v0", "h0", "h2"), move("v2", "h1", "h3")}), Blocked);
+  EXPECT_EQ(starts, 1);
 }
 
 TEST_F(Apply, AnInterruptLetsAMoveEndAndASecondAbortsIt) {
@@ -314,6 +417,8 @@ TEST_F(Apply, ADrainIsUnfinishedWhileItsHostRunsAVmOrIsSilent) {
   simulated->fail_host(HostId(3));
   EXPECT_THAT(unfinished_drains(recollected(), drained),
               ElementsAre("h1 still runs v2", HasSubstr("h3 does not answer")));
+  EXPECT_THAT(unfinished_drains(recollected(), std::vector<std::string>{"h9"}),
+              ElementsAre(HasSubstr("h9 is no longer listed")));
   EXPECT_EQ(silent_drains(recollected(), std::vector{HostId(2), HostId(3)}).size(), 1);
 }
 
@@ -406,6 +511,44 @@ TEST_F(Apply, AHostIsNotClosedUnlessThatCanBeJournalled) {
   live.records->run("ALTER TABLE plans RENAME TO elsewhere");
   EXPECT_THROW(close_host(live, "h1"), StorageError);
   EXPECT_EQ(recollected().hosts[HostId(1)].state, HostState::kOn);
+}
+
+TEST_F(Apply, ACredentialThatMayNotCloseAHostIsToldSoBeforeAnythingIsJournalled) {
+  struct ReadOnly : Maintenance {
+    void require_rights() override { throw RemoteError(RemoteError::Kind::kDenied, "platform", "read-only"); }
+    void close(const std::string& /*host*/) override {}
+    void open(const std::string& /*host*/) override {}
+  };
+  live.cluster.maintenance = std::make_shared<ReadOnly>();
+  EXPECT_THROW(close_host(live, "h1"), RemoteError);
+  EXPECT_TRUE(past_runs(*live.records, "lab", {}).empty());
+}
+
+TEST_F(Apply, AHostIsNotOpenedUnlessThatCanBeJournalled) {
+  close_host(live, "h1");
+  live.records->run("ALTER TABLE lone_actions RENAME TO elsewhere");
+  EXPECT_THROW(open_host(live, "h1"), StorageError);
+  EXPECT_EQ(recollected().hosts[HostId(1)].state, HostState::kMaintenance);
+}
+
+TEST_F(Apply, AnOpeningStaysInTheHistoryUnlessItIsKnownToHaveDoneNothing) {
+  struct Failing : Maintenance {
+    void close(const std::string& /*host*/) override {}
+    void open(const std::string& host) override { throw RemoteError(kind, host, "no"); }
+    RemoteError::Kind kind = RemoteError::Kind::kDenied;
+  };
+  close_host(live, "h1");
+  const auto failing = std::make_shared<Failing>();
+  live.cluster.maintenance = failing;
+  EXPECT_THROW(open_host(live, "h1"), RemoteError);
+  EXPECT_TRUE(past_lone_actions(*live.records, "lab", {}).empty());
+  failing->kind = RemoteError::Kind::kUnreachable;
+  EXPECT_THROW(open_host(live, "h1"), RemoteError);
+  live.cluster.maintenance = simulated;
+  EXPECT_TRUE(open_host(live, "h1"));
+  EXPECT_THAT(past_lone_actions(*live.records, "lab", {}),
+              ElementsAre(testing::Field(&LoneAction::reason, HasSubstr("its outcome is unknown")),
+                          testing::Field(&LoneAction::reason, "berth host open")));
 }
 
 TEST_F(Apply, APlanThatReplacesAnotherSaysSo) {

@@ -235,6 +235,7 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
   void release() override { set_held(false); }
 
   void save(const CampaignState& state, const VisitRecord* visit) override {
+    if (lease_is_lost) throw Blocked("another process has taken over");
     perhaps_die();
     saved.state = state;
     if (visit != nullptr && visit->number > std::ssize(saved.visits)) {
@@ -304,6 +305,7 @@ class World : public Inventory, public HostCommands, public Gate, public Campaig
   RunRecord plan;
   bool held = false;
   bool gate_is_blind = false;
+  bool lease_is_lost = false;
   int chances_to_die = 0;
   int fatal_chance = -1;
   int kills = 0;
@@ -622,6 +624,29 @@ TEST(Rollout, VersionsOfOneTypeAreEachReadBackAndNoneIsADowngrade) {
   EXPECT_TRUE(world.machines["h1"].runs.empty());
 }
 
+TEST(Rollout, AStaleListDowngradesNoHostUnlessThatIsAllowed) {
+  for (const bool allowed : {false, true}) {
+    World world;
+    if (allowed) world.rollout.settings.may_downgrade = true;
+    world.dir.write("pending.csv", "host,type,version\nh0,bios,2.9\n");
+    world.machines["h0"].versions = {{"bios", "2.10"}};
+    world.meddle = [](World::Job& job) { job.needs_boot = false; };
+    EXPECT_EQ(world.run().kind, Kind::kComplete);
+    EXPECT_EQ(world.machines["h0"].versions["bios"], allowed ? "2.9" : "2.10");
+    EXPECT_EQ(world.plan.actions.empty(), !allowed);
+  }
+}
+
+TEST(Rollout, AHostThatIsUpgradedByHandDuringItsVisitIsNotDowngraded) {
+  World world;
+  world.dir.write("pending.csv", "host,type,version\nh0,bios,2.9\n");
+  world.run([&world](Rollout&) { return world.plan.actions.empty(); });
+  world.machines["h0"].versions = {{"bios", "2.10"}};
+  EXPECT_EQ(world.run().kind, Kind::kComplete);
+  EXPECT_TRUE(world.jobs.empty());
+  EXPECT_EQ(world.state_of("h0"), HostState::kOn);
+}
+
 TEST(Rollout, NoUpgradeFollowsAPrerequisiteThatDidNotTake) {
   World world;
   world.dir.write("pending.csv", "host,type,version,reboot,prerequisites\nh0,nic,7,no,\nh0,bios,2,yes,nic\n");
@@ -720,6 +745,34 @@ TEST(Rollout, AVmThatCannotMoveColdEndsUpRunningWhereItWas) {
     EXPECT_TRUE(cold.spec.active() && cold.host == HostId(3));
     EXPECT_EQ(world.state_of("h3"), HostState::kOn);
     EXPECT_TRUE(world.jobs.empty());
+  }
+}
+
+TEST(Rollout, AProcessThatHasLostTheLeaseDoesNotAskAGuestAgainToShutDown) {
+  World world;
+  world.dir.write("pending.csv", "host,type,version\nh2,nic,7\n");
+  world.simulated->ignore_shutdowns(VmId(3));
+  const auto guests = std::make_shared<FussyGuests>(*world.simulated, "", std::nullopt);
+  world.guests = guests;
+  const auto lose_lease = [&](Rollout&) {
+    world.lease_is_lost = guests->stops > 0;
+    return true;
+  };
+  EXPECT_THROW(world.run(lose_lease), Blocked);
+  EXPECT_EQ(guests->stops, 1);
+}
+
+TEST(Rollout, AProcessThatHasLostTheLeaseReleasesNoGateAndOpensNoHost) {
+  for (const bool holds : {false, true}) {
+    World world;
+    world.simulated->close("h0");
+    world.held = holds;
+    world.saved.visits = {{.number = 1, .host = "h0", .stage = VisitRecord::Stage::kRestoring}};
+    if (holds) world.saved.visits[0].holds = {"storage"};
+    world.lease_is_lost = true;
+    EXPECT_THROW(world.run(), Blocked);
+    EXPECT_EQ(world.held, holds);
+    EXPECT_EQ(world.state_of("h0"), HostState::kMaintenance);
   }
 }
 

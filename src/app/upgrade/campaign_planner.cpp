@@ -9,6 +9,7 @@
 #include "app/snapshot_lookup.h"
 #include "app/upgrade/foresight.h"
 #include "base/error.h"
+#include "control/name_action.h"
 #include "decide/plan/sequence.h"
 #include "decide/upgrade/backlog.h"
 #include "formats/duration_tables.h"
@@ -317,13 +318,8 @@ NamedPlan drain_plan(const Snapshot& snapshot, const ScheduledCampaign& schedule
   changes.insert(changes.end(), visit.drain.begin(), visit.drain.end());
   for (const Action& action : sequence_actions(Fleet(snapshot), changes, plan.copying).actions) {
     const bool makes_room = action.type != ActionType::kClose && action.from != visit.host;
-    plan.actions.push_back({.type = action.type,
-                            .vm = action.vm ? snapshot.vms[action.vm].spec.name : "",
-                            .from = action.from ? snapshot.hosts[action.from].spec.name : "",
-                            .host = snapshot.hosts[action.host].spec.name,
-                            .reason = makes_room ? "Makes room, since " + purpose : purpose,
-                            .estimate_ms = action.estimate_ms,
-                            .after = action.after});
+    plan.actions.emplace_back(name_action(action, snapshot)).reason =
+        makes_room ? "Makes room, since " + purpose : purpose;
   }
   return plan;
 }

@@ -6,8 +6,9 @@
 #include <fstream>
 #include <utility>
 
-#include "base/blocked.h"
+#include "app/lease_wait.h"
 #include "config/config.h"
+#include "control/upgrade/version_order.h"
 #include "formats/text.h"
 #include "io/clock.h"
 #include "io/interrupts.h"
@@ -90,7 +91,9 @@ RolloutEnd CampaignRunner::run(bool across_windows, const std::function<void(con
     if (end.kind != Kind::kResting || (end.in_later_window && !across_windows)) return end;
     lease.release();
     on_rest(end);
-    if (!sleep_until(end.until) || !take_when_free(lease))
+    const auto on_busy = [this](const Blocked& busy) { options_.moves.on_warning(busy.what()); };
+    if (!sleep_until(end.until) ||
+        !take_when_free(lease, on_busy, [] { return sleep_until(wall_clock() + kSecond); }))
       return {.kind = Kind::kStopped, .reason = "interrupted"};
     if (end.in_later_window) agenda_.forget();
   }
@@ -103,15 +106,18 @@ RolloutEnd CampaignRunner::clear_repair(const std::string& host, bool despite_ga
   return work(lease, host);
 }
 
-bool CampaignRunner::take_when_free(Lease& lease) const {
-  for (bool told = false;; told = true) {
-    try {
-      lease.take();
-      return true;
-    } catch (const Blocked& busy) {
-      if (!told) options_.moves.on_warning(busy.what());
+void CampaignRunner::allow_downgrades() {
+  rollout_.settings.may_downgrade = true;
+  Lease lease(*live_.records, live_.name);
+  CampaignRecord record = read_campaign(*live_.records, live_.name);
+  for (VisitRecord& visit : record.visits) {
+    bool changed = false;
+    for (StepRecord& step : visit.steps) {
+      if (step.state != StepRecord::State::kDone || step.detail != kWouldDowngrade) continue;
+      step.state = StepRecord::State::kCancelled;
+      changed = true;
     }
-    if (!sleep_until(wall_clock() + kSecond)) return false;
+    if (changed) UpgradeJournal(lease).save(record.state, &visit);
   }
 }
 

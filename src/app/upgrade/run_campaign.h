@@ -34,12 +34,14 @@ class CampaignRunner {
   RolloutEnd clear_repair(const std::string& host, bool despite_gates);
   // For a run that nobody was asked about, since nothing was due.
   void begin_no_visit() { options_.may_begin = false; }
+  // Lets hosts go back to the listed versions, also where an earlier run left a later one in place. So read
+  // the campaign afterwards. Throws Blocked if another process is acting on the cluster.
+  void allow_downgrades();
 
  private:
   CampaignRunner(const Config& config, const UpgradeConfig& upgrade, RolloutOptions options, bool moved);
 
   RolloutEnd work(Lease& lease, const std::string& host_to_clear);
-  bool take_when_free(Lease& lease) const;
   void refuse_if_handed_over(const CampaignState& state);
   RolloutEnd hand_over(Lease& lease, const std::string& host);
 

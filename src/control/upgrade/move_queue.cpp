@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/phrases.h"
+#include "control/name_action.h"
+#include "control/needless_move.h"
 #include "decide/explain/questions.h"
 
 namespace berth {
@@ -108,7 +110,7 @@ void MoveQueue::finish() {
                                     "yourself, run berth apply --abandon",
                                     halt.value_or(Halt()).reason));
     }
-    if (record.state != ActionState::kSucceeded && index < owners_.size()) {
+    if (!is_fulfilled(record) && index < owners_.size()) {
       troubles_.try_emplace(owners_[index], fmt::format("\"{}\" {}: {}", record.action.deed(),
                                                         name_of(record.state), record.detail));
     }
@@ -134,16 +136,9 @@ std::vector<NamedAction> MoveQueue::evacuation(const Snapshot& snapshot, HostId 
     needed.insert(actions[index].after.begin(), actions[index].after.end());
   }
   std::vector<NamedAction> named;
-  for (const std::size_t index : needed) {
-    const Action& action = actions[index];
-    named.push_back({.type = action.type,
-                     .vm = action.vm ? snapshot.vms[action.vm].spec.name : "",
-                     .from = action.from ? snapshot.hosts[action.from].spec.name : "",
-                     .host = snapshot.hosts[action.host].spec.name,
-                     .reason = action.reason,
-                     .estimate_ms = action.estimate_ms,
-                     .platform_chooses = action.platform_chooses});
-  }
+  // The positions have changed, and `begin` works the order out again.
+  for (const std::size_t index : needed)
+    named.emplace_back(name_action(actions[index], snapshot)).after.clear();
   return named;
 }
 

@@ -133,7 +133,7 @@ struct RolloutSettings {
   Millis exit_wait_ms = 10 * kMinute;
   std::map<std::string, Millis> command_timeouts_ms;  // By type. The window's end is always a limit.
   PlanSettings moves;                                 // For VMs that a visit's own drain leaves behind.
-  bool may_downgrade = true;  // Otherwise a host that plainly has a later version keeps it.
+  bool may_downgrade = false;  // Otherwise a host that plainly has a later version keeps it.
 
   std::string own_boot_id;
   // In lower case, the ids and names that the machine on which Berth runs may have, as a host or a VM.

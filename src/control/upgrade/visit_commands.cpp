@@ -24,6 +24,19 @@ std::string exit_text(const JobStatus& job) {
                      job.last_words);
 }
 
+void pass_over(StepRecord& step, std::string_view why) {
+  step.state = State::kDone;
+  step.canary = false;  // It shows nothing about the command.
+  step.detail = why;
+}
+
+bool pass_over_if_downgrade(OpenVisit& visit, StepRecord& step, const std::string& present) {
+  if (!is_plainly_later(present, step.version)) return false;
+  pass_over(step, kWouldDowngrade);
+  visit.tell(fmt::format("is already past {}, and keeps {}", step.title(), present));
+  return true;
+}
+
 }  // namespace
 
 // From the last, since a version that leads up to the present one would be a downgrade.
@@ -33,18 +46,20 @@ void VisitCommands::skip_present_versions() {
   for (StepRecord& step : visit_.steps | std::views::reverse) {
     if (step.state == State::kDone) reached.insert(step.type);
     if (step.state != State::kWaiting) continue;
-    bool is_past = reached.contains(step.type);
-    if (!is_past) {
-      hosts.prepare(visit_.host, step.type);
-      const std::string present = hosts.version(visit_.host, step.type, step.version);
-      is_past = !site_.settings.may_downgrade && is_plainly_later(present, step.version);
-      if (present != step.version && !is_past) continue;
+    if (reached.contains(step.type)) {
+      pass_over(step, "the host already had a later version");
+      visit_.tell("is already past " + step.title());
+      continue;
     }
-    reached.insert(step.type);
-    step.state = State::kDone;
-    step.canary = false;  // It shows nothing about the command.
-    step.detail = is_past ? "the host already had a later version" : "the host already had it";
-    visit_.tell((is_past ? "is already past " : "already has ") + step.title());
+    hosts.prepare(visit_.host, step.type);
+    const std::string present = hosts.version(visit_.host, step.type, step.version);
+    if (present == step.version) {
+      pass_over(step, "the host already had it");
+      visit_.tell("already has " + step.title());
+    } else if (!site_.settings.may_downgrade) {
+      pass_over_if_downgrade(visit_, step, present);
+    }
+    if (step.state == State::kDone) reached.insert(step.type);
   }
   if (visit_.reboots()) hosts.prepare(visit_.host, "");
 }
@@ -79,6 +94,14 @@ void VisitCommands::begin(StepRecord& step) {
   std::optional<std::string> why = visit_.held_back();
   if (!why && false_starts_ >= kMostTries) why = step.title() + " could not be started";
   if (!why) {
+    // The host may have been upgraded by hand since it was admitted, which can be days ago.
+    if (!site_.settings.may_downgrade &&
+        pass_over_if_downgrade(visit_, step,
+                               site_.parts.hosts.version(visit_.host, step.type, step.version))) {
+      visit_.detail = step.detail;
+      visit_.save();
+      return;
+    }
     visit_.boot_id = site_.parts.hosts.boot_id(visit_.host);
     if (!confirm_empty()) return;
     why = visit_.held_back();  // Looking can take a while.

@@ -41,11 +41,11 @@ std::optional<std::string> VisitGates::objection(Gate::Moment moment) {
 void VisitGates::hold() {
   for (const std::shared_ptr<Gate>& gate : site_.parts.gates) {
     asked_ = gate->name();
-    if (!visit_.holds.contains(gate->name()) && gate->needs_hold(visit_.host)) {
+    if (visit_.holds.contains(gate->name()) || gate->needs_hold(visit_.host)) {
       visit_.holds.insert(gate->name());
       visit_.save();
+      gate->hold();
     }
-    if (visit_.holds.contains(gate->name())) gate->hold();
     asked_.clear();
   }
 }
@@ -55,6 +55,7 @@ std::exception_ptr VisitGates::release() {
   for (const std::shared_ptr<Gate>& gate : site_.parts.gates) {
     if (!visit_.holds.contains(gate->name())) continue;
     try {
+      visit_.save();  // It checks the lease.
       gate->release();
       visit_.holds.erase(gate->name());
       visit_.save();

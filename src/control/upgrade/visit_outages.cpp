@@ -91,9 +91,8 @@ void VisitOutages::take_down(OutageRecord& outage) {
 
 void VisitOutages::ask_to_stop(OutageRecord& outage) {
   const bool is_first = std::exchange(outage.state, State::kStopping) == State::kPlanned;
-  if (is_first) visit_.save();
   try {
-    if (is_time_to_ask("stop " + outage.vm)) site_.parts.cluster.guests->stop(outage.vm, visit_.host);
+    if (prepare_to_ask("stop " + outage.vm)) site_.parts.cluster.guests->stop(outage.vm, visit_.host);
   } catch (const RemoteError& error) {
     // A later request may be refused only because the first is being followed.
     if (!is_first || !error.did_nothing()) throw;
@@ -109,6 +108,7 @@ void VisitOutages::move(OutageRecord& outage) {
   const std::string to = returns ? visit_.host : outage.target;
   visit_.tell(fmt::format("moving {} to {}", outage.vm, to));
   try {
+    visit_.save();  // It checks the lease.
     const bool arrived = site_.parts.cluster.guests->move_stopped(outage.vm, from, to);
     visit_.wait_anew();  // Copying a disk may take long.
     if (!arrived) return;
@@ -144,7 +144,7 @@ void VisitOutages::start(OutageRecord& outage) {
     return;
   visit_.tell(fmt::format("starting {} on {}", label, home));
   try {
-    if (is_time_to_ask(fmt::format("start {} on {}", outage.vm, home)))
+    if (prepare_to_ask(fmt::format("start {} on {}", outage.vm, home)))
       site_.parts.cluster.guests->start(outage.vm, home);
   } catch (const RemoteError& error) {
     if (error.kind() != RemoteError::Kind::kRefused || !turn_back(outage, error.what())) throw;
@@ -210,10 +210,12 @@ bool VisitOutages::rests_on(const std::string& vm, const std::string& host) {
   return seen != nullptr && !seen->moving && seen->host == site_.find_host(host);
 }
 
-bool VisitOutages::is_time_to_ask(const std::string& request) {
+// Saving before each request also stops a process that has lost the lease since the first.
+bool VisitOutages::prepare_to_ask(const std::string& request) {
   const auto [last, is_new] = last_asked_.try_emplace(request, site_.now());
   if (!is_new && site_.now() - last->second < kAskGuestEvery) return false;
   last->second = site_.now();
+  visit_.save();
   return true;
 }
 

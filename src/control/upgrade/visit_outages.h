@@ -32,7 +32,7 @@ class VisitOutages {
   bool turn_back(OutageRecord& outage, const std::string& why);
   void give_up(const std::string& why);
   bool rests_on(const std::string& vm, const std::string& host);
-  bool is_time_to_ask(const std::string& request);
+  bool prepare_to_ask(const std::string& request);
 
   Worksite& site_;
   OpenVisit& visit_;

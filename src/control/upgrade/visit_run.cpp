@@ -238,6 +238,7 @@ void VisitRun::restore() {
 
 void VisitRun::reopen() {
   if (visit_.was_closed) return;
+  visit_.save();  // It checks the lease.
   try {
     if (site_.parts.cluster.maintenance) site_.parts.cluster.maintenance->open(visit_.host);
   } catch (const RemoteError& error) {
