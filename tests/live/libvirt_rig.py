@@ -128,6 +128,10 @@ class Host:
         """Such as "paused (post-copy)"."""
         return self.virsh("domstate", "--reason", guest) if guest in self.domains() else "absent"
 
+    def qemu_of(self, guest: str) -> int:
+        """The id of a running guest's process."""
+        return int((self.folder / f"run/libvirt/qemu/{guest}.pid").read_text())
+
     def launches(self, guest: str) -> int:
         """How often QEMU was started for the guest, to boot it or to receive it."""
         log = self.folder / f"var/log/libvirt/qemu/{guest}.log"

@@ -8,6 +8,7 @@ import tempfile
 import time
 import tomllib
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -270,6 +271,20 @@ class GuestsTest(LibvirtCase):
         self.first.virsh("undefine", guest.name)
         self.assertRaisesRegex(ProbeError, "^refused: .*is transient", self.ask, "stop", guest, self.first)
         self.assertEqual(guest.boots_when_intact(), 1)
+
+    def test_a_stop_that_meets_qemu_as_it_exits_succeeds(self) -> None:
+        guest = rig.boot("leaver", self.first)
+        qemu = self.first.qemu_of(guest.name)
+        os.kill(qemu, signal.SIGSTOP)
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                stop = pool.submit(self.ask, "stop", guest, self.first)
+                wait_until(lambda: stop.done() or "occupied" in self.first.virsh("domcontrol", guest.name),
+                           "the request waits for QEMU")
+            finally:
+                os.kill(qemu, signal.SIGKILL)
+            stop.result()
+        self.assertEqual(self.first.domains("--inactive"), [guest.name])
 
     def test_a_cold_move_is_resumed_and_keeps_variables_password_and_autostart(self) -> None:
         variables = rig.shared / "uefi.vars"

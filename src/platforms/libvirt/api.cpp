@@ -47,7 +47,8 @@ Kind kind_of(const virError& error) {
 CallError last_error() {
   const virError* error = virGetLastError();
   if (error == nullptr || error->message == nullptr) return {Kind::kBroken, "libvirt gave no reason"};
-  return {kind_of(*error), error->message};
+  const Kind kind = kind_of(*error);
+  return {kind, error->message, kind == Kind::kBroken || error->code == VIR_ERR_NO_DOMAIN};
 }
 
 std::string taken(char* text) {
@@ -76,6 +77,15 @@ std::string uuid_of(virDomain* domain) {
   std::array<char, VIR_UUID_STRING_BUFLEN> text{};
   checked(virDomainGetUUIDString(domain, text.data()));
   return text.data();
+}
+
+bool is_running(virDomain* domain) { return checked(virDomainIsActive(domain)) == 1; }
+
+bool is_running_at(virConnect* connection, const std::string& id) {
+  return outlasting_an_exit([&] {
+    const Owned<virDomain> domain = find_domain(connection, id);
+    return domain && is_running(domain.get());
+  });
 }
 
 void undefine(virDomain* domain) {

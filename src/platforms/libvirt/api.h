@@ -14,16 +14,21 @@
 #include <vector>
 
 #include "base/remote_error.h"
+#include "io/clock.h"
 
 namespace berth::libvirt {
 
 class CallError : public std::runtime_error {
  public:
-  CallError(RemoteError::Kind kind, const std::string& cause) : runtime_error(cause), kind_(kind) {}
+  CallError(RemoteError::Kind kind, const std::string& cause, bool may_be_an_exit = false)
+      : runtime_error(cause), kind_(kind), may_be_an_exit_(may_be_an_exit) {}
   RemoteError::Kind kind() const { return kind_; }
+  // Whether libvirt says such things of a domain that stops or leaves during the call.
+  bool may_be_an_exit() const { return may_be_an_exit_; }
 
  private:
   RemoteError::Kind kind_;
+  bool may_be_an_exit_;
 };
 
 // Of this thread's last call.
@@ -33,6 +38,23 @@ inline int checked(int result) { return result >= 0 ? result : throw last_error(
 template <typename Value>
 Value* checked(Value* result) {
   return result != nullptr ? result : throw last_error();
+}
+
+// A domain may stop or leave at any moment. When its QEMU exits, calls fail for a while in which libvirt
+// still reports it as active, so no single look tells that from a fault. This repeats `work` through
+// that while. `work` must look at the domain afresh, and be safe to repeat.
+template <typename Work>
+auto outlasting_an_exit(const Work& work) {
+  constexpr Millis kPause = 50;
+  constexpr Millis kLongestExit = 5 * kSecond;
+  for (Millis paused_ms = 0;; paused_ms += kPause) {
+    try {
+      return work();
+    } catch (const CallError& failure) {
+      if (!failure.may_be_an_exit() || paused_ms >= kLongestExit) throw;
+    }
+    sleep_for(kPause);
+  }
 }
 
 // Checks and frees a string that libvirt returned.
@@ -67,6 +89,9 @@ Owned<virDomain> find_domain(virConnect* connection, const std::string& id);
 Owned<virDomain> domain_at(virConnect* connection, const std::string& id);
 
 std::string uuid_of(virDomain* domain);
+bool is_running(virDomain* domain);
+// False also if the host has no such domain.
+bool is_running_at(virConnect* connection, const std::string& id);
 
 // Keeps its disks, firmware variables and TPM, which another host's copy may share.
 void undefine(virDomain* domain);

@@ -31,8 +31,6 @@ struct Luggage {
   throw CallError(Kind::kRefused, fmt::format("{} {}", checked(virDomainGetName(domain)), cause));
 }
 
-bool is_running(virDomain* domain) { return checked(virDomainIsActive(domain)) == 1; }
-
 std::string identity_of(virConnect* connection) {
   return read_capabilities(taken(virConnectGetCapabilities(connection))).uuid +
          taken(virConnectGetHostname(connection));
@@ -180,22 +178,21 @@ class LibvirtGuests final : public Guests {
     const std::vector<std::string>& shared = links_->settings().shared_paths;
     const auto luggage =
         links_->at(from).call(Access::kWrite, [vm, shared, moves = !to.empty()](virConnect* connection) {
-          const Owned<virDomain> domain = domain_at(connection, vm);
-          needs_shutdown(domain.get());
-          return moves ? std::optional(pack(connection, domain.get(), shared)) : std::nullopt;
+          return outlasting_an_exit([&] {
+            const Owned<virDomain> domain = domain_at(connection, vm);
+            needs_shutdown(domain.get());
+            return moves ? std::optional(pack(connection, domain.get(), shared)) : std::nullopt;
+          });
         });
     if (luggage) ask_target(to, *luggage);
   }
 
   void stop(const std::string& vm, const std::string& host) override {
     links_->at(host).call(Access::kWrite, [vm](virConnect* connection) {
-      const Owned<virDomain> domain = domain_at(connection, vm);
-      try {
+      outlasting_an_exit([&] {
+        const Owned<virDomain> domain = domain_at(connection, vm);
         if (needs_shutdown(domain.get())) checked(virDomainShutdown(domain.get()));
-      } catch (const CallError& failure) {
-        // An earlier request may have just taken effect.
-        if (failure.kind() != Kind::kBroken || is_running(domain.get())) throw;
-      }
+      });
     });
   }
 
@@ -262,10 +259,8 @@ class LibvirtGuests final : public Guests {
     links_->for_each([&](std::size_t index, Link& link) {
       if (link.host().id == host) return;
       try {
-        const bool runs = link.call(Access::kRead, [uuid](virConnect* connection) {
-          const Owned<virDomain> domain = find_domain(connection, uuid);
-          return domain && is_running(domain.get());
-        });
+        const bool runs = link.call(
+            Access::kRead, [uuid](virConnect* connection) { return is_running_at(connection, uuid); });
         if (runs) found[index] = link.host().id;
       } catch (const RemoteError&) {
         found[index].clear();

@@ -45,24 +45,19 @@ Side look_at(virDomain* domain) {
 }
 
 Side read_side(virConnect* connection, const std::string& id, bool is_source) {
-  // The domain may stop or vanish between two calls, and then the next attempt says so.
-  for (int attempts_left = 2;; --attempts_left) {
-    try {
-      const Owned<virDomain> domain = find_domain(connection, id);
-      if (!domain) return {};
-      Side side = look_at(domain.get());
-      if (!is_source || !is_active(side.phase) || side.phase == Phase::kPostCopyBroken) return side;
-      const std::optional<Transfer> transfer = transfer_of(domain.get());
-      virDomainJobInfo job{};
-      if (!transfer) checked(virDomainGetJobInfo(domain.get(), &job));
-      side = look_at(domain.get());
-      side.transfer = transfer;
-      side.has_job = transfer || job.type != VIR_DOMAIN_JOB_NONE;
-      return side;
-    } catch (const CallError& failure) {
-      if (attempts_left == 0 || failure.kind() == Kind::kUnreachable) throw;
-    }
-  }
+  return outlasting_an_exit([&]() -> Side {
+    const Owned<virDomain> domain = find_domain(connection, id);
+    if (!domain) return {};
+    Side side = look_at(domain.get());
+    if (!is_source || !is_active(side.phase) || side.phase == Phase::kPostCopyBroken) return side;
+    const std::optional<Transfer> transfer = transfer_of(domain.get());
+    virDomainJobInfo job{};
+    if (!transfer) checked(virDomainGetJobInfo(domain.get(), &job));
+    side = look_at(domain.get());
+    side.transfer = transfer;
+    side.has_job = transfer || job.type != VIR_DOMAIN_JOB_NONE;
+    return side;
+  });
 }
 
 Side ask(Link& link, const std::string& id, bool is_source) {
@@ -104,6 +99,27 @@ void migrate(virConnect* connection, const Request& request) {
   }
   checked(virDomainMigrateToURI3(domain_at(connection, request.domain).get(), request.target.peer_uri.c_str(),
                                  list.items, list.count, request.flags));
+}
+
+bool abort_transfer(virConnect* connection, const std::string& id) {
+  const Side source = read_side(connection, id, true);
+  if (source.phase == Phase::kPostCopy || source.phase == Phase::kPostCopyBroken) return false;
+  if (!source.transfer) return true;
+  const Owned<virDomain> domain = find_domain(connection, id);
+  if (!domain) return false;
+  if (virDomainAbortJob(domain.get()) == 0) return true;
+  // It has just ended, or reached post-copy, where libvirt refuses too.
+  if (virGetLastErrorCode() == VIR_ERR_OPERATION_INVALID) return false;
+  throw last_error();
+}
+
+// Empty if the source has none. Its daemon may be removing it at this moment.
+std::string definition_left(virConnect* connection, const std::string& id) {
+  return outlasting_an_exit([&]() -> std::string {
+    const Owned<virDomain> left = find_domain(connection, id);
+    if (!left || checked(virDomainIsPersistent(left.get())) == 0) return {};
+    return taken(virDomainGetXMLDesc(left.get(), VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE));
+  });
 }
 
 std::string domain_id(const Move& move) {
@@ -181,12 +197,7 @@ class LibvirtMigrations final : public Migrations {
     }
     attempt.aborted =
         links_->at(move.from).call(Access::kWrite, [id = domain_id(move)](virConnect* connection) {
-          const Side source = read_side(connection, id, true);
-          if (source.phase == Phase::kPostCopy || source.phase == Phase::kPostCopyBroken) return false;
-          if (!source.transfer || virDomainAbortJob(domain_at(connection, id).get()) == 0) return true;
-          // It has just ended, or reached post-copy, where libvirt refuses too.
-          if (virGetLastErrorCode() == VIR_ERR_OPERATION_INVALID) return false;
-          throw last_error();
+          return outlasting_an_exit([&] { return abort_transfer(connection, id); });
         });
     return attempt.aborted;
   }
@@ -223,8 +234,9 @@ class LibvirtMigrations final : public Migrations {
   Departure check_and_prepare(const Move& move) {
     Link& source = links_->at(move.from);
     Link& target = links_->at(move.to);
-    const Departure departure =
-        source.call(Access::kWrite, [move](virConnect* connection) { return prepare(connection, move); });
+    const Departure departure = source.call(Access::kWrite, [move](virConnect* connection) {
+      return outlasting_an_exit([&] { return prepare(connection, move); });
+    });
     const Side there = ask(target, departure.uuid, false);
     if (there.silence) throw RemoteError(*there.silence);
     if (is_active(there.phase)) throw target.error(Kind::kRefused, move.vm + " is already active there");
@@ -276,11 +288,8 @@ class LibvirtMigrations final : public Migrations {
     Link& target = links_->at(move.to);
     if (source.phase == Phase::kStopped) {
       Link& link = links_->at(move.from);
-      const std::string definition = link.call(Access::kWrite, [id](virConnect* connection) -> std::string {
-        const Owned<virDomain> left = find_domain(connection, id);
-        if (!left || virDomainIsPersistent(left.get()) != 1) return {};
-        return taken(virDomainGetXMLDesc(left.get(), VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE));
-      });
+      const std::string definition =
+          link.call(Access::kWrite, [id](virConnect* connection) { return definition_left(connection, id); });
       target.call(Access::kWrite, [id, definition](virConnect* connection) {
         if (definition.empty() || checked(virDomainIsPersistent(domain_at(connection, id).get())) == 1)
           return;

@@ -47,13 +47,8 @@ Owned<virDomain> define(virConnect* connection, const KeptVm& vm) {
   return Owned<virDomain>(checked(virDomainDefineXML(connection, vm.definition.c_str())));
 }
 
-bool is_active_at(virConnect* connection, const KeptVm& vm) {
-  const Owned<virDomain> domain = find_domain(connection, vm.identity);
-  return domain && checked(virDomainIsActive(domain.get())) == 1;
-}
-
 void start_domain(virConnect* connection, const KeptVm& vm, const std::optional<Checkpoint>& from) {
-  if (is_active_at(connection, vm)) return;
+  if (is_running_at(connection, vm.identity)) return;
   try {
     const Owned<virDomain> domain = define(connection, vm);
     checked(virDomainSetAutostart(domain.get(), 0));
@@ -62,7 +57,7 @@ void start_domain(virConnect* connection, const KeptVm& vm, const std::optional<
         from ? virDomainRevertToSnapshot(lend(domain.get(), *from).get(), VIR_DOMAIN_SNAPSHOT_REVERT_RUNNING)
              : virDomainCreateWithFlags(domain.get(), VIR_DOMAIN_START_FORCE_BOOT));
   } catch (const CallError& failure) {
-    if (failure.kind() == Kind::kUnreachable || is_active_at(connection, vm)) throw;
+    if (failure.kind() == Kind::kUnreachable || is_running_at(connection, vm.identity)) throw;
     throw CallError(Kind::kRefused, failure.what());
   }
 }
@@ -141,7 +136,7 @@ class LibvirtRecovery final : public Recovery {
 
   void take_checkpoint(const KeptVm& vm, const std::string& host, const Checkpoint& checkpoint) override {
     call_patiently(host, [vm, checkpoint](virConnect* connection) {
-      if (!is_active_at(connection, vm)) throw CallError(Kind::kRefused, "the VM has stopped");
+      if (!is_running_at(connection, vm.identity)) throw CallError(Kind::kRefused, "the VM has stopped");
       const Owned<virDomainSnapshot> snapshot(checked(virDomainSnapshotCreateXML(
           domain_at(connection, vm.identity).get(), checkpoint.description.c_str(),
           VIR_DOMAIN_SNAPSHOT_CREATE_NO_METADATA | VIR_DOMAIN_SNAPSHOT_CREATE_ATOMIC)));
@@ -170,7 +165,8 @@ class LibvirtRecovery final : public Recovery {
 
   void remove_copy(const KeptVm& vm, const std::string& host) override {
     links_->at(host).call(Access::kWrite, [vm](virConnect* connection) {
-      if (is_active_at(connection, vm)) throw CallError(Kind::kRefused, "its copy of the VM is active");
+      if (is_running_at(connection, vm.identity))
+        throw CallError(Kind::kRefused, "its copy of the VM is active");
       if (const Owned<virDomain> domain = find_domain(connection, vm.identity)) undefine(domain.get());
     });
   }

@@ -35,8 +35,10 @@ std::vector<Reading> take_readings(virConnect* connection, unsigned extra_groups
   constexpr unsigned kGroups = VIR_DOMAIN_STATS_STATE | VIR_DOMAIN_STATS_CPU_TOTAL | VIR_DOMAIN_STATS_BALLOON;
   virDomainStatsRecordPtr* records = nullptr;
   // Without NOWAIT this hangs for as long as any domain is migrating in.
-  const int count = checked(virConnectGetAllDomainStats(connection, kGroups | extra_groups, &records,
-                                                        VIR_CONNECT_GET_ALL_DOMAINS_STATS_NOWAIT));
+  const int count = outlasting_an_exit([&] {
+    return checked(virConnectGetAllDomainStats(connection, kGroups | extra_groups, &records,
+                                               VIR_CONNECT_GET_ALL_DOMAINS_STATS_NOWAIT));
+  });
   const Owned<virDomainStatsRecordPtr> owner(records);
   std::vector<Reading> readings;
   for (const virDomainStatsRecord* record : std::span(records, count)) {
@@ -70,9 +72,11 @@ Baseline take_baseline(virConnect* connection) {
 Names start_measuring(virConnect* connection, const Names& uuids) {
   Names started;
   for (const std::string& uuid : uuids) {
-    const Owned<virDomain> domain = find_domain(connection, uuid);
-    if (!domain || transfer_of(domain.get())) continue;
-    if (virDomainStartDirtyRateCalc(domain.get(), kDirtyRateSeconds, 0) == 0) started.insert(uuid);
+    outlasting_an_exit([&] {
+      const Owned<virDomain> domain = find_domain(connection, uuid);
+      if (!domain || !is_running(domain.get()) || transfer_of(domain.get())) return;
+      if (virDomainStartDirtyRateCalc(domain.get(), kDirtyRateSeconds, 0) == 0) started.insert(uuid);
+    });
   }
   return started;
 }
@@ -91,17 +95,20 @@ SeenDomain describe_domain(const Reading& reading) {
   return seen;
 }
 
-// It may stop or leave between two calls.
+// It may have stopped or left since the reading.
 std::optional<SeenDomain> describe_if_present(virConnect* connection, Reading& reading) {
   try {
     return describe_domain(reading);
   } catch (const CallError&) {
-    reading.domain = find_domain(connection, uuid_of(reading.domain.get()));
-    if (!reading.domain) return std::nullopt;
-    if (checked(virDomainIsActive(reading.domain.get())) == 0) reading.phase = Phase::kStopped;
-    reading.resident_kib.reset();
-    return describe_domain(reading);
+    reading.resident_kib.reset();  // So that QEMU is not asked again.
   }
+  const std::string uuid = uuid_of(reading.domain.get());
+  return outlasting_an_exit([&]() -> std::optional<SeenDomain> {
+    reading.domain = find_domain(connection, uuid);
+    if (!reading.domain) return std::nullopt;
+    if (!is_running(reading.domain.get())) reading.phase = Phase::kStopped;
+    return describe_domain(reading);
+  });
 }
 
 void read_domains(virConnect* connection, const Baseline& baseline, const Names& measured, Survey& survey) {
