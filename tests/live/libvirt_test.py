@@ -78,8 +78,11 @@ class LibvirtCase(unittest.TestCase):
         return process
 
     def slow_post_copy(self, guest: Guest) -> None:
-        """So that it lasts long enough to be seen."""
-        self.first.virsh("migrate-setspeed", "--postcopy", guest.name, "4")
+        """It would then last 16 seconds, which is long enough to be seen on a busy machine."""
+        self.first.virsh("migrate-setspeed", "--postcopy", guest.name, "1")
+
+    def hasten_post_copy(self, guest: Guest) -> None:
+        self.first.virsh("migrate-setspeed", "--postcopy", guest.name, "10000")
 
     def assert_only_on(self, guest: Guest, home: Host, boots: int = 1) -> None:
         self.assertEqual([host.name for host in rig.hosts if guest.name in host.domains()], [home.name])
@@ -167,6 +170,7 @@ class MigrationTest(LibvirtCase):
         target = self.plan_drain("--copy-mode", "hybrid")
         process = self.begin_apply()
         wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
+        self.hasten_post_copy(guest)
         self.assertEqual(process.wait(PATIENCE_S), 0)
         self.assert_only_on(guest, target)
 
@@ -206,9 +210,10 @@ class MigrationTest(LibvirtCase):
         target = self.plan_drain("--copy-mode", "post")
         process = self.begin_apply()
         wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
-        self.first.virsh("domjobabort", "--postcopy", guest.name)
-        process.kill()
+        process.kill()  # First, or it might resume the copy itself.
         process.wait()
+        self.first.virsh("domjobabort", "--postcopy", guest.name)
+        self.hasten_post_copy(guest)
         self.first.kill_daemon()
         self.first.start()
         self.apply()

@@ -74,12 +74,17 @@ class PackagingTest(unittest.TestCase):
                     for verb in rule["verbs"] for resource in rule["resources"]}
         return of(release) - of("nobody")
 
+    def assert_rights(self, release: str, namespace: str, expected: set[tuple[str, ...]]) -> None:
+        """The API server learns of new roles a moment after it has stored them."""
+        wait_for(f"the rights {expected}", lambda: self.rights(release, namespace) >= expected)
+        self.assertEqual(self.rights(release, namespace), expected)
+
     def test_berth_scales_with_the_charts_configuration_and_rights(self) -> None:
         rig = self.rig
         for app in ("cart", "feed"):
             rig.deploy(app, 2)
         self.helm("install", "berth")
-        self.assertEqual(self.rights("berth", "shop"), {
+        self.assert_rights("berth", "shop", {
             *(("get", "apps", resource, app) for app in ("cart", "feed")
               for resource in ("deployments", "deployments/scale")),
             ("patch", "apps", "deployments/scale", "cart"),
@@ -106,7 +111,7 @@ class PackagingTest(unittest.TestCase):
                   tls={"secret": "", "behindProxy": True}, customResources={"Rollout": "rollouts"},
                   clusters={"east": {"proxmox": PROXMOX}, "west": {"proxmox": PROXMOX}},
                   config={"services": services})
-        self.assertEqual(self.rights("many-berth", "shop"), {
+        self.assert_rights("many-berth", "shop", {
             ("get", "argoproj.io", resource, app)
             for app in services for resource in ("rollouts", "rollouts/scale")})
         result = run_berth("serve", "--check", "--config", self.mount("many-berth"), env=self.rig.environment)
