@@ -6,7 +6,7 @@ import {Locator, Page} from 'playwright-core';
 
 import {Fleet, Host} from '../../../web/console/api/fleet';
 import {Models} from '../../../web/console/api/learning';
-import {WholePlan} from '../../../web/console/api/plans';
+import {Plan, WholePlan} from '../../../web/console/api/plans';
 import {Status} from '../../../web/console/api/status';
 
 import {Demo, newPage, settled, startChromium, startDemo} from './demo';
@@ -76,7 +76,25 @@ async function takesTheToken({demo, page}: Visit): Promise<void> {
 async function approves(visit: Visit): Promise<void> {
   const plans = visit.page.getByRole('region', {name: 'Open plans'});
   await plans.getByRole('link', {name: /Move VMs/}).click();
-  await approveAndSeeDone(visit);
+  const plan = await approveAndSeeDone(visit);
+  const number = `number ${plan.history_number} in berth history`;
+  await visit.page.getByRole('article').getByText(number).waitFor();
+  await turnTo(visit.page, 'History');
+  await visit.page.locator('.entry', {hasText: number}).getByRole('link', {name: `Plan ${plan.id}`}).click();
+  await visit.page.getByRole('article', {name: `Plan ${plan.id}`, exact: true}).waitFor();
+}
+
+async function marksWhatWasLeftOut({demo, page}: Visit): Promise<void> {
+  const {plans} = await demo.get<{plans: Plan[]}>('plans');
+  const id = plans.find(({kind, state}) => kind === 'power' && state === 'done')?.id;
+  const plan = await demo.get<WholePlan>(`plans/${id}`);
+  plan.progress?.actions.shift();
+  await page.route(`**/plans/${id}`, route => route.fulfill({json: plan}));
+  await page.goto(`${demo.origin}/#/plans?cluster=${plan.cluster}&plan=${id}`);
+  const steps = page.getByRole('article', {name: `Plan ${id}`, exact: true}).locator('.steps li');
+  await steps.first().getByText('Left out').waitFor();
+  await steps.getByText('Succeeded').first().waitFor();
+  await page.unrouteAll();
 }
 
 async function drains(visit: Visit): Promise<void> {
@@ -241,6 +259,7 @@ async function signsIn({demo, page, faults}: Visit): Promise<void> {
   await page.getByLabel('Token').fill(demo.secret);
   await page.keyboard.press('Enter');
   await page.locator('button[aria-disabled="false"]', {hasText: 'Pause'}).waitFor();
+  assert.equal(await page.locator('.toast').innerText(), '');
   excuse(faults, /status of 401/);
 }
 
@@ -256,7 +275,8 @@ async function outlivesTheServer({demo, page, faults}: Visit): Promise<void> {
 
 const STEPS: Record<string, (visit: Visit) => Promise<void>> = {
   'the token is taken out of the address and kept': takesTheToken,
-  'an approved plan is seen through': approves,
+  'an approved plan is seen through, and found again from the history': approves,
+  'an action that the journal lacks is shown as left out': marksWhatWasLeftOut,
   'a host is drained after a what-if, and opened again': drains,
   'a pause shows a banner and is audited': pauses,
   'the keyboard finds a VM whose name is a script, and it stays text': searches,

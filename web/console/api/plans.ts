@@ -16,6 +16,7 @@ export interface Plan {
   changed: string;
   decided_by: string|null;
   outcome: string|null;
+  history_number: number|null;
 }
 
 export interface Action {

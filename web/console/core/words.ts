@@ -32,6 +32,11 @@ export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** The records call the service itself "auto". */
+export function person(name: string): string {
+  return name === 'auto' ? 'Berth' : name;
+}
+
 export function sentence(text: string): string {
   // Any other first word may be a name, whose case matters.
   const begun = /^(it|the|a|no|nothing|nobody|after|plan) /.test(text) ? capital(text) : text;

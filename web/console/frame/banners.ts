@@ -35,7 +35,7 @@ export function banners(answer: Watched<Status>, {status, cluster}: Context): Vi
       lost(answer),
       records_problem !== null &&
           notice(
-              'critical', h('strong', 'The records cannot be read, so nothing acts: '),
+              'critical', h('strong', 'The records cannot be used, so nothing acts: '),
               sentence(records_problem)),
       paused &&
           notice(

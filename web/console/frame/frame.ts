@@ -22,7 +22,7 @@ import {signIn, signOut} from './session';
 function hindranceOf({caller, records_problem}: Status, error: ApiError|undefined): string|null {
   if (error) return 'Nothing can be changed until Berth answers again.';
   if (caller.role === 'operator')
-    return records_problem === null ? null : 'Nothing can be changed until the records can be read.';
+    return records_problem === null ? null : 'Nothing can be changed until the records work again.';
   return caller.name === null ? 'To change anything, sign in with an operator’s token.' :
                                 `Changes need an operator’s token, and ${caller.name} is a viewer.`;
 }

@@ -4,11 +4,13 @@ import {ApiError, couldBeToken, request, token} from '../api/client';
 import {forgetAll} from '../api/watch';
 import {capital, sentence} from '../core/words';
 import {ask} from '../parts/dialog';
+import {clearToast} from '../parts/toast';
 
 const MOST_CHARACTERS = 500;
 
 function become(secret: string|null): void {
   token.set(secret);
+  clearToast();
   forgetAll();
 }
 

@@ -72,11 +72,11 @@ function pastCards(name: string, span: string): View {
   return h(
       'div.pair',
       card(
-          'Cpus', null,
+          'CPUs', null,
           loaded(
               series,
               ({points}) => timeChart(
-                  'Cpus in use and on', points, COUNT,
+                  'CPUs in use and on', points, COUNT,
                   [
                     {label: 'In use', style: seriesStyle(0), value: point => point.cpus_used},
                     {...capacity, value: point => point.cpus_on},

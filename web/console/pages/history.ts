@@ -4,10 +4,10 @@ import {path} from '../api/client';
 import {History, Run} from '../api/plans';
 import {AuditEntry, Cluster} from '../api/status';
 import {SELDOM, watch} from '../api/watch';
-import {choice, here, parameter, wholeParameter} from '../core/address';
+import {choice, here, parameter, planAddress, wholeParameter} from '../core/address';
 import {Context} from '../core/context';
 import {Child, h, View} from '../core/view';
-import {capital, count, moment} from '../core/words';
+import {capital, count, moment, person} from '../core/words';
 import {badge, buttonLink, card, empty, link, loaded, switcher} from '../parts/blocks';
 import {heading} from '../parts/heading';
 import {shortened, table} from '../parts/table';
@@ -16,6 +16,13 @@ import {visitTable} from '../plans/window';
 
 const MOST_RUNS = 100;
 const AUDIT_PAGE_SIZE = 50;
+
+/** The journal's summary begins with the id of the service's plan, where there was one. */
+function runSummary({summary, actions}: Run): Child {
+  const [, id, rest] = /^The service's plan (\d+): (.*)$/s.exec(summary) ?? [];
+  if (id === undefined) return summary || count(actions.length, 'action');
+  return [link(planAddress(Number(id), null), `Plan ${id}`), ': ', rest];
+}
 
 function runEntry(run: Run): View {
   const done = run.actions.filter(action => action.state === 'succeeded').length;
@@ -28,8 +35,8 @@ function runEntry(run: Run): View {
   return h(
       'details.entry', {key: run.plan},
       h('summary.row', h('span.stamp', moment(run.applied)),
-        h('span.text', run.summary || count(run.actions.length, 'action'),
-          h('span.muted', ` By ${run.applied_by}.`)),
+        h('span.text', runSummary(run),
+          h('span.muted', ` By ${person(run.applied_by)}; number ${run.plan} in berth history.`)),
         tally),
       actionList(`run ${run.plan}`, run.actions));
 }
@@ -63,7 +70,7 @@ function actions({name}: Cluster): Child {
                                cell: action => [actionWords(action), h('p.muted', action.reason)],
                                kind: 'prose'
                              },
-                             {title: 'By', cell: action => action.by},
+                             {title: 'By', cell: action => person(action.by)},
                            ]))),
            visits.length > 0 && card('Upgrade visits', null, visitTable('past visits', visits)),
   ]);
@@ -86,7 +93,7 @@ function audit(): View {
               empty('Nothing has been decided') :
               table('Audit trail', entries, entry => entry.number, [
                 {title: 'When (UTC)', cell: entry => moment(entry.time)},
-                {title: 'Who', cell: entry => entry.who},
+                {title: 'Who', cell: entry => person(entry.who)},
                 {title: 'Did', cell: entry => capital(entry.deed.replace(/_/g, ' '))},
                 {title: 'Cluster', cell: entry => entry.cluster},
                 {title: 'Detail', cell: entry => entry.detail, kind: 'prose'},

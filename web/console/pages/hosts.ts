@@ -55,7 +55,7 @@ function hostTable({hosts, hot_cpu}: Fleet): Child {
     {title: 'Size', cell: host => `${amount(host.cpus)} cpus, ${amount(host.memory_gib)} GiB`},
     {...sortable('VMs', 'vms', host => amount(host.vms)), kind: 'number'},
     sortable('CPU in use', 'cpu', host => share(host.cpu_used_share, isHot(host, hot_cpu))),
-    sortable('Cpus allocated', 'cpus', host => share(host.cpus_allocated_share)),
+    sortable('CPUs allocated', 'cpus', host => share(host.cpus_allocated_share)),
     sortable('Memory allocated', 'memory', host => share(host.memory_allocated_share)),
   ]);
 }

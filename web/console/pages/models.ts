@@ -5,7 +5,7 @@ import {Model, Models} from '../api/learning';
 import {watch} from '../api/watch';
 import {ClusterContext} from '../core/context';
 import {Child, h, View} from '../core/view';
-import {ago, moment, sentence} from '../core/words';
+import {ago, moment, person, sentence} from '../core/words';
 import {badge, card, facts, loaded, stateBadge} from '../parts/blocks';
 import {deedButton} from '../parts/deed';
 import {autonomy, heading} from '../parts/heading';
@@ -50,7 +50,7 @@ function kindCard(
   const used = models.find(model => model.id === in_use);
   const state = (model: Model): Child =>
       [model.state === 'waiting' ? badge('Awaits adoption', 'warning') : stateBadge(model.state),
-       model.decided_by !== null && h('p.muted', `by ${model.decided_by}`),
+       model.decided_by !== null && h('p.muted', `by ${person(model.decided_by)}`),
   ];
   return card(
       TITLES[kind] ?? kind, null, facts([

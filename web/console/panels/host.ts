@@ -38,7 +38,7 @@ function guestTable({id, guests = []}: Host): Child {
         },
         {title: 'Tenant', cell: guest => guest.tenant},
         {
-          title: 'Cpus in use',
+          title: 'CPUs in use',
           cell: guest => `${guest.cpus_used?.toFixed(1) ?? amount(null)} of ${amount(guest.cpus)}`,
           kind: 'number'
         },
@@ -91,7 +91,7 @@ export function hostPanel(context: ClusterContext, id: string): Child {
              alerts.length === 0 && host.degraded !== null && notice('warning', sentence(host.degraded)),
              plans.length > 0 && planList(context, plans),
              h('div.measures', meter('CPU in use', host.cpu_used_share, isHot(host, hotCpu)),
-               meter('Cpus allocated', host.cpus_allocated_share),
+               meter('CPUs allocated', host.cpus_allocated_share),
                meter('Memory in use', host.memory_used_share),
                meter('Memory allocated', host.memory_allocated_share)),
              h('h3', 'VMs'),

@@ -11,7 +11,7 @@ const SHOWN_MS = 5000;
 let message: {tone: 'good'|'critical', text: string}|null = null;
 let timer: number|undefined;
 
-function clear(): void {
+export function clearToast(): void {
   message = null;
   redraw();
 }
@@ -20,13 +20,14 @@ function clear(): void {
 export function tell(tone: 'good'|'critical', text: string): void {
   message = {tone, text};
   clearTimeout(timer);
-  if (tone === 'good') timer = setTimeout(clear, SHOWN_MS);
+  if (tone === 'good') timer = setTimeout(clearToast, SHOWN_MS);
   redraw();
 }
 
 export function toast(): View {
   const close =
-      h('button.quiet', {attributes: {'aria-label': 'Close the message'}, on: {click: clear}}, icon('close'));
+      h('button.quiet', {attributes: {'aria-label': 'Close the message'}, on: {click: clearToast}},
+        icon('close'));
   return h(
       'div.toast', {attributes: {'aria-live': 'polite'}},
       message && [notice(message.tone, message.text), close]);

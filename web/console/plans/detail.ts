@@ -8,7 +8,7 @@ import {watch} from '../api/watch';
 import {pageAddress, planAddress} from '../core/address';
 import {Context} from '../core/context';
 import {Child, h, View} from '../core/view';
-import {ago, amount, clock, count, moment, sentence} from '../core/words';
+import {ago, amount, clock, count, moment, person, sentence} from '../core/words';
 import {bar, figure, figures, link, notice, stateBadge} from '../parts/blocks';
 import {deedButton, deeds} from '../parts/deed';
 
@@ -110,8 +110,9 @@ export function planDetail(context: Context, plan: WholePlan): View {
   const {time} = context.status;
   const story = [
     `Plan ${plan.id}${plan.cluster === null ? '' : ` on ${plan.cluster}`}`,
-    `proposed by ${plan.created_by} ${ago(plan.created, time)}`,
-    plan.decided_by !== null && `decided by ${plan.decided_by}`,
+    `proposed by ${person(plan.created_by)} ${ago(plan.created, time)}`,
+    plan.decided_by !== null && `decided by ${person(plan.decided_by)}`,
+    plan.history_number !== null && `number ${plan.history_number} in berth history`,
   ];
   return h(
       'article.card.plan', {key: plan.id, attributes: {'aria-label': `Plan ${plan.id}`, tabindex: -1}},

@@ -33,7 +33,7 @@ export function planList({status, cluster}: Context, plans: Plan[], chosen: numb
       h('a.row', {attributes: {href: planAddress(plan.id, plan.cluster), 'aria-current': plan.id === chosen}},
         h('span.text', h('strong', planTitle(plan)),
           plan.cluster !== null && plan.cluster !== cluster?.name && ` on ${plan.cluster}`,
-          h('span.summary', plan.summary)),
+          h('span.muted', ` · plan ${plan.id}`), h('span.summary', plan.summary)),
         h('span.when', stateBadge(plan.state), ago(plan.changed, status.time)));
   return h('ul.rows', plans.map(plan => h('li', {key: plan.id}, row(plan))));
 }

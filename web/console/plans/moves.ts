@@ -67,17 +67,30 @@ function movesFigures({actions, estimate_s, failover, power}: Moves): View {
       figure('Migrations', amount(migrations), `of ${count(actions.length, 'action')}`),
       figure('Takes about', duration(estimate_s)),
       figure(
-          'Leaves room for', count(failover.survivable, 'failure'),
-          `of hosts; ${amount(failover.wanted)} wanted`),
+          'Leaves room for', count(failover.survivable, 'failed host'), `${amount(failover.wanted)} wanted`),
       power && power.watts_saved !== 0 &&
           figure(
               power.watts_saved > 0 ? 'Saves' : 'Draws more', `${amount(Math.abs(power.watts_saved))} W`,
               power.estimated && 'estimated'));
 }
 
-/** `progress` has the same actions as the journal knows them. */
-export function movesDetail(name: string, moves: Moves, progress: Action[] = []): Child {
-  const actions = moves.actions.map((action, index) => ({...progress[index], ...action}));
+function deedOf({type, vm, host, to}: Action): string {
+  return JSON.stringify([type, vm, host, to]);
+}
+
+/** The journal lacks the actions that were dropped before the plan began, such as moving a VM that ended. */
+function withProgress(planned: Action[], journalled: Action[]): Action[] {
+  let next = 0;
+  return planned.map(action => {
+    const record = journalled[next];
+    if (!record || deedOf(record) !== deedOf(action)) return {...action, state: 'left_out'};
+    next += 1;
+    return {...record, ...action};
+  });
+}
+
+export function movesDetail(name: string, moves: Moves, progress?: Action[]): Child {
+  const actions = progress ? withProgress(moves.actions, progress) : moves.actions;
   return [
     movesFigures(moves),
     moves.blockers.length > 0 && [h('h3', 'Blockers'), blockerList(name, moves.blockers)],

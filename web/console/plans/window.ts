@@ -2,13 +2,13 @@
 
 import {PlannedVisit, UpgradeWindow, Visit} from '../api/upgrades';
 import {Child, h, View} from '../core/view';
-import {capital, clock, count, duration, moment, seconds, sentence} from '../core/words';
+import {capital, clock, count, duration, moment, person, seconds} from '../core/words';
 import {badge, hostLink, notice, stateBadge} from '../parts/blocks';
 import {shortened, table} from '../parts/table';
 
 const SHOWN_AT_FIRST = 15;
 const PHASES = {
-  drain: 'Drain',
+  drain: 'Drain or switch on',
   work: 'Upgrade',
   finish: 'Check and restore',
   margin: 'At the latest'
@@ -40,8 +40,7 @@ export function windowDetail(window: UpgradeWindow, zone: string): Child {
   const outages = window.visits.flatMap(visit => visit.outages);
   const caveats = new Set(
       window.visits.flatMap(visit => visit.upgrades)
-          .flatMap(
-              ({type, caveat}) => caveat ? [`The time for ${type} is uncertain: ${sentence(caveat)}`] : []));
+          .flatMap(({type, caveat}) => caveat ? [`The time for ${type} is uncertain: ${caveat}.`] : []));
   const work = (visit: PlannedVisit): Child =>
       [upgradeNames(visit),
        h('p.muted',
@@ -96,7 +95,7 @@ export function visitTable(name: string, visits: Visit[]): Child {
           cell: visit => [upgradeNames(visit), visit.detail && h('p.muted', visit.detail)],
           kind: 'prose'
         },
-        {title: 'Approved by', cell: visit => visit.by},
+        {title: 'Approved by', cell: visit => person(visit.by)},
         {
           title: 'Took',
           cell: ({started, ended}) => duration(ended === null ? null : seconds(ended) - seconds(started)),
