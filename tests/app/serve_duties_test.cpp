@@ -313,7 +313,7 @@ TEST_F(ServedUpgrades, NeitherDowngradesAHostNorVisitsItsOwn) {
   setup.upgrade.settings.can_hand_over = true;
   run_until(4 * kHour);
   EXPECT_THAT(hosts->commands, IsEmpty());
-  EXPECT_EQ(visits().at(0).steps.at(0).detail, "the host already had a later version");
+  EXPECT_EQ(visits().at(0).steps.at(0).detail, std::string(kWouldDowngrade));
   EXPECT_THAT(notice("lab", kCalendarNotice), HasSubstr("the service runs on h1"));
 }
 
@@ -440,6 +440,8 @@ TEST_F(ServedScaling, WritesOnlyTheApprovedCountAlsoAfterARestart) {
   EXPECT_THAT(web->writes, IsEmpty());
   EXPECT_THAT(plans(), ElementsAre(Field(&PlanProposal::summary, "Scale web from 10 to 16 replicas.")));
   EXPECT_THAT(notice(kServicesScope, kServicesNotice), HasSubstr(R"("action": "held")"));
+  EXPECT_THAT(Proposals(*records).document(plan().id),
+              HasSubstr("The present 10 replicas can serve 100, and load is 160. "));
   approve();
   start(ServiceMode::kWrite);
   web->load = 190;

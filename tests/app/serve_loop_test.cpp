@@ -2,6 +2,7 @@
 
 #include "app/serve/alert_book.h"
 #include "app/serve/cluster_loop.h"
+#include "app/serve/demo/demo_duties.h"
 #include "app/serve/ownership.h"
 #include "app/serve/placement_desk.h"
 #include "app/serve/plans/draft_plan.h"
@@ -11,6 +12,7 @@
 #include "store/action_log.h"
 #include "store/audit_trail.h"
 #include "store/pause.h"
+#include "store/upgrade_journal.h"
 #include "support/lab_config.h"
 #include "support/small_fleet.h"
 #include "support/test_place.h"
@@ -28,6 +30,8 @@ using enum PlanProposal::State;
 
 // Not a std::exception, so that nothing tidies up after it.
 struct Killed {};
+
+VmId vm_named(const std::string& name) { return VmId(std::stoul(name.substr(1))); }
 
 // Four hosts, and on h0 three VMs that belong apart. It stands in for the platform.
 class Loop : public testing::Test, public Inventory, public Migrations {
@@ -84,7 +88,9 @@ class Loop : public testing::Test, public Inventory, public Migrations {
       if (!live.records->is_shared()) live.records->run("PRAGMA synchronous = OFF");
       return live;
     };
-    const ClusterSource source{.name = "c", .settings = settings, .open = open};
+    ClusterSource source{.name = "c", .settings = settings, .open = open};
+    if (has_upgrades)
+      source.upgrades = [clock = context.clock](LiveCluster& live) { return demo_upgrades(live, clock); };
     board = new_board(source);
     loop = std::make_unique<ClusterLoop>(source, board, context);
   }
@@ -124,6 +130,7 @@ class Loop : public testing::Test, public Inventory, public Migrations {
   std::function<void()> meanwhile;
   bool is_down = false;
   bool moves_fail = false;
+  bool has_upgrades = false;
   std::shared_ptr<ClusterBoard> board;
   std::unique_ptr<ClusterLoop> loop;
 };
@@ -421,6 +428,104 @@ TEST_F(Loop, ANewcomerKeepsOnlyItsOwnHostAwake) {
   EXPECT_EQ(hosts_off(), 1);
 }
 
+TEST_F(Loop, APendingPlanOfWhichNothingIsLeftIsWithdrawn) {
+  run_for(kMinute);
+  for (const NamedAction& action : stored_plan(proposals, 1).actions)
+    simulated->delete_vm(vm_named(action.vm));
+  run_for(2 * kMinute);
+  EXPECT_EQ(plan(1).state, kSuperseded);
+  EXPECT_THAT(plan(1).outcome, HasSubstr("nothing of it is left to do"));
+}
+
+TEST_F(Loop, APlanGoesOnWithoutAVmThatEndedSinceTheLatestLook) {
+  settings.every_ms = kHour;
+  run_for(kMinute);
+  const std::vector<NamedAction> moves = stored_plan(proposals, 1).actions;
+  simulated->delete_vm(vm_named(moves.at(0).vm));
+  proposals.approve(1, "ada", now());
+  run_for(2 * kMinute);
+  EXPECT_EQ(plan(1).state, kDone) << plan(1).outcome;
+  EXPECT_THAT(started, ElementsAre(moves.at(1).vm));
+}
+
+TEST_F(Loop, APlanIsDoneThoughAVmEndsWhileItsMoveWaits) {
+  run_for(kMinute);
+  const std::string last = stored_plan(proposals, 1).actions.back().vm;
+  proposals.approve(1, "ada", now());
+  bool has_ended = false;
+  meanwhile = [&] {
+    if (!started.empty() && !std::exchange(has_ended, true)) simulated->delete_vm(vm_named(last));
+  };
+  run_for(5 * kMinute);
+  EXPECT_EQ(started.size(), 1);
+  EXPECT_EQ(plan(1).state, kDone) << plan(1).outcome;
+}
+
+TEST_F(Loop, APlanThatIsStaleAtItsStartSaysWhyWithoutTheCommandLinesAdvice) {
+  settings.every_ms = kHour;
+  run_for(kMinute);
+  const NamedAction move = stored_plan(proposals, 1).actions.at(0);
+  simulated->move_by_hand(vm_named(move.vm), HostId(3));
+  proposals.approve(1, "ada", now());
+  run_for(kMinute);
+  EXPECT_EQ(plan(1).state, kSuperseded);
+  EXPECT_THAT(plan(1).outcome,
+              testing::AllOf(testing::StartsWith("it "), HasSubstr(move.vm), Not(HasSubstr("Plan again"))));
+}
+
+TEST_F(Loop, AnApprovedPlanSaysThatItWaitsForThePlatformAndThenGoesOn) {
+  run_for(kMinute);
+  is_down = true;
+  proposals.approve(1, "ada", now());
+  run_for(kMinute);
+  EXPECT_THAT(plan(1).outcome, testing::AllOf(HasSubstr("it waits"), HasSubstr("no answer")));
+  is_down = false;
+  run_for(5 * kMinute);
+  EXPECT_EQ(plan(1).state, kDone);
+}
+
+TEST_F(Loop, APlanBehindAnotherSaysSoAndEachIsNamedInTheJournal) {
+  start_state.rules.clear();
+  run_for(kMinute);
+  const std::int64_t second = ask_to_drain("h3");
+  const std::int64_t first = ask_to_drain("h0");
+  proposals.approve(first, "ada", now());
+  std::set<std::string> outcomes;
+  meanwhile = [&] {
+    if (!started.empty() && plan(second).state == kPending) proposals.approve(second, "bob", now());
+    outcomes.insert(plan(second).outcome);
+  };
+  run_for(5 * kMinute);
+  EXPECT_THAT(outcomes, Contains("it waits: plan 2 goes first"));
+  ASSERT_EQ(plan(first).run, 1);
+  EXPECT_THAT(read_run(records, "c", 1).summary, testing::StartsWith("The service's plan 2: "));
+}
+
+TEST_F(Loop, ARolloutGivesWayToAPersonsPlanAfterTheHostInHand) {
+  start_state.rules.clear();
+  start_state.created = 20'000 * kDay + 22 * kHour;
+  has_upgrades = true;
+  allow(Capability::kUpgrades, Autonomy::kAuto);
+  PlanProposal asked{
+      .cluster = "c", .kind = Kind::kOpen, .subject = "h0", .state = kApproved, .decided_by = "ada"};
+  std::set<std::string> outcomes;
+  std::size_t visits_before = 0;
+  meanwhile = [&] {
+    if (asked.id == 0) proposals.add(asked, "");
+    if (!plan(asked.id).is_open()) return;
+    outcomes.insert(plan(asked.id).outcome);
+    visits_before = read_campaign(records, "c").visits.size();
+  };
+  run_for(3 * kHour);
+  EXPECT_THAT(outcomes, Contains(testing::MatchesRegex("it waits: h. is being upgraded")));
+  EXPECT_EQ(plan(asked.id).state, kDone);
+  EXPECT_EQ(visits_before, 1);
+  EXPECT_THAT(
+      read_campaign(records, "c").visits,
+      testing::AllOf(testing::SizeIs(4),
+                     testing::Each(testing::Field(&VisitRecord::outcome, VisitRecord::Outcome::kUpgraded))));
+}
+
 TEST_F(Loop, MovesOnAutoWakeNoHostWithoutApproval) {
   for (const std::size_t host : {2, 3}) start_state.hosts[HostId(host)].state = HostState::kOff;
   allow(Capability::kMoves, Autonomy::kAuto);
@@ -466,13 +571,36 @@ TEST_F(Loop, AReplicaWithMoreThanItsShareLeavesAClusterToAnother) {
   EXPECT_TRUE(rival.try_to_take());
 }
 
+TEST(AlertBook, AHotHostAndItsBlockerAreToldOfOnlyOnceTheHeatHasLasted) {
+  AlertBook book("c", [](const Alert& /*alert*/, bool /*began*/) {});
+  const auto alerts_after_look = [&book](Millis now, bool is_hot) {
+    book.raise("fleet", std::vector<Alert>(is_hot ? 1 : 0, {kHostHot, "h0"}), now);
+    book.raise("planning", std::vector<Alert>(is_hot ? 1 : 0, {kBlocked, "h0"}), now);
+    book.settle(now);
+    return book.current().size();
+  };
+  EXPECT_EQ(alerts_after_look(0, true), 0);
+  EXPECT_EQ(alerts_after_look(9 * kMinute, true), 0);
+  EXPECT_EQ(alerts_after_look(10 * kMinute, false), 0);
+  EXPECT_EQ(alerts_after_look(11 * kMinute, true), 0);
+  EXPECT_FALSE(book.settle(20 * kMinute + kSecond));
+  EXPECT_EQ(alerts_after_look(21 * kMinute, true), 2);
+
+  const std::vector<Alert> standing = book.current();
+  book.hand_over();
+  book.inherit("earlier", standing);
+  book.raise("earlier", {}, 22 * kMinute);
+  EXPECT_EQ(alerts_after_look(22 * kMinute, true), 2);
+  EXPECT_EQ(alerts_after_look(23 * kMinute, false), 0);
+}
+
 TEST(AlertBook, AFloodOfOneKindIsCutShort) {
   int announced = 0;
   AlertBook book("c", [&](const Alert& /*alert*/, bool /*began*/) { ++announced; });
   std::vector<Alert> alerts(5000, {.kind = "host_failed"});
   for (std::size_t index = 0; index < alerts.size(); ++index) alerts[index].subject = std::to_string(index);
   alerts.push_back({.kind = "rule_broken"});
-  book.raise("fleet", alerts);
+  book.raise("fleet", alerts, 0);
   EXPECT_TRUE(book.settle(0));
   EXPECT_FALSE(book.settle(kHour));
   EXPECT_EQ(announced, 102);

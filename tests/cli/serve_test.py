@@ -61,6 +61,9 @@ class DemoTest(unittest.TestCase):
 
         plan = self.served.ended_plan(number)
         self.assertEqual((plan["state"], plan["progress"]["applied_by"]), ("done", "demo"))
+        [run] = self.served.get(f"{self.base}/history")["plans"]
+        self.assertEqual(run["plan"], plan["history_number"])
+        self.assertIn(f"The service's plan {number}: ", run["summary"])
         self.assertEqual(self.served.call("POST", f"/v1/plans/{number}/approve").status, 409)
         trail = [(entry["who"], entry["deed"]) for entry in self.served.get("/v1/audit?limit=3")["entries"]]
         self.assertEqual(trail, [("demo", "resume"), ("demo", "approve"), ("demo", "pause")])
@@ -122,6 +125,9 @@ class ConfiguredTest(unittest.TestCase):
         until(lambda: "unreachable" in [alert["kind"] for alert in served.get("/v1/alerts")["alerts"]],
               "the alert")
         self.assertIn('berth_cluster_up{cluster="stuck"} 0', served.get("/metrics"))
+        refusal = served.call("POST", "/v1/clusters/stuck/hosts/pve1/drain")
+        self.assertEqual(refusal.status, 503)
+        self.assertIn("cannot be read now", refusal.body["error"])
         self.assertEqual(served.call("GET", "/readyz").status, 200)
         self.assertNotIn(SECRET, served.log())
 

@@ -19,6 +19,7 @@ from served import Served, until
 from stand_in import berth_program
 
 TAKEOVER_S = 15
+CONNECT_TIMEOUT_S = 5
 # Several rounds of the loop, in which a service that acted blindly would begin its next move.
 WATCH_S = 3
 
@@ -134,6 +135,9 @@ class ReplicasTest(ServiceCase):
         active = self.serve(BERTH_DATABASE=os.environ["BERTH_DATABASE"].replace(str(PORT), str(relay.port)))
         self.take_over(active, relay.passing.clear)
         self.verified = False
+        asked = time.monotonic()
+        self.assertEqual([active.send("GET", "/v1/plans").status for _ in range(10)], [503] * 10)
+        self.assertLess(time.monotonic() - asked, CONNECT_TIMEOUT_S, "requests waited for the database")
         relay.passing.set()
         until(lambda: active.send("GET", "/readyz").status == 200 and not owns(active), "its return")
         self.assert_mended_once(active)
@@ -172,6 +176,8 @@ class FaultsTest(ServiceCase):
         if self.served.process.poll() is None:
             until(lambda: [alert for alert in self.served.get("/v1/alerts")["alerts"]
                            if alert["kind"] == "records_failed"], "an alert")
+            self.assertTrue(self.served.get("/v1/status")["records_problem"])
+            self.assertIn("berth_records_up 0", self.served.get("/metrics"))
         heal()
         self.let_arrive(*self.await_copying())
         self.assert_mended_once(self.served)

@@ -286,6 +286,31 @@ TEST_F(HttpServerTest, AReloadThatNeedsARestartChangesNothing) {
   EXPECT_THAT(ask("GET /", "Host: berth.example\r\n"), Answers(403));
 }
 
+TEST(SharedRecords, NobodyQueuesBehindASilentServerAndItIsUsedAgainOnceItAnswers) {
+  const TempDir dir;
+  SharedRecords records({.file = dir.path() / "berth.db"}, 100);
+  const auto read = [](Database& database) { return database.integer("SELECT 1"); };
+  std::promise<void> asked;
+  std::promise<void> given_up;
+  auto stuck = std::async(std::launch::async, [&] {
+    records.insist([&](Database&) {
+      asked.set_value();
+      given_up.get_future().wait();
+      throw StorageError("the server", "is silent");
+    });
+  });
+  asked.get_future().wait();
+  EXPECT_THROW(records.use(read), StorageError);
+  given_up.set_value();
+  EXPECT_THROW(stuck.get(), StorageError);
+
+  // While the next try is under way, the last failure is the answer.
+  records.insist([&](Database&) {
+    EXPECT_THAT([&] { records.use(read); }, testing::ThrowsMessage<StorageError>(HasSubstr("is silent")));
+  });
+  EXPECT_EQ(records.use(read), 1);
+}
+
 TEST(RateLimiter, RefillsWithTimeAndHasNewcomersShareABucketWhenFull) {
   const RateLimiter::Rate rate{std::chrono::seconds(10), 1};
   const auto now = RateLimiter::Clock::now();

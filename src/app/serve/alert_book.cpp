@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
 namespace berth::serve {
@@ -9,6 +10,7 @@ namespace {
 
 // A dead rack must not bury every other alert, or flood a pager.
 constexpr std::size_t kMostOfAKind = 100;
+constexpr Millis kLeastHeat = 10 * kMinute;
 
 std::vector<Alert> abridged(std::vector<Alert> alerts) {
   std::map<std::string, std::size_t> counts;
@@ -26,8 +28,29 @@ std::vector<Alert> abridged(std::vector<Alert> alerts) {
 
 }  // namespace
 
-void AlertBook::raise(const std::string& source, std::vector<Alert> alerts) {
+void AlertBook::raise(const std::string& source, std::vector<Alert> alerts, Millis now) {
+  follow_heat(source, alerts, now);
+  std::erase_if(alerts, [this](const Alert& alert) { return is_withheld(alert); });
   by_source_[source] = abridged(std::move(alerts));
+}
+
+void AlertBook::follow_heat(const std::string& source, const std::vector<Alert>& alerts, Millis now) {
+  std::map<std::string, Heat> heat;
+  for (const Alert& alert : alerts) {
+    if (alert.kind != kHostHot) continue;
+    const auto known = heat_.find(alert.subject);
+    const Millis since = known == heat_.end() ? now : std::min(known->second.since, now);
+    // One that an earlier owner announced has lasted already.
+    heat[alert.subject] = {since, now - since >= kLeastHeat || current_.contains({kHostHot, alert.subject})};
+  }
+  if (!heat.empty()) heat_source_ = source;
+  if (source == heat_source_) heat_ = std::move(heat);
+}
+
+bool AlertBook::is_withheld(const Alert& alert) const {
+  if (alert.kind != kHostHot && alert.kind != kBlocked) return false;
+  const auto heat = heat_.find(alert.subject);
+  return heat != heat_.end() && !heat->second.has_lasted && !current_.contains({alert.kind, alert.subject});
 }
 
 void AlertBook::inherit(const std::string& source, std::vector<Alert> alerts) {
@@ -38,8 +61,9 @@ void AlertBook::inherit(const std::string& source, std::vector<Alert> alerts) {
 
 void AlertBook::hand_over() {
   by_source_.clear();
+  heat_.clear();
   // That one is about this replica, so no successor takes it on.
-  std::erase_if(current_, [](const auto& entry) { return entry.second.kind != "records_failed"; });
+  std::erase_if(current_, [](const auto& entry) { return entry.second.kind != kRecordsFailed; });
 }
 
 bool AlertBook::settle(Millis now) {

@@ -8,6 +8,7 @@
 #include "app/serve/learning/duties.h"
 #include "app/serve/placement_desk.h"
 #include "app/serve/plans/plan_duties.h"
+#include "app/serve/plans/plan_queue.h"
 #include "app/serve/plans/proposal_run.h"
 #include "app/serve/station.h"
 #include "base/remote_error.h"
@@ -20,6 +21,7 @@ namespace {
 
 // One lost answer is not worth waking anyone.
 constexpr int kFailedLooksToAlert = 2;
+constexpr Millis kExplainWaitsEvery = 2 * kSecond;
 
 // Has every check before an action count the room that outside schedulers were promised.
 class ReservingInventory : public Inventory {
@@ -214,7 +216,19 @@ class ClusterLoop::Machine {
     keep_desk_with_lock();
     look_when_due();
     if (Post& history = posts_.front(); history.last_view != views_) attend_to(history, clock.sleep);
+    explain_waits_when_due();
     station_.publish_alerts();
+  }
+
+  void explain_waits_when_due() {
+    if (std::abs(now() - explained_at_) < kExplainWaitsEvery || !board_->desk()->is_owned()) return;
+    explained_at_ = now();
+    try {
+      explain_waits(*live_->records, source_.name, now());
+    } catch (const StorageError&) {
+      // The duty that is waiting meets the same fault, and raises the alert.
+      return;
+    }
   }
 
   ClusterSource source_;
@@ -229,6 +243,7 @@ class ClusterLoop::Machine {
   bool view_is_outdated_ = false;
   Millis look_at_ = -kNever;
   int failed_looks_ = 0;
+  Millis explained_at_ = 0;
 };
 
 std::shared_ptr<ClusterBoard> new_board(const ClusterSource& source) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/serve/alert_book.h"
 #include "decide/explain/wording.h"
 #include "fleet/fleet.h"
 
@@ -19,7 +20,7 @@ void add_host_alerts(const ClusterView& view, const Fleet& fleet, HostId id, std
   if (!host.degraded.empty()) add("host_degraded", Severity::kWarning, "is degraded: " + host.degraded);
   if (!is_up(host.state)) return;
   if (view.figures[id].cpu_used > view.settings.hot_cpu)
-    add("host_hot", Severity::kWarning,
+    add(kHostHot, Severity::kWarning,
         fmt::format("uses more than {:g}% of its cpus", view.settings.hot_cpu * 100));
   if (!fleet.free(id).covers({}))
     add("host_overfull", Severity::kWarning, "has given its VMs more than its overcommit ratios allow");

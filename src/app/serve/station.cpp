@@ -21,7 +21,7 @@ constexpr Millis kPruneEvery = 6 * kHour;
 constexpr const char* kInherited = "~inherited";
 
 Alert records_alert(const StorageError& error) {
-  return {.kind = std::string(kRecordsFailed),
+  return {.kind = kRecordsFailed,
           .severity = Alert::Severity::kCritical,
           .text = fmt::format("nothing is started while the records fail: {}", error.what())};
 }
@@ -77,7 +77,7 @@ bool Station::attempt(const std::string& task, const std::function<void()>& work
   Millis& retry_at = retry_at_.try_emplace(task, -kNever).first->second;
   if (context_.clock.now() < retry_at) return false;
   const auto fail = [&](Alert alert, Millis wait) {
-    alerts_.raise(task + " failure", {std::move(alert)});
+    raise(task + " failure", {std::move(alert)});
     retry_at = context_.clock.now() + std::llround(static_cast<double>(wait) * context_.clock.speed);
     return false;
   };
@@ -90,7 +90,7 @@ bool Station::attempt(const std::string& task, const std::function<void()>& work
         {.kind = "task_failed", .subject = task, .text = fmt::format("{} failed: {}", task, error.what())},
         kRetryAfter);
   }
-  alerts_.raise(task + " failure", {});
+  raise(task + " failure", {});
   return true;
 }
 
@@ -119,7 +119,7 @@ Shift Station::shift(const std::string& task, std::function<void(Millis)> wait) 
           .clock = context_.clock,
           .reason_to_stop = [this] { return reason_to_stop(); },
           .wait = std::move(wait),
-          .raise = [this, task](std::vector<Alert> alerts) { alerts_.raise(task, std::move(alerts)); },
+          .raise = [this, task](std::vector<Alert> alerts) { raise(task, std::move(alerts)); },
           .log = [this](const std::string& text) { log(text); },
           .must_leave = [this] { return context_.is_stopping() || !holds_lock(); },
           .renew_ownership =
@@ -128,7 +128,7 @@ Shift Station::shift(const std::string& task, std::function<void(Millis)> wait) 
               }};
 }
 
-void Station::drop_inherited_alerts() { alerts_.raise(kInherited, {}); }
+void Station::drop_inherited_alerts() { raise(kInherited, {}); }
 
 void Station::publish_alerts() {
   if (alerts_.settle(context_.clock.now())) {

@@ -14,9 +14,6 @@
 
 namespace berth::serve {
 
-// The kind of the alert.
-inline constexpr std::string_view kRecordsFailed = "records_failed";
-
 class Station {
  public:
   Station(std::string scope, LoopSettings settings, LoopContext context);
@@ -34,7 +31,7 @@ class Station {
   Shift shift(const std::string& task, std::function<void(Millis)> wait);
 
   void raise(const std::string& source, std::vector<Alert> alerts) {
-    alerts_.raise(source, std::move(alerts));
+    alerts_.raise(source, std::move(alerts), context_.clock.now());
   }
   // Every duty has now had its say, so an earlier owner's alerts need stand no longer.
   void drop_inherited_alerts();
@@ -43,7 +40,6 @@ class Station {
 
   void log(const std::string& text) const;
   const LoopContext& context() const { return context_; }
-  const LoopSettings& settings() const { return settings_; }
 
  private:
   std::string reason_to_stop() const;

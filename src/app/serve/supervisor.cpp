@@ -1,8 +1,5 @@
 #include "app/serve/supervisor.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -13,7 +10,7 @@
 
 #include "app/serve/cluster_loop.h"
 #include "app/serve/services_loop.h"
-#include "store/lease.h"
+#include "store/process_name.h"
 #include "store/replicas.h"
 #include "store/storage_error.h"
 
@@ -85,7 +82,7 @@ struct Supervisor::Parts {
 
   void beat() {
     try {
-      roster->set_replicas(records.use([this](Database& database) {
+      roster->set_replicas(records.insist([this](Database& database) {
         return send_heartbeat(database, replica, options.url, wall_clock());
       }));
     } catch (const StorageError&) {
@@ -98,7 +95,7 @@ struct Supervisor::Parts {
   StatePlace state;
   ServiceClock clock;
   bool is_demo;
-  std::string replica = fmt::format("process {} of {}", getpid(), operator_name());
+  std::string replica = process_name();
   SharedRecords records;
   std::shared_ptr<Roster> roster = std::make_shared<Roster>();
   std::atomic<std::shared_ptr<const Generation>> generation{std::make_shared<const Generation>()};
@@ -177,11 +174,16 @@ std::string Supervisor::service_metrics() const {
   return duty ? duty->metrics_page() : "";
 }
 
-std::vector<Alert> Supervisor::alerts() const {
+std::set<std::string> Supervisor::scopes() const {
+  const std::shared_ptr<const Generation> generation = parts_->generation.load();
   std::set<std::string> scopes;
-  for (const auto& board : clusters()) scopes.insert(board->name());
-  if (service_settings()) scopes.insert(kServicesScope);
+  for (const auto& board : generation->boards) scopes.insert(board->name());
+  if (generation->service_settings) scopes.insert(kServicesScope);
+  return scopes;
+}
 
+std::vector<Alert> Supervisor::alerts() const {
+  const std::set<std::string> scopes = this->scopes();
   std::vector<Alert> known;
   for (const std::string& scope : scopes)
     std::ranges::move(parts_->roster->alerts(scope), std::back_inserter(known));

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ class Supervisor {
   // Absent without services.
   std::optional<LoopSettings> service_settings() const;
   std::string service_metrics() const;
+  // The clusters' names, and the services' scope if there are any.
+  std::set<std::string> scopes() const;
   // The stored ones, and those that this replica could not store.
   std::vector<Alert> alerts() const;
 

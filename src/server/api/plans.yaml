@@ -90,7 +90,8 @@ components:
   schemas:
     Plan:
       type: object
-      required: [id, cluster, kind, subject, state, summary, created, created_by, changed, decided_by, outcome]
+      required: [id, cluster, kind, subject, state, summary, created, created_by, changed, decided_by, outcome,
+                 history_number]
       properties:
         id: {type: integer}
         cluster: {type: [string, "null"], description: Null for a service}
@@ -103,6 +104,9 @@ components:
         changed: {$ref: "#/components/schemas/Time"}
         decided_by: {type: [string, "null"]}
         outcome: {type: [string, "null"], description: "Why it ended as it did, or what it waits for"}
+        history_number:
+          description: What `berth history` calls it. Null until it has begun, and for open, upgrade and scale.
+          type: [integer, "null"]
     Moves:
       description: What `berth plan --json` prints, with only the hosts that change
       type: object

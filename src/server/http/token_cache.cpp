@@ -41,7 +41,7 @@ void TokenCache::catch_up() {
 void TokenCache::read() {
   const Clock::time_point began = Clock::now();
   decltype(by_hash_) by_hash;
-  for (const TokenRecord& token : records_.use(stored_tokens)) {
+  for (const TokenRecord& token : records_.insist(stored_tokens)) {
     by_hash[token.hash] = {token.name,
                            token.role == TokenRole::kOperator ? Clearance::kOperator : Clearance::kViewer};
   }

@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "app/serve/supervisor.h"
 #include "app/snapshot_lookup.h"
 #include "decide/explain/questions.h"
 #include "fleet/fit.h"
 #include "formats/snapshot_writer.h"
-#include "formats/text.h"
 #include "report/answers/answers.h"
 #include "report/answers/figures_json.h"
 #include "report/runs.h"
@@ -15,6 +13,7 @@
 #include "server/routes/planning_turn.h"
 #include "server/routes/reply.h"
 #include "server/routes/routes.h"
+#include "server/routes/search.h"
 #include "store/upgrade_journal.h"
 
 namespace berth::serve {
@@ -22,27 +21,6 @@ namespace {
 
 constexpr std::int64_t kMostBareHosts = 100'000;
 constexpr std::size_t kAlternatives = 5;
-
-class Search {
- public:
-  explicit Search(std::string_view wanted) : wanted_(lower_case(trimmed(wanted))) {}
-
-  bool is_empty() const { return wanted_.empty(); }
-  bool finds(const SnapshotVm& vm) const {
-    return is_in(vm.spec.name) || is_in(vm.spec.display_name) || is_in(vm.tenant);
-  }
-  bool finds(const HostSpec& host) const {
-    return is_in(host.name) || is_in(host.rack) ||
-           std::ranges::any_of(host.tags, [this](const std::string& tag) { return is_in(tag); });
-  }
-
- private:
-  bool is_in(const std::string& text) const {
-    return !is_empty() && lower_case(text).find(wanted_) != std::string::npos;
-  }
-
-  std::string wanted_;
-};
 
 Json guest_json(const SnapshotVm& vm, const Search& search) {
   constexpr std::array kStates{"running", "paused", "stopped", "template"};
@@ -101,12 +79,10 @@ Response fleet(const Supervisor& supervisor, const Request& request) {
   const auto view = latest_view(*named_cluster(supervisor, request));
   const bool with_guests = flag(request, "vms").value_or(true);
   const std::size_t most = with_guests ? page_limit(request) : page_limit(request, kMostBareHosts);
-  const std::size_t offset =
-      request.whole_number("offset", 0, std::numeric_limits<std::int32_t>::max()).value_or(0);
+
   const Search search(request.text("q").value_or(""));
   const std::vector<HostId> matching = matching_hosts(view->snapshot, search);
-  std::span<const HostId> page = std::span(matching).subspan(std::min(offset, matching.size()));
-  page = page.first(std::min(most, page.size()));
+  const std::span<const HostId> page = page_of<HostId>(matching, request, most);
 
   Json json{{"cluster", view->snapshot.cluster},
             {"observed", time_json(view->time())},
@@ -147,14 +123,13 @@ Response history(const Supervisor& supervisor, const Request& request) {
 
 }  // namespace
 
-std::vector<Route> fleet_routes(Supervisor& supervisor) {
-  const auto get = [&supervisor](const std::string& rest, std::vector<std::string> keys, auto handle) {
-    return Route{"GET", "/v1/clusters/{cluster}/" + rest, Clearance::kViewer, std::move(keys),
-                 std::bind_front(handle, std::cref(supervisor))};
-  };
-  return {get("fleet", {"q", "offset", "limit", "vms"}, fleet), get("hosts/{host}", {}, host),
-          get("vms/{vm}", {}, explain), get("snapshot", {}, snapshot),
-          get("history", {"limit", "subject"}, history)};
+std::vector<Route> fleet_routes(const Supervisor& supervisor) {
+  using enum Clearance;
+  return {route(supervisor, "GET", of_cluster("fleet"), kViewer, fleet, {"q", "offset", "limit", "vms"}),
+          route(supervisor, "GET", of_cluster("hosts/{host}"), kViewer, host),
+          route(supervisor, "GET", of_cluster("vms/{vm}"), kViewer, explain),
+          route(supervisor, "GET", of_cluster("snapshot"), kViewer, snapshot),
+          route(supervisor, "GET", of_cluster("history"), kViewer, history, {"limit", "subject"})};
 }
 
 }  // namespace berth::serve

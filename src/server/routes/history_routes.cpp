@@ -1,5 +1,4 @@
-#include "server/routes/history_routes.h"
-
+// The series, the forecast and the savings.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,7 +9,9 @@
 #include "app/serve/supervisor.h"
 #include "formats/limits.h"
 #include "predict/load/backtest.h"
+#include "server/routes/parameters.h"
 #include "server/routes/reply.h"
+#include "server/routes/routes.h"
 #include "store/host_series.h"
 
 namespace berth::serve {
@@ -72,7 +73,7 @@ bool is_dotted(const std::map<Millis, Gauges>& steps, Millis step_ms) {
          }) > kMostLoneSteps;
 }
 
-Response series(Supervisor& supervisor, const Request& request) {
+Response series(const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const Millis span = span_of(request);
   const Millis now = supervisor.clock().now();
@@ -92,19 +93,15 @@ Response series(Supervisor& supervisor, const Request& request) {
                 {"points", even_points(steps, step_ms, now, point_json)}});
 }
 
-Response host_series(Supervisor& supervisor, const Request& request) {
+Response host_series(const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const std::string& host = request.path.at("host");
   const Millis now = supervisor.clock().now();
   const Millis from = now - span_of(request) - kHour;
   const auto hours = supervisor.records().use(
       [&](Database& records) { return host_hours(records, board->name(), host, from); });
-  if (hours.empty()) {
-    const auto view = latest_view(*board);
-    if (std::ranges::none_of(view->snapshot.hosts,
-                             [&](const SnapshotHost& each) { return each.spec.name == host; }))
-      throw HttpFailure(404, "there is no host " + json_quoted(host));
-  }
+  // One that has left the cluster still has its past.
+  if (hours.empty()) named_host(*latest_view(*board), request);
   const auto describe = [](Millis time, const HostHour& load) {
     return Json{{"time", time_json(time)},
                 {"cpu_used_share", figure(load.cpu)},
@@ -153,7 +150,7 @@ std::string why_no_forecast(const Gauges& present) {
   return fmt::format("A forecast needs {} hours of load, up to the last hour.", kLeastLoadToForecast / kHour);
 }
 
-Response forecast(Supervisor& supervisor, const Request& request) {
+Response forecast(const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const Millis now = supervisor.clock().now();
   const Millis from = now - span_of(request);
@@ -185,7 +182,7 @@ Json saving_json(const Saving& saving, std::optional<double> price) {
           {"host_hours_without_curve", figure(saving.host_hours_without_curve)}};
 }
 
-Response savings(Supervisor& supervisor, const Request& request) {
+Response savings(const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const auto view = board->view();
   const LoopSettings& settings = board->settings();
@@ -212,13 +209,12 @@ Response savings(Supervisor& supervisor, const Request& request) {
 
 }  // namespace
 
-std::vector<Route> history_routes(Supervisor& supervisor) {
-  const auto get = [&supervisor](const char* path, std::vector<std::string> keys, auto* handle) {
-    return Route{"GET", std::string("/v1/clusters/{cluster}/") + path, Clearance::kViewer, std::move(keys),
-                 std::bind_front(handle, std::ref(supervisor))};
-  };
-  return {get("series", {"span"}, series), get("hosts/{host}/series", {"span"}, host_series),
-          get("forecast", {"span", "lead"}, forecast), get("savings", {}, savings)};
+std::vector<Route> history_routes(const Supervisor& supervisor) {
+  using enum Clearance;
+  return {route(supervisor, "GET", of_cluster("series"), kViewer, series, {"span"}),
+          route(supervisor, "GET", of_cluster("hosts/{host}/series"), kViewer, host_series, {"span"}),
+          route(supervisor, "GET", of_cluster("forecast"), kViewer, forecast, {"span", "lead"}),
+          route(supervisor, "GET", of_cluster("savings"), kViewer, savings)};
 }
 
 }  // namespace berth::serve

@@ -1,31 +1,24 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "app/serve/learning/challenges.h"
 #include "app/serve/learning/expected_lives.h"
 #include "app/serve/supervisor.h"
-#include "server/routes/history_routes.h"
 #include "server/routes/parameters.h"
 #include "server/routes/reply.h"
+#include "server/routes/routes.h"
+#include "server/routes/search.h"
 
 namespace berth::serve {
 namespace {
 
-bool holds_text(std::string_view text, std::string_view wanted) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return wanted.empty() || !std::ranges::search(text, wanted, {}, lower, lower).empty();
-}
-
-// The running VMs that hold the text, the shortest life first.
-std::vector<VmId> matching_vms(const Snapshot& snapshot, const ExpectedLives& lives,
-                               const std::string& text) {
+// The running VMs that are sought, the shortest life first.
+std::vector<VmId> matching_vms(const Snapshot& snapshot, const ExpectedLives& lives, const Search& search) {
   std::vector<std::pair<Millis, VmId>> ranked;
   for (const VmId id : snapshot.vms.ids()) {
     const SnapshotVm& vm = snapshot.vms[id];
     if (vm.spec.active() &&
-        (holds_text(vm.spec.name, text) || holds_text(vm.spec.display_name, text) ||
-         holds_text(vm.tenant, text) || holds_text(snapshot.hosts[vm.host].spec.name, text)))
+        (search.is_empty() || search.finds(vm) || search.is_in(snapshot.hosts[vm.host].spec.name)))
       ranked.emplace_back(lives.vms[id].remaining.median(), id);
   }
   std::ranges::sort(ranked);
@@ -61,23 +54,21 @@ std::string why_no_predictions(const ModelShelf& shelf, Autonomy learning) {
   return "No lifetime model is adopted. " + (training ? training->text : "None has been trained yet.");
 }
 
-Response predictions(Supervisor& supervisor, const Request& request) {
+Response predictions(const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
-  const auto offset = static_cast<std::size_t>(request.whole_number("offset", 0, kNever).value_or(0));
-  const auto limit = static_cast<std::size_t>(page_limit(request));
+  const std::size_t most = page_limit(request);
   const auto view = latest_view(*board);
   std::vector<VmId> vms;
   Json note;
   if (view->lives) {
-    vms = matching_vms(view->snapshot, *view->lives, request.text("q").value_or(""));
+    vms = matching_vms(view->snapshot, *view->lives, Search(request.text("q").value_or("")));
   } else {
     note = supervisor.records().use([&](Database& records) {
       return why_no_predictions({records, board->name()}, board->settings().of(Capability::kLearning));
     });
   }
-  Json page = Json::array();
-  for (std::size_t index = offset; index < std::min(offset + limit, vms.size()); ++index)
-    page.push_back(prediction_json(*view, vms[index]));
+  Json page =
+      array_json(page_of<VmId>(vms, request, most), [&view](VmId vm) { return prediction_json(*view, vm); });
   return reply({{"cluster", board->name()},
                 {"observed", time_json(view->time())},
                 {"model", view->lives ? Json(view->lives->model) : Json()},
@@ -115,14 +106,14 @@ Json kind_json(const ModelShelf& shelf, ModelKind kind) {
           {"note", training ? Json(training->text) : Json()}};
 }
 
-Response models(Supervisor& supervisor, const Request& request) {
+Response models(const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
-  const auto autonomy = static_cast<std::size_t>(board->settings().of(Capability::kLearning));
+
   return supervisor.records().use([&](Database& records) {
     const ModelShelf shelf(records, board->name());
     return reply(
         {{"cluster", board->name()},
-         {"autonomy", kAutonomyNames.at(autonomy)},
+         {"autonomy", autonomy_name(board->settings(), Capability::kLearning)},
          {"kinds", array_json(kModelKinds, [&shelf](ModelKind kind) { return kind_json(shelf, kind); })},
          {"models", array_json(shelf.models(), model_json)}});
   });
@@ -130,7 +121,7 @@ Response models(Supervisor& supervisor, const Request& request) {
 
 using Decision = StoredModel (ModelShelf::*)(std::int64_t, const std::string&, Millis) const;
 
-Response decide(Decision decision, Supervisor& supervisor, const Request& request) {
+Response decide(Decision decision, const Supervisor& supervisor, const Request& request) {
   const auto board = named_cluster(supervisor, request);
   const std::optional<std::int64_t> id = path_id(request);
   const StoredModel model = supervisor.records().use([&](Database& records) {
@@ -144,28 +135,14 @@ Response decide(Decision decision, Supervisor& supervisor, const Request& reques
 
 }  // namespace
 
-std::vector<Route> learning_routes(Supervisor& supervisor) {
-  const std::string base = "/v1/clusters/{cluster}/";
-  const auto held = std::ref(supervisor);
-  std::vector<Route> routes = history_routes(supervisor);
-  routes.insert(routes.end(),
-                {{"GET",
-                  base + "predictions",
-                  Clearance::kViewer,
-                  {"q", "offset", "limit"},
-                  std::bind_front(predictions, held)},
-                 {"GET", base + "models", Clearance::kViewer, {}, std::bind_front(models, held)},
-                 {"POST",
-                  base + "models/{id}/adopt",
-                  Clearance::kOperator,
-                  {},
-                  std::bind_front(decide, &ModelShelf::adopt, held)},
-                 {"POST",
-                  base + "models/{id}/rollback",
-                  Clearance::kOperator,
-                  {},
-                  std::bind_front(decide, &ModelShelf::roll_back, held)}});
-  return routes;
+std::vector<Route> learning_routes(const Supervisor& supervisor) {
+  using enum Clearance;
+  return {route(supervisor, "GET", of_cluster("predictions"), kViewer, predictions, {"q", "offset", "limit"}),
+          route(supervisor, "GET", of_cluster("models"), kViewer, models),
+          route(supervisor, "POST", of_cluster("models/{id}/adopt"), kOperator,
+                std::bind_front(decide, &ModelShelf::adopt)),
+          route(supervisor, "POST", of_cluster("models/{id}/rollback"), kOperator,
+                std::bind_front(decide, &ModelShelf::roll_back))};
 }
 
 }  // namespace berth::serve

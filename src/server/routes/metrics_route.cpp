@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "app/serve/station.h"
+#include "app/serve/alert_book.h"
 #include "app/serve/supervisor.h"
 #include "report/answers/wording.h"
 #include "report/exposition.h"
@@ -76,10 +76,7 @@ bool add_records(Page& page, const Supervisor& supervisor) {
   const std::vector<Alert> alerts = supervisor.alerts();
   const bool can_write = std::ranges::count(alerts, kRecordsFailed, &Alert::kind) == 0;
   page.add("berth_paused", "Whether the service is paused.", "", pause ? 1 : 0);
-  std::vector<std::string> scopes;
-  for (const auto& board : supervisor.clusters()) scopes.push_back(board->name());
-  if (supervisor.service_settings()) scopes.emplace_back(kServicesScope);
-  for (const std::string& scope : scopes) {
+  for (const std::string& scope : supervisor.scopes()) {
     page.add("berth_pending_plans", "Plans that await approval.", cluster_label(scope),
              std::ranges::count_if(open, [&](const PlanProposal& each) {
                return each.cluster == scope && each.state == PlanProposal::State::kPending;
@@ -110,7 +107,7 @@ std::string metrics_page(const Supervisor& supervisor) {
 
 }  // namespace
 
-Route metrics_route(Supervisor& supervisor, std::function<std::string()> listener_metrics) {
+Route metrics_route(const Supervisor& supervisor, std::function<std::string()> listener_metrics) {
   return {.method = "GET",
           .pattern = "/metrics",
           .handle = [&supervisor, more = std::move(listener_metrics)](const Request&) {

@@ -1,8 +1,11 @@
 // What several groups of routes read from a request.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/error.h"
@@ -15,6 +18,15 @@ struct ClusterView;
 
 // From `limit`.
 std::int64_t page_limit(const Request& request, std::int64_t most = 1000);
+// At most so many, from `offset` on.
+template <typename Item>
+std::span<const Item> page_of(std::span<const Item> items, const Request& request, std::size_t most) {
+  const std::size_t offset =
+      request.whole_number("offset", 0, std::numeric_limits<std::int64_t>::max()).value_or(0);
+  items = items.subspan(std::min(offset, items.size()));
+  return items.first(std::min(most, items.size()));
+}
+
 std::optional<bool> flag(const Request& request, std::string_view key);
 // From {id}. Absent unless it is a number.
 std::optional<std::int64_t> path_id(const Request& request);

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "app/serve/placement_desk.h"
 #include "app/serve/supervisor.h"
 #include "app/snapshot_lookup.h"
@@ -11,6 +9,7 @@
 #include "formats/text.h"
 #include "report/answers/answers.h"
 #include "server/routes/placement_body.h"
+#include "server/routes/planning_turn.h"
 #include "server/routes/reply.h"
 #include "server/routes/routes.h"
 #include "store/replicas.h"
@@ -114,11 +113,10 @@ void refuse_long_count(const Snapshot& snapshot, const Resources& size) {
         fmt::format("more than the limit of {:.0f} such VMs may fit; ask about a larger one", kMostCounted));
 }
 
-Response capacity(const Supervisor& supervisor, const Request& request, std::mutex& counting) {
+Response capacity(const Supervisor& supervisor, const Request& request) {
   const std::shared_ptr<ClusterBoard> board = named_cluster(supervisor, request);
   std::optional<Resources> size = asked_size(request);
-  // One at a time, since each copies the cluster.
-  const std::scoped_lock lock(counting);
+  const PlanningTurn turn;
   const std::shared_ptr<const ClusterView> view = latest_view(*board);
   const bool assumed = !size;
   if (assumed) size = commonest_size(view->snapshot);
@@ -133,16 +131,12 @@ Response capacity(const Supervisor& supervisor, const Request& request, std::mut
 
 }  // namespace
 
-std::vector<Route> placement_routes(Supervisor& supervisor) {
-  const auto with = [&supervisor](auto handle) { return std::bind_front(handle, std::cref(supervisor)); };
-  const auto count = [&supervisor, counting = std::make_shared<std::mutex>()](const Request& request) {
-    return capacity(supervisor, request, *counting);
-  };
-  return {
-      {"POST", "/v1/clusters/{cluster}/placements", Clearance::kOperator, {}, with(reserve)},
-      {"DELETE", "/v1/clusters/{cluster}/placements/{reservation}", Clearance::kOperator, {}, with(release)},
-      {"POST", "/v1/clusters/{cluster}/placement-advice", Clearance::kViewer, {}, with(advise)},
-      {"GET", "/v1/clusters/{cluster}/capacity", Clearance::kViewer, {"cpus", "memory_gib"}, count}};
+std::vector<Route> placement_routes(const Supervisor& supervisor) {
+  using enum Clearance;
+  return {route(supervisor, "POST", of_cluster("placements"), kOperator, reserve),
+          route(supervisor, "DELETE", of_cluster("placements/{reservation}"), kOperator, release),
+          route(supervisor, "POST", of_cluster("placement-advice"), kViewer, advise),
+          route(supervisor, "GET", of_cluster("capacity"), kViewer, capacity, {"cpus", "memory_gib"})};
 }
 
 }  // namespace berth::serve

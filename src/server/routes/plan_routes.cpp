@@ -29,7 +29,8 @@ Json proposal_json(const PlanProposal& proposal) {
           {"created_by", proposal.created_by},
           {"changed", time_json(proposal.changed)},
           {"decided_by", text_or_null(proposal.decided_by)},
-          {"outcome", text_or_null(proposal.outcome)}};
+          {"outcome", text_or_null(proposal.outcome)},
+          {"history_number", proposal.run > 0 ? Json(proposal.run) : Json()}};
 }
 
 Response whole_plan(Database& records, const PlanProposal& proposal, int status = 200) {
@@ -63,7 +64,7 @@ Response show(const Supervisor& supervisor, const Request& request) {
       [&](Database& records) { return whole_plan(records, named_proposal(records, request)); });
 }
 
-Response decide(const Supervisor& supervisor, decltype(&Proposals::approve) verdict, const Request& request) {
+Response decide(decltype(&Proposals::approve) verdict, const Supervisor& supervisor, const Request& request) {
   Response response = supervisor.records().use([&](Database& records) {
     const std::int64_t id = named_proposal(records, request).id;
     return whole_plan(records,
@@ -131,7 +132,7 @@ Response drain(const Supervisor& supervisor, const Request& request) {
                 draft.document(), 201);
 }
 
-Response open(const Supervisor& supervisor, const Request& request) {
+Response reopen(const Supervisor& supervisor, const Request& request) {
   const auto board = movable_cluster(supervisor, request);
   named_host(*latest_view(*board), request);
   const std::string& host = request.path.at("host");
@@ -149,19 +150,17 @@ Response open(const Supervisor& supervisor, const Request& request) {
 
 }  // namespace
 
-std::vector<Route> plan_routes(Supervisor& supervisor) {
+std::vector<Route> plan_routes(const Supervisor& supervisor) {
   using enum Clearance;
-  const auto bound = [&supervisor](auto handle, auto... more) {
-    return std::bind_front(handle, std::cref(supervisor), more...);
-  };
-  const std::string host = "/v1/clusters/{cluster}/hosts/{host}";
-  return {{"GET", "/v1/plans", kViewer, {"cluster", "open", "limit"}, bound(list)},
-          {"GET", "/v1/plans/{id}", kViewer, {}, bound(show)},
-          {"POST", "/v1/plans/{id}/approve", kOperator, {}, bound(decide, &Proposals::approve)},
-          {"POST", "/v1/plans/{id}/dismiss", kOperator, {}, bound(decide, &Proposals::dismiss)},
-          {"GET", host + "/drain", kViewer, {}, bound(what_if_drained)},
-          {"POST", host + "/drain", kOperator, {}, bound(drain)},
-          {"POST", host + "/open", kOperator, {}, bound(open)}};
+  return {route(supervisor, "GET", "/v1/plans", kViewer, list, {"cluster", "open", "limit"}),
+          route(supervisor, "GET", "/v1/plans/{id}", kViewer, show),
+          route(supervisor, "POST", "/v1/plans/{id}/approve", kOperator,
+                std::bind_front(decide, &Proposals::approve)),
+          route(supervisor, "POST", "/v1/plans/{id}/dismiss", kOperator,
+                std::bind_front(decide, &Proposals::dismiss)),
+          route(supervisor, "GET", of_cluster("hosts/{host}/drain"), kViewer, what_if_drained),
+          route(supervisor, "POST", of_cluster("hosts/{host}/drain"), kOperator, drain),
+          route(supervisor, "POST", of_cluster("hosts/{host}/open"), kOperator, reopen)};
 }
 
 }  // namespace berth::serve

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/units.h"
+#include "config/loop_settings.h"
 #include "formats/values.h"
 #include "report/json.h"
 #include "server/route.h"
@@ -16,5 +17,8 @@ inline Response reply(const Json& json, int status = 200) {
 }
 inline Json time_json(Millis time) { return iso_time_text(time / kSecond * kSecond); }
 inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+inline std::string_view autonomy_name(const LoopSettings& settings, Capability capability) {
+  return kAutonomyNames.at(static_cast<std::size_t>(settings.of(capability)));
+}
 
 }  // namespace berth::serve

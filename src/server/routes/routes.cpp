@@ -7,12 +7,19 @@
 
 namespace berth::serve {
 
-std::vector<Route> all_routes(Supervisor& supervisor) {
+std::vector<Route> all_routes(const Supervisor& supervisor) {
   std::vector<Route> routes = page_routes();
   for (const auto group : {status_routes, fleet_routes, plan_routes, placement_routes, learning_routes,
-                           upgrade_routes, scaling_routes})
+                           history_routes, upgrade_routes, scaling_routes})
     std::ranges::move(group(supervisor), std::back_inserter(routes));
   return routes;
+}
+
+Route route(const Supervisor& supervisor, std::string method, std::string pattern, Clearance needs,
+            std::function<Response(const Supervisor&, const Request&)> handle,
+            std::vector<std::string> query_keys) {
+  return {std::move(method), std::move(pattern), needs, std::move(query_keys),
+          std::bind_front(std::move(handle), std::cref(supervisor))};
 }
 
 std::shared_ptr<ClusterBoard> named_cluster(const Supervisor& supervisor, const Request& request) {

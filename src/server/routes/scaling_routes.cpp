@@ -32,17 +32,16 @@ Json all_services(const Supervisor& supervisor) {
   return services;
 }
 
-Response list_services(const Supervisor& supervisor) {
+Response list_services(const Supervisor& supervisor, const Request& /*request*/) {
   const std::optional<LoopSettings> settings = supervisor.service_settings();
   Json json = object_with_room(2);
-  json["autonomy"] =
-      settings ? Json(kAutonomyNames.at(static_cast<std::size_t>(settings->of(Capability::kScaling))))
-               : Json();
+  json["autonomy"] = settings ? Json(autonomy_name(*settings, Capability::kScaling)) : Json();
   json["services"] = all_services(supervisor);
   return reply(json);
 }
 
-Response show_service(const Supervisor& supervisor, const std::string& name) {
+Response show_service(const Supervisor& supervisor, const Request& request) {
+  const std::string& name = request.path.at("service");
   for (Json& service : all_services(supervisor)) {
     if (service.at("name") != name) continue;
     service["history"] = array_json(stored_array(supervisor, history_notice(name)), [](const Json& point) {
@@ -59,14 +58,9 @@ Response show_service(const Supervisor& supervisor, const std::string& name) {
 
 }  // namespace
 
-std::vector<Route> scaling_routes(Supervisor& supervisor) {
-  return {
-      {.method = "GET",
-       .pattern = "/v1/services",
-       .handle = [&supervisor](const Request&) { return list_services(supervisor); }},
-      {.method = "GET", .pattern = "/v1/services/{service}", .handle = [&supervisor](const Request& request) {
-         return show_service(supervisor, request.path.at("service"));
-       }}};
+std::vector<Route> scaling_routes(const Supervisor& supervisor) {
+  return {route(supervisor, "GET", "/v1/services", Clearance::kViewer, list_services),
+          route(supervisor, "GET", "/v1/services/{service}", Clearance::kViewer, show_service)};
 }
 
 }  // namespace berth::serve

@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "app/serve/station.h"
+#include "app/serve/alert_book.h"
 #include "app/serve/supervisor.h"
 #include "formats/json/object.h"
 #include "server/openapi.h"
@@ -26,7 +26,7 @@ Response plain(int status, const std::string& text) {
 }
 
 // Anyone may ask, so it names nothing. One dead cluster must not take the whole service out of a balancer.
-Response readiness(const Supervisor& supervisor) {
+Response readiness(const Supervisor& supervisor, const Request& /*request*/) {
   try {
     supervisor.records().use(current_pause);
   } catch (const StorageError&) {
@@ -42,10 +42,6 @@ Response readiness(const Supervisor& supervisor) {
 Json pause_json(const std::optional<ServicePause>& pause) {
   return pause ? Json{{"by", pause->by}, {"since", time_json(pause->since)}, {"reason", pause->reason}}
                : Json();
-}
-
-std::string_view autonomy_name(const LoopSettings& settings, Capability capability) {
-  return kAutonomyNames.at(static_cast<std::size_t>(settings.of(capability)));
 }
 
 Json cluster_json(const ClusterBoard& board, const std::optional<std::vector<PlanProposal>>& open) {
@@ -123,7 +119,7 @@ Response set_pause(const Supervisor& supervisor, const Request& request) {
   return reply({{"paused", pause_json(stored)}});
 }
 
-Response alerts(const Supervisor& supervisor) {
+Response alerts(const Supervisor& supervisor, const Request& /*request*/) {
   return reply({{"alerts", array_json(supervisor.alerts(), [](const Alert& alert) {
                    return Json{{"cluster", text_or_null(alert.cluster)},
                                {"kind", alert.kind},
@@ -150,19 +146,17 @@ Response audit(const Supervisor& supervisor, const Request& request) {
 
 }  // namespace
 
-std::vector<Route> status_routes(Supervisor& supervisor) {
+std::vector<Route> status_routes(const Supervisor& supervisor) {
   using enum Clearance;
   return {{"GET", "/healthz", kAnyone, {}, [](const Request&) { return plain(200, "ok"); }},
-          {"GET", "/readyz", kAnyone, {}, [&](const Request&) { return readiness(supervisor); }},
-          {"GET",
-           "/v1/openapi.json",
-           kViewer,
-           {},
-           [](const Request&) { return Response{.body = openapi_json()}; }},
-          {"GET", "/v1/status", kViewer, {}, std::bind_front(status, std::cref(supervisor))},
-          {"PUT", "/v1/pause", kOperator, {}, std::bind_front(set_pause, std::cref(supervisor))},
-          {"GET", "/v1/alerts", kViewer, {}, [&](const Request&) { return alerts(supervisor); }},
-          {"GET", "/v1/audit", kViewer, {"limit", "before"}, std::bind_front(audit, std::cref(supervisor))}};
+          {.method = "GET",
+           .pattern = "/v1/openapi.json",
+           .handle = [](const Request&) { return Response{.body = openapi_json()}; }},
+          route(supervisor, "GET", "/readyz", kAnyone, readiness),
+          route(supervisor, "GET", "/v1/status", kViewer, status),
+          route(supervisor, "PUT", "/v1/pause", kOperator, set_pause),
+          route(supervisor, "GET", "/v1/alerts", kViewer, alerts),
+          route(supervisor, "GET", "/v1/audit", kViewer, audit, {"limit", "before"})};
 }
 
 }  // namespace berth::serve

@@ -30,7 +30,7 @@ Json campaign_reply(Database& records, const ClusterBoard& board, Millis now) {
   const std::string calendar = current(kCalendarNotice);
   CampaignRecord campaign = read_campaign(records, board.name());
   Json json{{"cluster", board.name()},
-            {"autonomy", word_for(autonomy, kAutonomyNames)},
+            {"autonomy", autonomy_name(board.settings(), Capability::kUpgrades)},
             {"problem", text_or_null(current(kCalendarProblemNotice))},
             {"plan", open_plan(records, board.name())},
             {"halted", text_or_null(halt_of(campaign.state))},
@@ -46,27 +46,26 @@ Json campaign_reply(Database& records, const ClusterBoard& board, Millis now) {
   return json;
 }
 
+Response show(const Supervisor& supervisor, const Request& request) {
+  const std::shared_ptr<ClusterBoard> board = named_cluster(supervisor, request);
+  return reply(supervisor.records().use(
+      [&](Database& records) { return campaign_reply(records, *board, supervisor.clock().now()); }));
+}
+
+Response resume(const Supervisor& supervisor, const Request& request) {
+  const std::shared_ptr<ClusterBoard> board = named_cluster(supervisor, request);
+  supervisor.records().use([&](Database& records) {
+    lift_halt(records, board->name(), request.caller.name, supervisor.clock().now());
+  });
+  supervisor.wake();
+  return show(supervisor, request);
+}
+
 }  // namespace
 
-std::vector<Route> upgrade_routes(Supervisor& supervisor) {
-  const auto show = [&supervisor](const Request& request) {
-    const std::shared_ptr<ClusterBoard> board = named_cluster(supervisor, request);
-    return reply(supervisor.records().use(
-        [&](Database& records) { return campaign_reply(records, *board, supervisor.clock().now()); }));
-  };
-  const auto resume = [&supervisor, show](const Request& request) {
-    const std::shared_ptr<ClusterBoard> board = named_cluster(supervisor, request);
-    supervisor.records().use([&](Database& records) {
-      lift_halt(records, board->name(), request.caller.name, supervisor.clock().now());
-    });
-    supervisor.wake();
-    return show(request);
-  };
-  return {{.method = "GET", .pattern = "/v1/clusters/{cluster}/upgrades", .handle = show},
-          {.method = "POST",
-           .pattern = "/v1/clusters/{cluster}/upgrades/resume",
-           .needs = Clearance::kOperator,
-           .handle = resume}};
+std::vector<Route> upgrade_routes(const Supervisor& supervisor) {
+  return {route(supervisor, "GET", of_cluster("upgrades"), Clearance::kViewer, show),
+          route(supervisor, "POST", of_cluster("upgrades/resume"), Clearance::kOperator, resume)};
 }
 
 }  // namespace berth::serve

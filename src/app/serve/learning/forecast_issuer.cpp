@@ -87,7 +87,7 @@ std::optional<Alert> ForecastIssuer::overload_alert(const ClusterView& view,
       .kind = "forecast_overload",
       .severity = sleepers_suffice && wakes_them ? Alert::Severity::kInfo : Alert::Severity::kWarning,
       .text = fmt::format(
-          "The load is forecast to reach {} cpus at {}, and the hosts that are on run hot "
+          "the load is forecast to reach {} cpus at {}, and the hosts that are on run hot "
           "above {}{}",
           number_text(peak->median, 1), iso_time_text(current_->time_of(&*peak - current_->steps.data())),
           number_text(on, 1), sleepers_suffice ? "; those that are off would make room" : "")};

@@ -62,7 +62,7 @@ class LearningDuty : public Duty {
       unstored_ = std::exchange(running_, nullptr)->take();
     } catch (const std::exception& error) {
       failures_ = {
-          {.kind = "training_failed", .text = fmt::format("Training could not begin: {}", error.what())}};
+          {.kind = "training_failed", .text = fmt::format("training could not begin: {}", error.what())}};
       shift.log(failures_.front().text);
     }
   }
@@ -95,7 +95,7 @@ class LearningDuty : public Duty {
           {.kind = "model_waiting",
            .subject = std::string(name_of(model.kind)),
            .severity = Alert::Severity::kInfo,
-           .text = fmt::format("A better {} model, version {}, waits to be adopted{}", name_of(model.kind),
+           .text = fmt::format("a better {} model, version {}, waits to be adopted{}", name_of(model.kind),
                                model.version, automatic ? ", since one like it was rolled back" : "")});
     }
     shift.raise(std::move(alerts));

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <optional>
-#include <ranges>
 #include <utility>
 
 #include "app/serve/plans/auto_limits.h"
 #include "app/serve/plans/plan_duties.h"
+#include "app/serve/plans/plan_queue.h"
 #include "app/serve/plans/proposal_run.h"
 #include "base/blocked.h"
 #include "base/remote_error.h"
 #include "store/audit_trail.h"
-#include "store/upgrade_journal.h"
 
 namespace berth::serve {
 namespace {
@@ -39,9 +38,8 @@ std::vector<Alert> proposal_alerts(const std::vector<PlanProposal>& recent, Mill
   return alerts;
 }
 
-void note(const ClusterShift& shift, PlanProposal proposal, State state, const std::string& outcome) {
-  if (proposal.state == state && proposal.outcome == outcome) return;
-  Proposals(shift.records).move_to(proposal, state, outcome, shift.clock.now());
+void supersede(const ClusterShift& shift, PlanProposal proposal, const std::string& why) {
+  Proposals(shift.records).move_to(proposal, State::kSuperseded, why, shift.clock.now());
 }
 
 // The configuration may have changed since it was approved.
@@ -49,38 +47,29 @@ bool is_still_allowed(const PlanProposal& proposal, const LoopSettings& settings
   return autonomy_for(proposal.kind, settings) >= autonomy_needed(proposal);
 }
 
-bool is_upgrading(const ClusterShift& shift) {
-  return !read_progress(shift.records, shift.live.name).busy_until.empty();
-}
-
 class ActingDuty : public Duty {
  public:
   explicit ActingDuty(std::shared_ptr<ClusterBoard> board) : board_(std::move(board)) {}
 
   void attend(const ClusterShift& shift) override {
-    const Proposals proposals(shift.records);
-    const std::vector<PlanProposal> open = proposals.list({.cluster = shift.live.name, .open_only = true});
-    if (shift.fresh || open.size() != open_count_) {
-      open_count_ = open.size();
-      const auto recent = proposals.list({.cluster = shift.live.name, .most = kRecentProposals});
+    const PlanQueue queue(shift.records, shift.live.name);
+    if (shift.fresh || queue.open().size() != open_count_) {
+      open_count_ = queue.open().size();
+      const auto recent =
+          Proposals(shift.records).list({.cluster = shift.live.name, .most = kRecentProposals});
       shift.raise(proposal_alerts(recent, shift.clock.now()));
       settle_leftovers(shift, recent);
     }
-    // A running one goes before an older one that was approved later.
-    for (const State state : {State::kRunning, State::kApproved}) {
-      for (const PlanProposal& proposal : std::views::reverse(open)) {
-        if (!is_moving(proposal) || proposal.state != state) continue;
-        see_to(shift, proposal);
-        return;
-      }
-    }
+    queue.explain_order(shift.clock.now());
+    if (!queue.plans().empty()) see_to(shift, queue.plans().front());
   }
 
  private:
   // Even a paused service finds out what became of the actions that were under way.
   void settle_leftovers(const ClusterShift& shift, const std::vector<PlanProposal>& recent) {
     const std::vector<RunRecord> last = past_runs(shift.records, shift.live.name, {.most = 1});
-    if (last.empty() || has_ended(last.front()) || is_upgrading(shift)) return;
+    if (last.empty() || has_ended(last.front())) return;
+    if (!upgrades_under_way(shift.records, shift.live.name).empty()) return;
     const RunRecord& left = last.front();
     const auto origin = std::ranges::find(recent, left.number, &PlanProposal::run);
     const bool is_unwanted = origin != recent.end() && !origin->is_open();
@@ -105,7 +94,8 @@ class ActingDuty : public Duty {
   static std::string reason_to_wait(const ClusterShift& shift, const PlanProposal& proposal) {
     if (std::string reason = shift.reason_to_stop(); !reason.empty()) return reason;
     if (proposal.kind == PlanProposal::Kind::kOpen) return "";
-    if (is_upgrading(shift)) return "hosts are being upgraded";
+    if (std::string reason = upgrades_under_way(shift.records, shift.live.name); !reason.empty())
+      return reason;
     if (const auto& blackout_at = shift.live.apply.blackout_at; blackout_at) {
       if (const auto blackout = blackout_at(shift.clock.now())) return "it is the blackout " + *blackout;
     }
@@ -114,11 +104,11 @@ class ActingDuty : public Duty {
 
   void see_to(const ClusterShift& shift, const PlanProposal& proposal) {
     if (!is_still_allowed(proposal, shift.settings)) {
-      note(shift, proposal, State::kSuperseded, "the configuration no longer allows it");
+      supersede(shift, proposal, "the configuration no longer allows it");
       return;
     }
     if (const std::string reason = reason_to_wait(shift, proposal); !reason.empty()) {
-      note(shift, proposal, proposal.state, "it waits: " + reason);
+      note_wait(shift.records, proposal, reason, shift.clock.now());
       held_back_ = 0;
       return;
     }
@@ -126,11 +116,11 @@ class ActingDuty : public Duty {
     if (proposal.id == held_back_ && shift.clock.now() < retry_at_) return;
     const std::unique_ptr<Lease> lease = try_lease(shift);
     if (!lease) {
-      note(shift, proposal, proposal.state, "it waits: " + lease_refusal_);
+      note_wait(shift.records, proposal, lease_refusal_, shift.clock.now());
       return;
     }
     if (proposal.decided_by == kAutomatic && would_displace_a_persons_plan(shift.live, shift.clock.now())) {
-      note(shift, proposal, State::kSuperseded, "a plan of berth apply is unfinished");
+      supersede(shift, proposal, "a plan of berth apply is unfinished");
       return;
     }
     ProposalRun run(shift, *board_, *lease);
@@ -138,7 +128,7 @@ class ActingDuty : public Duty {
       run.settle();
       run.carry_out(proposal);
     } catch (const RemoteError& error) {
-      note(shift, proposal, proposal.state, std::string("it waits: ") + error.what());
+      note_wait(shift.records, proposal, error.what(), shift.clock.now());
       throw;
     }
     held_back_ = proposal.id;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "app/serve/cluster_board.h"
 #include "app/serve/duty.h"
@@ -13,6 +14,12 @@ namespace berth::serve {
 
 // Followed by its id, this is how the journal knows a proposal.
 inline constexpr std::string_view kProposalDigest = "proposal ";
+// The journal numbers plans for itself, so this leads from `berth history` back to the service. The console
+// makes a link of it.
+inline std::string journal_summary(std::int64_t id, const std::string& summary) {
+  return "The service's plan " + std::to_string(id) + ": " + summary;
+}
+
 // How many of the latest tell what has been going on.
 inline constexpr std::int64_t kRecentProposals = 50;
 

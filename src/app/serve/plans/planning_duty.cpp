@@ -4,14 +4,15 @@
 #include <optional>
 #include <utility>
 
+#include "app/serve/alert_book.h"
 #include "app/serve/plans/auto_limits.h"
 #include "app/serve/plans/draft_plan.h"
 #include "app/serve/plans/plan_duties.h"
+#include "app/serve/plans/plan_queue.h"
 #include "app/serve/plans/power_plan.h"
 #include "control/fresh_view.h"
 #include "formats/snapshot/restraints.h"
 #include "store/audit_trail.h"
-#include "store/upgrade_journal.h"
 
 namespace berth::serve {
 namespace {
@@ -39,7 +40,7 @@ class Round {
       return is_moving(each) && each.is_open() && each.state != State::kPending;
     };
     return std::ranges::any_of(open_, is_approved) ||
-           !read_progress(shift_.records, shift_.live.name).busy_until.empty();
+           !upgrades_under_way(shift_.records, shift_.live.name).empty();
   }
 
   // Returns whether the cluster needs no move.
@@ -50,7 +51,7 @@ class Round {
     }
     const DraftPlan draft(inquiry_);
     for (const Blocker& blocker : draft.answer.blockers)
-      alerts.push_back({.kind = "blocked", .subject = blocker.subject, .text = blocker_text(blocker)});
+      alerts.push_back({.kind = kBlocked, .subject = blocker.subject, .text = blocker_text(blocker)});
     if (draft.is_empty()) withdraw(Kind::kMoves, "it is no longer needed");
     if (!draft.is_empty() && !approve_alone(Kind::kMoves, draft)) propose(Kind::kMoves, draft);
     return draft.is_empty();

@@ -11,6 +11,7 @@
 #include "app/serve/plans/plan_duties.h"
 #include "base/blocked.h"
 #include "base/remote_error.h"
+#include "control/needless_move.h"
 #include "report/runs.h"
 #include "store/audit_trail.h"
 #include "store/recollection.h"
@@ -22,22 +23,9 @@ namespace {
 using Kind = PlanProposal::Kind;
 using State = PlanProposal::State;
 
-Snapshot quick_look(const ClusterShift& shift) {
-  std::vector<std::string> warnings;
-  return shift.live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
-}
-
-// Without the journal's number for it, and the advice that is meant for the command line.
-std::string staleness_text(const Blocked& stale) {
-  std::string text = stale.what();
-  if (const std::size_t verb = text.find(" is stale"); verb != std::string::npos) text.replace(0, verb, "it");
-  return text.substr(0, text.rfind(". Plan again"));
-}
-
 std::string first_fault(const RunRecord& run) {
   auto found = std::ranges::find(run.actions, ActionState::kFailed, &ActionRecord::state);
-  if (found == run.actions.end())
-    found = std::ranges::find(run.actions, ActionState::kSkipped, &ActionRecord::state);
+  if (found == run.actions.end()) found = std::ranges::find_if_not(run.actions, is_fulfilled);
   return found == run.actions.end() ? "" : fmt::format(". {}: {}", found->action.deed(), found->detail);
 }
 
@@ -100,8 +88,7 @@ void ProposalRun::carry_out(PlanProposal proposal) {
       return;
     }
   }
-  const NamedPlan plan = stored_plan(proposals_, proposal_.id, quick_look(shift_));
-  std::optional<ReadyPlan> ready = prepare(plan);
+  std::optional<ReadyPlan> ready = prepare();
   if (!ready || !begin(*ready)) return;
 
   std::set<std::string> approved_vms;
@@ -118,23 +105,32 @@ void ProposalRun::carry_out(PlanProposal proposal) {
     throw RemoteError(RemoteError::Kind::kBroken, fmt::format("plan {}", proposal_.id), halt.reason);
 }
 
-std::optional<ReadyPlan> ProposalRun::prepare(const NamedPlan& plan) {
+std::optional<ReadyPlan> ProposalRun::prepare() {
+  QuickLook seen = applier_.look();
+  NamedPlan plan = stored_plan(proposals_, proposal_.id, seen.snapshot);
   try {
     // The configuration may have changed since it was approved.
     if (shift_.settings.of(Capability::kPower) < autonomy_needed(proposal_) &&
         std::ranges::count(plan.actions, ActionType::kPowerOn, &NamedAction::type) > 0)
       throw Blocked("it wakes a host, which the configuration no longer allows");
-    return applier_.prepare(plan, fmt::format("{}{}", kProposalDigest, proposal_.id));
-  } catch (const Blocked& stale) {
-    if (proposal_.run > 0) applier_.drop_waiting("its plan went stale");
-    if (advance(State::kSuperseded, staleness_text(stale))) ask_again_if_drain();
-    shift_.outdate_view();
+    return applier_.prepare(std::move(plan), std::move(seen),
+                            fmt::format("{}{}", kProposalDigest, proposal_.id));
+  } catch (const StalePlan& stale) {
+    give_up("it is stale: " + stale.reason());
+  } catch (const Blocked& forbidden) {
+    give_up(forbidden.what());
   } catch (const RemoteError& error) {
     if (error.kind() != RemoteError::Kind::kDenied) throw;
     if (proposal_.run > 0) applier_.drop_waiting(error.what());
     advance(State::kFailed, error.what());
   }
   return std::nullopt;
+}
+
+void ProposalRun::give_up(const std::string& why) {
+  if (proposal_.run > 0) applier_.drop_waiting("its plan went stale");
+  if (advance(State::kSuperseded, why)) ask_again_if_drain();
+  shift_.outdate_view();
 }
 
 // One transaction ties the proposal to its run, so that no crash can have it carried out twice.
@@ -147,25 +143,26 @@ bool ProposalRun::begin(ReadyPlan& ready) {
   shift_.records.transaction([&] {
     is_wanted = advance(State::kRunning, "");
     if (!is_wanted || ready.run.number > 0) return;
-    ready.run.summary = fmt::format("The service's plan {}: {}", proposal_.id, ready.run.summary);
+    ready.run.summary = journal_summary(proposal_.id, ready.run.summary);
     ready.run.applied_by = proposal_.decided_by;
     applier_.begin(ready);
     proposal_.run = ready.run.number;
     advance(State::kRunning, "");
   });
   if (is_wanted)
-    shift_.log(
-        fmt::format("plan {}, approved by {}: {}", proposal_.id, proposal_.decided_by, proposal_.summary));
+    shift_.log(fmt::format("plan {}, approved by {}, is number {} in berth history: {}", proposal_.id,
+                           proposal_.decided_by, proposal_.run, proposal_.summary));
   return is_wanted;
 }
 
 void ProposalRun::conclude(const RunRecord& run) {
   std::string outcome = tally_text(run) + first_fault(run);
-  State state = run.count(ActionState::kFailed) > 0    ? State::kFailed
-                : run.count(ActionState::kSkipped) > 0 ? State::kSuperseded
-                                                       : State::kDone;
+  State state = run.count(ActionState::kFailed) > 0              ? State::kFailed
+                : std::ranges::all_of(run.actions, is_fulfilled) ? State::kDone
+                                                                 : State::kSuperseded;
   if (proposal_.kind == Kind::kDrain) {
-    const std::vector<std::string> left = unfinished_drains(quick_look(shift_), {&proposal_.subject, 1});
+    const std::vector<std::string> left =
+        unfinished_drains(applier_.look().snapshot, {&proposal_.subject, 1});
     state = left.empty() ? State::kDone : State::kFailed;
     if (!left.empty()) outcome += ". The drain is not complete: " + left.front();
   }
@@ -195,8 +192,9 @@ void ProposalRun::open_host() {
 
 void ProposalRun::ask_again_if_drain() {
   if (proposal_.kind != Kind::kDrain) return;
-  Inquiry inquiry{.snapshot = quick_look(shift_), .settings = shift_.live.plan};
+  Inquiry inquiry{.snapshot = applier_.look().snapshot, .settings = shift_.live.plan};
   inquiry.settings.now = shift_.clock.now();
+  inquiry.settings.weights = shift_.view->settings.weights;
   inquiry.settings.refused = refused_moves(shift_.records, inquiry.snapshot);
   if (shift_.settings.of(Capability::kPower) == Autonomy::kOff) rule_out_waking(inquiry);
   propose_drain_again(proposals_, proposal_, std::move(inquiry));

@@ -31,7 +31,8 @@ class ProposalRun {
  private:
   RunOptions run_options();
   std::string reason_to_stop() const;
-  std::optional<ReadyPlan> prepare(const NamedPlan& plan);
+  std::optional<ReadyPlan> prepare();
+  void give_up(const std::string& why);
   bool begin(ReadyPlan& ready);
   void conclude(const RunRecord& run);
   void open_host();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/scale/round_json.h"
+#include "base/phrases.h"
 #include "config/scale_config.h"
 #include "platforms/connection.h"
 #include "store/audit_trail.h"
@@ -33,6 +34,20 @@ std::string digest_of(const ScaledService& service, int count) {
 // By more than a quarter, and more than one replica.
 bool has_moved_on(const ScaleChange& change, int wanted) {
   return std::abs(wanted - change.to) > std::max(1, change.to / 4);
+}
+
+// A policy's reason is about the count that it wants, so this tells of the count that there is.
+std::string present_count_text(const ScaledService& service, int replicas, std::optional<double> load,
+                               std::optional<double> forecast) {
+  const ScaleMetric& metric = service.settings.metrics.front();
+  if (!metric.capacity || !load) return "";
+  const double served = replicas * *metric.capacity;
+  const auto figure = [served](double value) {
+    return number_text(value, served < 1 ? 3 : served < 100 ? 1 : 0);
+  };
+  return fmt::format("The present {} can serve {}, and {} is {}{}. ", count_text(replicas, "replica"),
+                     figure(served), metric.name, figure(*load),
+                     forecast ? " and may reach " + figure(*forecast) : "");
 }
 
 }  // namespace
@@ -149,7 +164,8 @@ void ScalePlans::propose(const Shift& shift, const ServiceNews& news) {
                   json_quoted(service->name), json_quoted(service->workload->text()),
                   service_mode_name(service->mode), change.from, change.to, number_json(report.load),
                   number_json(decision->forecast), scale_mode_name(decision->mode),
-                  json_quoted(decision->reason)));
+                  json_quoted(present_count_text(*service, change.from, report.load, decision->forecast) +
+                              decision->reason)));
   open_[service->name] = {std::move(proposal), change};
 }
 

@@ -69,13 +69,11 @@ class ServicesDuty : public ScalingDuty {
     ledger.post(shift.records, shift.clock.now());
   }
 
-  void raise(const Shift& shift, std::vector<Alert> alerts, bool has_pending) {
+  static void raise(const Shift& shift, std::vector<Alert> alerts, bool has_pending) {
     if (has_pending)
       alerts.push_back(
           {"plan_pending", "scale", Alert::Severity::kInfo, "a plan for scaling awaits approval"});
-    if (alerts == raised_) return;
-    shift.raise(alerts);
-    raised_ = std::move(alerts);
+    shift.raise(std::move(alerts));
   }
 
   static void tell(const Shift& shift, const ServiceNews& news) {
@@ -89,7 +87,6 @@ class ServicesDuty : public ScalingDuty {
   Millis real_pause_ms_;
   std::optional<ScalePlans> plans_;
   std::optional<ServiceLedger> ledger_;
-  std::vector<Alert> raised_;
 };
 
 }  // namespace

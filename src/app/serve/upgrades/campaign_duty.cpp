@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/serve/plans/plan_queue.h"
 #include "app/serve/upgrades/campaign_alerts.h"
 #include "app/serve/upgrades/campaign_watch.h"
 #include "app/serve/upgrades/shift_rollout.h"
@@ -22,10 +23,14 @@ constexpr Millis kRetryStuckEvery = 15 * kMinute;
 
 UpgradeSetup for_service(UpgradeSetup setup, const LiveCluster& live) {
   setup.upgrade.settings.can_hand_over = false;
-  // Nobody is there to notice that the list is out of date.
-  setup.rollout.settings.may_downgrade = false;
+
   complete_settings(setup.rollout, setup.upgrade.settings, live.plan);
   return setup;
+}
+
+// A person who asks for a drain should not have to wait for the end of the window.
+std::optional<PlanProposal> plan_with_right_of_way(const ClusterShift& shift) {
+  return PlanQueue(shift.records, shift.live.name).first_of_a_person();
 }
 
 class CampaignDuty : public Duty {
@@ -64,13 +69,7 @@ class CampaignDuty : public Duty {
     }
     is_off_ = true;
     is_up_to_date_ = false;
-    raise(shift, alerts_of_neglect(shift, watch_.standing()));
-  }
-
-  void raise(const ClusterShift& shift, std::vector<Alert> alerts) {
-    if (alerts == raised_) return;
-    shift.raise(alerts);
-    raised_ = std::move(alerts);
+    shift.raise(alerts_of_neglect(shift, watch_.standing()));
   }
 
   void raise_all(const ClusterShift& shift) {
@@ -82,7 +81,7 @@ class CampaignDuty : public Duty {
     if (plan_ && plan_->proposal().state == PlanProposal::State::kPending)
       alerts.push_back(
           {"plan_pending", "upgrade", Alert::Severity::kInfo, "a plan for upgrades awaits approval"});
-    raise(shift, std::move(alerts));
+    shift.raise(std::move(alerts));
   }
 
   void check_list(const ClusterShift& shift) {
@@ -165,7 +164,7 @@ class CampaignDuty : public Duty {
     // A rollout would give the rest of that plan up.
     const std::optional<RunRecord> other = ActionLog(*lease).unfinished();
     if (other && !is_for_upgrade(other->digest) && !takes_up) {
-      wait(shift, fmt::format("it waits for the end of the journal's plan {}", other->number));
+      wait(shift, fmt::format("it waits for the end of plan {} of berth history", other->number));
       return;
     }
     work(shift, *lease);
@@ -178,6 +177,7 @@ class CampaignDuty : public Duty {
       const PlanProposal& proposal = plan->proposal();
       order.options.since = std::max(since_, proposal.created);
       order.options.run_by = proposal.decided_by;
+      order.plan = proposal.id;
       if (proposal.decided_by != kAutomatic) order.options.moves.approved_vms = plan->permit().vms;
     }
     // Such a visit starts no more commands, as in a pause.
@@ -189,6 +189,7 @@ class CampaignDuty : public Duty {
       plan->reread(shift);
       return plan->proposal().is_open() ? "" : "its plan was dismissed";
     };
+    order.must_give_way = [&shift] { return plan_with_right_of_way(shift).has_value(); };
     order.on_host_finished = [this, &shift, plan] {
       if (plan != nullptr) plan->note_progress();
       watch_.check_journal(shift);
@@ -242,7 +243,8 @@ class CampaignDuty : public Duty {
       wait(shift, end.reason);
     } else if (end.kind == Kind::kResting && end.until < plan->permit().window.end) {
       next_try_ = end.until;
-      wait(shift, "it waits for " + end.reason);
+      const std::optional<PlanProposal> first = plan_with_right_of_way(shift);
+      wait(shift, "it waits for " + (first ? fmt::format("plan {}", first->id) : end.reason));
     } else {
       next_try_ = std::min(now + kRetryStuckEvery, std::max(watch_.standing().soak_end, next_try_));
       plan->note_stuck(now);
@@ -259,7 +261,6 @@ class CampaignDuty : public Duty {
   Millis since_ = 0;  // A host whose visit was cancelled after this rests until the next window.
   Millis next_try_ = 0;
   std::string trouble_;
-  std::vector<Alert> raised_;
 };
 
 }  // namespace
