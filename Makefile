@@ -2,8 +2,9 @@
 
 JOBS ?= $(shell nproc)
 export JOBS
+FUZZ_SECONDS ?= 60
 
-.PHONY: all demo package test test-live sanitize lint format bench clean
+.PHONY: all demo package test test-live sanitize tsan fuzz lint format bench clean
 # The targets share build/ and the package manager's lock.
 .NOTPARALLEL:
 
@@ -40,6 +41,18 @@ sanitize:
 	cmake --build --preset sanitize --parallel $(JOBS)
 	ctest --preset sanitize --parallel $(JOBS)
 
+tsan:
+	@scripts/install-packages test
+	cmake --preset tsan --log-level=warning
+	cmake --build --preset tsan --parallel $(JOBS)
+	ctest --preset tsan --parallel $(JOBS)
+
+fuzz: all
+	@scripts/install-packages fuzz
+	cmake --preset fuzz --log-level=warning
+	cmake --build --preset fuzz --parallel $(JOBS)
+	tests/fuzz/run $(FUZZ_SECONDS) $(TARGETS)
+
 lint:
 	@scripts/install-packages lint
 	cmake --preset release --log-level=warning -DBERTH_TESTS=ON
@@ -55,4 +68,4 @@ bench: all
 	bench/run
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-tsan build-fuzz
