@@ -27,15 +27,20 @@ extern "C" void note_signal(int signal) {
   static_cast<void>(std::raise(signal));
 }
 
+// Ctrl-C also ends a `tee` that takes the output. Ignoring the signal would pass on to subprocesses.
+extern "C" void overlook_broken_pipe(int /*signal*/) {}
+
 }  // namespace
 
 Interrupts::Interrupts() {
   received = 0;
   for (const int signal : kSignals) handle_with(signal, note_signal);
+  handle_with(SIGPIPE, overlook_broken_pipe);
 }
 
 Interrupts::~Interrupts() {
   for (const int signal : kSignals) handle_with(signal, SIG_DFL);
+  handle_with(SIGPIPE, SIG_DFL);
 }
 
 int Interrupts::count() { return received; }

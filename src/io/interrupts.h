@@ -3,6 +3,7 @@
 namespace berth {
 
 // While it lives, Ctrl-C, SIGTERM and SIGHUP are counted rather than fatal. The third ends the process.
+// A closed output only fails the write.
 class Interrupts {
  public:
   Interrupts();
