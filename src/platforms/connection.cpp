@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "formats/text.h"
+#include "platforms/local_lookups.h"
 
 namespace berth {
 namespace {
@@ -28,6 +29,8 @@ std::string secret_in_file(const JsonValue& key, const ConfigPlace& place) {
   text.resize(file.gcount());
   if (text.size() > kMostSecretBytes)
     key.fail(fmt::format("the file that it names is over the limit of {} bytes", kMostSecretBytes));
+  if (text.find('\0') != std::string::npos)
+    key.fail("the file that it names is not UTF-8 text; save it as UTF-8, not UTF-16");
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
@@ -41,10 +44,9 @@ std::string secret_in_variable(const JsonValue& key) {
 
 std::filesystem::path ConfigPlace::resolve(const JsonValue& path) const {
   const std::string written = path.name();
-  if (std::ranges::any_of(written, is_control)) path.fail("holds a control character");
-  const char* home = secure_getenv("HOME");
-  if (written.starts_with("~/") && home != nullptr) return std::filesystem::path(home) / written.substr(2);
-  return folder / written;
+  if (std::ranges::any_of(written, is_control))
+    path.fail("holds a control character; a backslash starts an escape, so write paths with /");
+  return path_from(folder, written);
 }
 
 std::optional<std::string> read_secret(const JsonObject& table, std::string_view name,

@@ -5,13 +5,7 @@
 namespace berth {
 
 std::span<const PlatformInfo> platforms() {
-  static const std::vector<PlatformInfo> all{
-      libvirt_platform(),
-
-      openstack_platform(),
-
-      proxmox_platform(),
-  };
+  static const std::vector<PlatformInfo> all{libvirt_platform(), openstack_platform(), proxmox_platform()};
   return all;
 }
 

@@ -17,6 +17,20 @@ constexpr int kMostDepth = 32;
 constexpr int kMostAliases = 1000;
 constexpr int kMostMerges = 100;  // Followed in looking for one key.
 
+InputError too_deep(const std::string& file) {
+  return {file, fmt::format("is nested deeper than the limit of {} levels", kMostDepth)};
+}
+
+// The scanner queues all that is inside brackets before it reports the first of them.
+void refuse_runaway_brackets(std::string_view text, const std::string& file) {
+  constexpr int kMostOpen = 1000;  // Far over the limit, since those in strings and comments count too.
+  int open = 0;
+  for (const char letter : text) {
+    if ((letter == '[' || letter == '{') && ++open > kMostOpen) throw too_deep(file);
+    if ((letter == ']' || letter == '}') && open > 0) --open;
+  }
+}
+
 // Sees the file before a tree is built from it.
 class LimitCheck final : public YAML::EventHandler {
  public:
@@ -42,8 +56,7 @@ class LimitCheck final : public YAML::EventHandler {
 
  private:
   void descend() {
-    if (++depth_ > kMostDepth)
-      throw InputError(file_, fmt::format("is nested deeper than the limit of {} levels", kMostDepth));
+    if (++depth_ > kMostDepth) throw too_deep(file_);
   }
 
   std::string file_;
@@ -54,8 +67,8 @@ class LimitCheck final : public YAML::EventHandler {
 YAML::Node parse(const std::filesystem::path& path, std::size_t most_bytes) {
   InputFile file(path, most_bytes);
   std::string text;
-  while (file.append_block(text)) {
-  }
+  while (file.append_block(text)) continue;
+  refuse_runaway_brackets(text, file.name());
   try {
     std::istringstream stream(text);
     LimitCheck check(file.name());

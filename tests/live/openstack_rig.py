@@ -144,7 +144,7 @@ class Cloud:
         self._write("keystone.conf", {"database": database("keystone"), "fernet_tokens": keys,
                                       "fernet_receipts": keys, "identity": {"password_hash_rounds": "4"}})
         self._write("placement.conf", {
-            "keystone_authtoken": tokens,
+            "keystone_authtoken": {**tokens, "service_type": "placement"},
             "placement_database": {**database("placement"), "sync_on_startup": "true"}})
         filters = {"request_id": "nova.api.compute_req_id:ComputeReqIdMiddleware.factory",
                    "faults": "nova.api.openstack:FaultWrapper.factory",
@@ -168,4 +168,4 @@ class Cloud:
             "api_database": database("api"), "database": database("cell1"),
             "vnc": {"enabled": "false"}, "quota": {"driver": "nova.quota.NoopQuotaDriver"},
             "glance": {"api_servers": neighbours}, "neutron": {**login, "endpoint_override": neighbours},
-            "placement": login, "keystone_authtoken": tokens})
+            "placement": login, "keystone_authtoken": {**tokens, "service_type": "compute"}})

@@ -78,6 +78,7 @@ class CloudsFile(CloudCase):
                             (f"{start}\n     password:{PASSWORD}", "has a space"),
                             (start.replace("//", f"//me:{PASSWORD}@"), "must not hold a user"),
                             ("[" * 100_000, "nested deeper"),
+                            ("[" * 33 + "]" * 33, "nested deeper"),
                             ("a: &a 1\nb: [" + "*a, " * 1001 + "]", "limit of 1000 aliases"),
                             ("&all {<<: [*all, *all]}", "limit of 100 sections"),
                             ("#" * (2 << 20), "limit"),

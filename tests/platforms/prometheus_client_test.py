@@ -70,7 +70,7 @@ class PrometheusClientTest(unittest.TestCase):
             probe({"url": self.server.url}, "range", "up", 0, 11_000, 1)
         forms = [request.form() for request in self.server.requests]
         self.assertEqual([(form["start"], form["end"]) for form in forms],
-                         [("0.000", "10999.000"), ("11000.000", "11000.000")])
+                         [("0", "10999"), ("11000", "11000")])
 
     def test_refuses_an_endless_range_without_asking(self) -> None:
         with self.assertRaisesRegex(ProbeError, "^refused.*a longer step"):

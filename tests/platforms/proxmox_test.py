@@ -293,12 +293,15 @@ class Connecting(ProxmoxCase):
         self.assertEqual(self.server.requests, [])
 
     def test_bad_settings_are_named(self) -> None:
+        (self.folder / "wide").write_text(SECRET, encoding="utf-16")
         cases: list[tuple[dict[str, Json], str]] = [
             ({"url": self.server.url.replace("https", "http")}, "must begin with https://"),
             ({"url": []}, "lists no node"),
             ({"token_id": f"{TOKEN_ID}={SECRET}"}, "without the secret"),
             ({"token_id": "berth@pve"}, "must look like"),
             ({"token_file": None}, "needs token_file or token_env"),
+            ({"token_file": "wide"}, "save it as UTF-8"),
+            ({"token_file": "secrets\token"}, "write paths with /"),
             ({"fingerprints": ["AB" * 32]}, "cannot be combined"),
             ({"fingerprint": None, "fingerprints": []}, "one entry for each url"),
             ({"restart_container": True}, "did you mean restart_containers?")]

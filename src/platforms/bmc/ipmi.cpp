@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include "base/phrases.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
 #include "io/subprocess.h"
 #include "platforms/bmc/bmc.h"
+#include "platforms/words.h"
 
 namespace berth {
 namespace {
@@ -35,8 +35,7 @@ constexpr std::array kLoginSymptoms{
 
 std::vector<std::string> lines_of(const std::string& text) {
   std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) {
+  for (const std::string& line : split(text, "\n")) {
     if (!trimmed(line).empty()) lines.emplace_back(trimmed(line));
   }
   return lines;
@@ -88,8 +87,7 @@ class IpmiBmc : public Bmc {
   std::optional<double> watts() const {
     const ProgramResult result = run({"dcmi", "power", "reading"});
     // Many controllers have no meter, and say so by rejecting the command.
-    if (result.status != 0 && result.err.find("DCMI request failed because") == std::string::npos)
-      throw failure(result);
+    if (result.status != 0 && !mentions(result.err, "DCMI request failed because")) throw failure(result);
     if (field(result.out, "Power reading state is") != "activated") return std::nullopt;
     const std::string reading = field(result.out, "Instantaneous power reading");
     const std::optional<double> number = plain_number(reading.substr(0, reading.find(' ')));
@@ -118,10 +116,9 @@ class IpmiBmc : public Bmc {
   }
 
   RemoteError failure(const ProgramResult& result) const {
-    if (result.err.find("Unable to establish") != std::string::npos) {
+    if (mentions(result.err, "Unable to establish")) {
       for (const Symptom& symptom : kLoginSymptoms) {
-        if (result.err.find(symptom.sign) != std::string::npos)
-          return {symptom.kind, place_, std::string(symptom.cause)};
+        if (mentions(result.err, symptom.sign)) return {symptom.kind, place_, std::string(symptom.cause)};
       }
       return {Kind::kUnreachable, place_, "it does not answer"};
     }

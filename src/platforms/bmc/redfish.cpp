@@ -7,7 +7,7 @@
 #include "formats/text.h"
 #include "io/basic_auth.h"
 #include "platforms/bmc/bmc.h"
-#include "platforms/connection.h"
+#include "platforms/reply_fields.h"
 
 namespace berth {
 namespace {
@@ -15,24 +15,6 @@ namespace {
 using Kind = RemoteError::Kind;
 
 constexpr std::size_t kMostPages = 20;
-
-std::optional<JsonValue> descend(const JsonValue& root, std::initializer_list<std::string_view> keys) {
-  std::optional<JsonValue> value = root;
-  for (const std::string_view key : keys) {
-    if (value) value = value->find(key);
-  }
-  return value;
-}
-
-std::vector<JsonValue> items_of(const std::optional<JsonValue>& list) {
-  return list ? list->items() : std::vector<JsonValue>();
-}
-
-std::vector<std::string> texts_of(const JsonValue& list) {
-  std::vector<std::string> texts;
-  for (const JsonValue& item : list.items()) texts.emplace_back(item.text());
-  return texts;
-}
 
 // Anything but a path, once joined to the address, could take the password to another server.
 std::string local_path(const JsonValue& link) {
@@ -59,7 +41,7 @@ void note_fault(const std::optional<JsonValue>& part, std::string_view name,
   if (!part) return;
   for (const std::string_view level : {"Critical", "Warning"}) {
     for (const std::string_view key : {"Health", "HealthRollup"}) {
-      const std::optional<JsonValue> health = descend(*part, {"Status", key});
+      const std::optional<JsonValue> health = find_at(*part, {"Status", key});
       if (!health || health->text() != level) continue;
       faults.push_back(fmt::format("{} health is {}", name, level));
       return;
@@ -67,17 +49,10 @@ void note_fault(const std::optional<JsonValue>& part, std::string_view name,
   }
 }
 
-std::string explanation(const HttpReply& reply) {
-  try {
-    return read_reply(reply.body, "", [](const JsonValue& root) {
-      const auto details = items_of(descend(root, {"error", "@Message.ExtendedInfo"}));
-      std::optional<JsonValue> message = details.empty() ? std::nullopt : details.front().find("Message");
-      if (!message) message = descend(root, {"error", "message"});
-      return std::string(message ? message->text() : "");
-    });
-  } catch (const RemoteError&) {
-    return "";
-  }
+std::string explanation(const JsonValue& root) {
+  const std::vector<JsonValue> details = items_at(root, {"error", "@Message.ExtendedInfo"});
+  const std::string detail = details.empty() ? "" : text_at(details.front(), "Message");
+  return detail.empty() ? text_at(root, {"error", "message"}) : detail;
 }
 
 struct ResetRequest {
@@ -109,16 +84,14 @@ class RedfishBmc : public Bmc {
       note_fault(system.find("MemorySummary"), "memory", faults);
       if (faults.empty()) note_fault(system, "system", faults);
       std::vector<std::string> paths;
-      for (const JsonValue& link : items_of(descend(system, {"Links", "Chassis"})))
-        paths.push_back(linked_path(link));
+      for (const JsonValue& link : items_at(system, {"Links", "Chassis"})) paths.push_back(linked_path(link));
       return paths;
     });
     Power::Reading reading;
     if (!enclosures.empty()) {
       reading.watts = get<std::optional<double>>(enclosures.front(), [&](const JsonValue& chassis) {
         // What a shared enclosure draws or suffers says little about one of its blades.
-        if (items_of(descend(chassis, {"Links", "ComputerSystems"})).size() > 1)
-          return std::optional<double>();
+        if (items_at(chassis, {"Links", "ComputerSystems"}).size() > 1) return std::optional<double>();
         note_fault(chassis, "chassis", faults);
         return watts_of(chassis);
       });
@@ -145,7 +118,7 @@ class RedfishBmc : public Bmc {
                             {"Accept", "application/json"},
                             {"OData-Version", "4.0"}});
     HttpReply reply = HttpClient(settings_.http).send(request);
-    if (!reply.ok()) throw http_error(request, reply, explanation(reply));
+    if (!reply.ok()) throw explained_error(request, reply, explanation);
     return std::move(reply.body);
   }
 
@@ -196,11 +169,11 @@ class RedfishBmc : public Bmc {
 
   std::optional<double> watts_of(const JsonValue& chassis) const {
     const std::optional<double> watts = meter(chassis.find("EnvironmentMetrics"), [](const JsonValue& root) {
-      return descend(root, {"PowerWatts", "Reading"});
+      return find_at(root, {"PowerWatts", "Reading"});
     });
     if (watts) return watts;
     return meter(chassis.find("Power"), [](const JsonValue& root) {
-      const std::vector<JsonValue> controls = items_of(root.find("PowerControl"));
+      const std::vector<JsonValue> controls = items_at(root, {"PowerControl"});
       return controls.empty() ? std::nullopt : controls.front().find("PowerConsumedWatts");
     });
   }
@@ -212,7 +185,7 @@ class RedfishBmc : public Bmc {
     const std::optional<JsonValue> info = action.find("@Redfish.ActionInfo");
     if (!info) return std::nullopt;
     return get<Allowed>(local_path(*info), [](const JsonValue& root) -> Allowed {
-      for (const JsonValue& parameter : items_of(root.find("Parameters"))) {
+      for (const JsonValue& parameter : items_at(root, {"Parameters"})) {
         const std::optional<JsonValue> listed = parameter.find("AllowableValues");
         if (listed && member(parameter, "Name").text() == "ResetType") return texts_of(*listed);
       }
@@ -225,7 +198,7 @@ class RedfishBmc : public Bmc {
     const auto wanted = which == Switch::kOn ? std::vector<std::string>{"On", "ForceOn"}
                                              : std::vector<std::string>{"GracefulShutdown"};
     return get<ResetRequest>(system_path(), [&](const JsonValue& system) {
-      const std::optional<JsonValue> action = descend(system, {"Actions", "#ComputerSystem.Reset"});
+      const std::optional<JsonValue> action = find_at(system, {"Actions", "#ComputerSystem.Reset"});
       if (!action) throw RemoteError(Kind::kRefused, place_, "it offers no way to switch the host");
       const std::vector<std::string> allowed = allowed_resets(*action).value_or(wanted);
       const auto type = std::ranges::find_first_of(wanted, allowed);

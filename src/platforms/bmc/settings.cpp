@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <array>
-
-#include "formats/text.h"
+#include "platforms/words.h"
 
 namespace berth {
 namespace {
@@ -73,11 +72,7 @@ std::string read_word(const JsonValue& value) {
 
 std::string read_address(const JsonValue& value) {
   std::string address = value.name();
-  const bool plain = std::ranges::all_of(address, [](char letter) {
-    return is_letter(letter) || is_digit(letter) ||
-           std::string_view(".-_:%").find(letter) != std::string_view::npos;
-  });
-  if (!plain || address.starts_with('-') || std::ranges::count(address, ':') == 1)
+  if (!is_plain_word(address, ".-_:%") || std::ranges::count(address, ':') == 1)
     value.fail("expected a host name or an address alone; the port has a key of its own");
   return address;
 }

@@ -12,6 +12,7 @@
 #include "formats/text.h"
 #include "platforms/connection.h"
 #include "platforms/shell/host_shell.h"
+#include "platforms/words.h"
 
 namespace berth {
 namespace {
@@ -31,10 +32,8 @@ std::int64_t count_in(const JsonValue& object, std::string_view key) {
 
 // As in "active+clean+scrubbing+deep". A stale one is only as it was last reported.
 bool is_clean(std::string_view state) {
-  const std::string parts = fmt::format("+{}+", state);
-  const auto has = [&parts](const char* part) {
-    return parts.find(fmt::format("+{}+", part)) != std::string::npos;
-  };
+  const Words parts = split(state, "+");
+  const auto has = [&parts](const char* part) { return std::ranges::count(parts, part) > 0; };
   return has("active") && has("clean") && !has("stale") && !has("inconsistent") && !has("laggy");
 }
 
@@ -140,10 +139,7 @@ class CephGate : public Gate {
   // The command may be one that goes through ssh, whose far end would take these words for shell text.
   static std::string plain_name(const JsonValue& daemon) {
     std::string name = daemon.name();
-    const auto is_plain = [](char letter) {
-      return is_letter(letter) || is_digit(letter) || letter == '.' || letter == '-' || letter == '_';
-    };
-    if (name.starts_with('-') || !std::ranges::all_of(name, is_plain)) daemon.fail("is no daemon's name");
+    if (!is_plain_word(name, ".-_")) daemon.fail("is no daemon's name");
     return name;
   }
 

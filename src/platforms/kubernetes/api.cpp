@@ -41,14 +41,14 @@ std::optional<Issued> read_issued(const std::string& printed, const std::string&
   try {
     const JsonDocument document = parse_json(printed, "", "");
     const JsonValue root(document);
-    if (text_at(root, {"apiVersion"}) != api_version) return std::nullopt;
+    if (text_at(root, "apiVersion") != api_version) return std::nullopt;
     const std::string token = secret_at(document, "token");
     Issued issued{.credential = {.authorization = token.empty() ? "" : "Bearer " + token,
                                  .certificate_pem = secret_at(document, "clientCertificateData"),
                                  .key_pem = secret_at(document, "clientKeyData")}};
     const Credential& given = issued.credential;
     if (given == Credential() || given.certificate_pem.empty() != given.key_pem.empty()) return std::nullopt;
-    if (const auto expiry = field(root, {"status", "expirationTimestamp"})) issued.expires = expiry->time();
+    if (const auto expiry = find_at(root, {"status", "expirationTimestamp"})) issued.expires = expiry->time();
     return issued;
   } catch (const InputError&) {
     // The parser's words could quote the credential.
@@ -77,16 +77,7 @@ Issued run_plugin(const Plugin& plugin, Millis timeout_ms) {
                     "printed no ExecCredential of " + plugin.api_version + " with a token or a certificate");
 }
 
-[[noreturn]] void fail(const HttpRequest& request, const HttpReply& reply) {
-  std::string message;
-  try {
-    message =
-        read_reply(reply.body, "", [](const JsonValue& status) { return text_at(status, {"message"}); });
-  } catch (const RemoteError&) {
-    message.clear();
-  }
-  throw http_error(request, reply, message);
-}
+std::string explanation(const JsonValue& status) { return text_at(status, "message"); }
 
 }  // namespace
 
@@ -178,7 +169,7 @@ HttpReply Api::send(const HttpRequest& request) {
 void Api::get(const std::string& path, const Reader& read) {
   const HttpRequest request{.url = login_->access().url + path};
   const HttpReply reply = send(request);
-  if (!reply.ok()) fail(request, reply);
+  if (!reply.ok()) throw explained_error(request, reply, explanation);
   read_reply(reply.body, request.url.substr(0, request.url.find('?')), read);
 }
 
@@ -190,7 +181,7 @@ void Api::list(const std::string& path, const HttpFields& query, const Reader& r
     if (!next.empty()) fields.emplace_back("continue", next);
     get(path + '?' + form_encoded(fields), [&](const JsonValue& root) {
       // Any other object would pass for an empty list.
-      if (!text_at(root, {"kind"}).ends_with("List")) root.fail("is not a list");
+      if (!text_at(root, "kind").ends_with("List")) root.fail("is not a list");
       for (const JsonValue& item : items_at(root, {"items"})) read(item);
       next = text_at(root, {"metadata", "continue"});
     });
@@ -206,35 +197,19 @@ bool Api::patch(const std::string& path, const std::string& body) {
                             .headers = {{"Content-Type", "application/merge-patch+json"}},
                             .body = body};
   const HttpReply reply = send(request);
-  if (!reply.ok() && reply.status != 409) fail(request, reply);
+  if (!reply.ok() && reply.status != 409) throw explained_error(request, reply, explanation);
   return reply.ok();
 }
 
-std::optional<JsonValue> field(const JsonValue& object, std::initializer_list<std::string_view> keys) {
-  std::optional<JsonValue> value = object;
-  for (const std::string_view key : keys) value = value ? value->find(key) : std::nullopt;
-  return value;
-}
-
-std::string text_at(const JsonValue& object, std::initializer_list<std::string_view> keys) {
-  const std::optional<JsonValue> value = field(object, keys);
-  return value ? value->label() : "";
-}
-
-std::optional<int> count_at(const JsonValue& object, std::initializer_list<std::string_view> keys) {
-  const std::optional<JsonValue> value = field(object, keys);
+std::optional<int> count_at(const JsonValue& object, KeyPath keys) {
+  const std::optional<JsonValue> value = find_at(object, keys);
   if (!value) return std::nullopt;
   return static_cast<int>(value->whole_number(0, std::numeric_limits<int>::max()));
 }
 
-std::vector<JsonValue> items_at(const JsonValue& object, std::initializer_list<std::string_view> keys) {
-  const std::optional<JsonValue> value = field(object, keys);
-  return value ? value->items() : std::vector<JsonValue>();
-}
-
 std::optional<JsonValue> condition_of(const JsonValue& object, std::string_view type) {
   for (const JsonValue& condition : items_at(object, {"status", "conditions"})) {
-    if (text_at(condition, {"type"}) == type) return condition;
+    if (text_at(condition, "type") == type) return condition;
   }
   return std::nullopt;
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "platforms/kubernetes/kubeconfig.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::kubernetes {
 
@@ -68,11 +69,8 @@ class Api {
   Credential connected_as_;
 };
 
-// The value at the end of these keys, which the server leaves out where it is zero or empty.
-std::optional<JsonValue> field(const JsonValue& object, std::initializer_list<std::string_view> keys);
-std::string text_at(const JsonValue& object, std::initializer_list<std::string_view> keys);
-std::optional<int> count_at(const JsonValue& object, std::initializer_list<std::string_view> keys);
-std::vector<JsonValue> items_at(const JsonValue& object, std::initializer_list<std::string_view> keys);
+// The server leaves a count out where it is zero.
+std::optional<int> count_at(const JsonValue& object, KeyPath keys);
 // Of its status.
 std::optional<JsonValue> condition_of(const JsonValue& object, std::string_view type);
 

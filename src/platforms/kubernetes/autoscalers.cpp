@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/phrases.h"
 #include "formats/numbers.h"
@@ -57,9 +58,9 @@ double quantity(const JsonValue& value) {
 Allowance allowance_of(const JsonValue& owner) {
   Allowance allowance;
   for (const char* resource : {"cpu", "memory"}) {
-    if (const auto request = field(owner, {"resources", "requests", resource}))
+    if (const auto request = find_at(owner, {"resources", "requests", resource}))
       allowance.requests[resource] = quantity(*request);
-    if (const auto limit = field(owner, {"resources", "limits", resource}))
+    if (const auto limit = find_at(owner, {"resources", "limits", resource}))
       allowance.limits[resource] = quantity(*limit);
   }
   return allowance;
@@ -74,13 +75,13 @@ void add_to(std::map<std::string, double>& sums, const std::map<std::string, dou
 std::map<std::string, Allowance> allowances_of(const JsonValue& spec) {
   std::vector<JsonValue> containers = items_at(spec, {"containers"});
   for (const JsonValue& container : items_at(spec, {"initContainers"})) {
-    if (text_at(container, {"restartPolicy"}) == "Always") containers.push_back(container);
+    if (text_at(container, "restartPolicy") == "Always") containers.push_back(container);
   }
   const std::map<std::string, double> nothing{{"cpu", 0}, {"memory", 0}};
   Allowance sum{nothing, nothing};
   std::map<std::string, Allowance> allowances;
   for (const JsonValue& container : containers) {
-    const Allowance& own = allowances[text_at(container, {"name"})] = allowance_of(container);
+    const Allowance& own = allowances[text_at(container, "name")] = allowance_of(container);
     add_to(sum.requests, own.requests);
     add_to(sum.limits, own.limits);
   }
@@ -96,7 +97,7 @@ std::optional<Millis> startup_of(const JsonValue& pod, Millis created) {
     if (count_at(container, {"restartCount"}).value_or(0) > 0) return std::nullopt;
   }
   const std::optional<JsonValue> ready = condition_of(pod, "Ready");
-  if (!ready || text_at(*ready, {"status"}) != "True") return std::nullopt;
+  if (!ready || text_at(*ready, "status") != "True") return std::nullopt;
   const std::optional<JsonValue> since = ready->find("lastTransitionTime");
   if (!since || since->time() < created || since->time() > created + kLongestStartup) return std::nullopt;
   return since->time() - created;
@@ -107,7 +108,8 @@ Pods read_pods(ApiWorkloads& workloads, const WorkloadId& workload) {
                                     json_quoted(pod_pattern(workload)))};
   const std::string path = workloads.path_of(workload);
   workloads.api().get(path, [&](const JsonValue& object) {
-    if (const auto spec = field(object, {"spec", "template", "spec"})) pods.allowances = allowances_of(*spec);
+    if (const auto spec = find_at(object, {"spec", "template", "spec"}))
+      pods.allowances = allowances_of(*spec);
   });
   std::string selector;
   workloads.api().get(path + "/scale",
@@ -134,8 +136,8 @@ std::string over_ready_pods(const std::string& per_pod, const Pods& pods) {
 
 // Each of these throws an InputError that says why the metric cannot be restated.
 DerivedMetric resource_metric(const JsonValue& spec, const Pods& pods) {
-  const std::string resource = text_at(spec, {"name"});
-  const std::string container = text_at(spec, {"container"});
+  const std::string resource = text_at(spec, "name");
+  const std::string container = text_at(spec, "container");
   if (resource != "cpu" && resource != "memory") throw InputError("no query is known for " + resource);
   const auto found = pods.allowances.find(container);
   const Allowance allowance = found == pods.allowances.end() ? Allowance() : found->second;
@@ -177,12 +179,12 @@ std::vector<std::string> matchers_of(const JsonValue& selector) {
       matchers.push_back(label_name(std::string(label.key())) + '=' + json_quoted(label.text()));
   }
   for (const JsonValue& expression : items_at(selector, {"matchExpressions"})) {
-    const std::string relation = text_at(expression, {"operator"});
+    const std::string relation = text_at(expression, "operator");
     std::vector<std::string> values;
     for (const JsonValue& value : items_at(expression, {"values"}))
       values.push_back(literal_pattern(value.text()));
     // An absent label is an empty one.
-    matchers.push_back(label_name(text_at(expression, {"key"})) +
+    matchers.push_back(label_name(text_at(expression, "key")) +
                        (relation == "NotIn" || relation == "Exists" ? "!~" : "=~") +
                        json_quoted(fmt::to_string(fmt::join(values, "|"))));
   }
@@ -193,9 +195,9 @@ DerivedMetric custom_metric(const JsonValue& spec, const std::string& type, cons
                             const Pods& pods) {
   const std::string name = text_at(spec, {"metric", "name"});
   if (name == "berth_wanted_replicas") throw InputError(name + " is Berth's own");
-  if (field(spec, {"metric", "selector", "matchLabels", "scaledobject.keda.sh/name"}))
+  if (find_at(spec, {"metric", "selector", "matchLabels", "scaledobject.keda.sh/name"}))
     throw InputError(name + " is KEDA's, so its query is in the ScaledObject");
-  const std::optional<JsonValue> target = field(spec, {"target", "averageValue"});
+  const std::optional<JsonValue> target = find_at(spec, {"target", "averageValue"});
   if (!target) throw InputError(name + " has a target that is not per replica");
   std::vector<std::string> matchers{"__name__=" + json_quoted(name)};
   if (type == "Pods") matchers.push_back(pods.matchers);
@@ -204,7 +206,7 @@ DerivedMetric custom_metric(const JsonValue& spec, const std::string& type, cons
                                    label_name(lower_case(text_at(spec, {"describedObject", "kind"}))),
                                    json_quoted(text_at(spec, {"describedObject", "name"}))));
   }
-  if (const auto selector = field(spec, {"metric", "selector"})) {
+  if (const auto selector = find_at(spec, {"metric", "selector"})) {
     for (std::string& matcher : matchers_of(*selector)) matchers.push_back(std::move(matcher));
   }
   const std::string series = fmt::format("{{{}}}", fmt::join(matchers, ","));
@@ -216,7 +218,7 @@ DerivedMetric custom_metric(const JsonValue& spec, const std::string& type, cons
 
 void add_metric(const JsonValue& entry, const WorkloadId& workload, const Pods& pods,
                 DerivedService& derived) {
-  const std::string type = text_at(entry, {"type"});
+  const std::string type = text_at(entry, "type");
   try {
     const JsonValue spec =
         member(entry, lower_case(type.substr(0, 1)) + type.substr(std::min<std::size_t>(type.size(), 1)));
@@ -247,7 +249,7 @@ std::optional<RateLimit> rate_limit_of(const JsonValue& behavior, const std::str
   for (const JsonValue& policy : policies) {
     fits = fits && count_at(policy, {"periodSeconds"}).value_or(0) * kSecond == limit.period_ms;
     const int value = count_at(policy, {"value"}).value_or(0);
-    if (text_at(policy, {"type"}) == "Pods") {
+    if (text_at(policy, "type") == "Pods") {
       limit.replicas = std::max(limit.replicas, value);
     } else {
       limit.share = std::max(limit.share, value / 100.0);
@@ -311,9 +313,12 @@ double parse_quantity(std::string_view text) {
       number ? (binary ? kMultiples : kDecimal).find(text[digits]) : std::string_view::npos;
   if (!number || place == std::string_view::npos) throw InputError(in_quotes(text) + " is not a quantity");
   const auto steps = static_cast<double>(place);
-  if (binary) return *number * std::pow(1024, steps + 1);
   // Dividing keeps 700m at exactly 0.7.
-  return steps < 3 ? *number / std::pow(1000, 3 - steps) : *number * std::pow(1000, steps - 3);
+  const double decimal =
+      steps < 3 ? *number / std::pow(1000, 3 - steps) : *number * std::pow(1000, steps - 3);
+  const double amount = binary ? *number * std::pow(1024, steps + 1) : decimal;
+  if (!std::isfinite(amount)) throw InputError(in_quotes(text) + " is too large");
+  return amount;
 }
 
 std::vector<DerivedService> derive_services(ApiWorkloads& workloads, const std::string& space) {

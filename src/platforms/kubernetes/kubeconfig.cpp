@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cstdlib>
-#include <sstream>
 
 #include "formats/input_file.h"
 #include "formats/text.h"
 #include "io/basic_auth.h"
+#include "platforms/local_lookups.h"
+#include "platforms/words.h"
 #include "platforms/yaml_file.h"
 
 namespace berth::kubernetes {
@@ -18,16 +18,6 @@ using Path = std::filesystem::path;
 
 constexpr std::size_t kMostBytes = std::size_t{8} << 20U;
 constexpr const char* kPodAccount = "/var/run/secrets/kubernetes.io/serviceaccount";
-
-std::string variable(const char* name) {
-  const char* value = secure_getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool is_there(const Path& path) {
-  std::error_code unseen;
-  return std::filesystem::exists(path, unseen);
-}
 
 // A cluster, user or context.
 struct Entry {
@@ -99,14 +89,13 @@ class Kubeconfig {
 std::vector<Path> kubeconfig_paths(const Settings& settings) {
   if (!settings.kubeconfig.empty()) return {settings.kubeconfig};
   std::vector<Path> paths;
-  const std::string listed = variable("KUBECONFIG");
-  std::istringstream list(listed);
-  for (std::string path; std::getline(list, path, ':');) {
+  const std::string listed = environment_variable("KUBECONFIG");
+  for (const std::string& path : split(listed, ":")) {
     if (is_there(path)) paths.emplace_back(path);
   }
   // Going on to the next place could reach another cluster.
   if (!listed.empty() && paths.empty()) throw InputError("KUBECONFIG", "names no file that exists");
-  const Path usual = Path(variable("HOME")) / ".kube/config";
+  const Path usual = Path(environment_variable("HOME")) / ".kube/config";
   if (paths.empty() && usual.is_absolute() && is_there(usual)) paths.push_back(usual);
   return paths;
 }
@@ -187,8 +176,8 @@ Access from_kubeconfig(const Kubeconfig& kubeconfig, const Settings& settings) {
 }
 
 Access from_service_account(const Settings& settings) {
-  const std::string host = variable("KUBERNETES_SERVICE_HOST");
-  const std::string port = variable("KUBERNETES_SERVICE_PORT");
+  const std::string host = environment_variable("KUBERNETES_SERVICE_HOST");
+  const std::string port = environment_variable("KUBERNETES_SERVICE_PORT");
   if (host.empty() || port.empty()) {
     throw InputError(settings.service_account.empty()
                          ? "there is no kubeconfig in KUBECONFIG or ~/.kube/config, and this is not a pod"
@@ -211,6 +200,7 @@ std::string Material::read() const {
   if (!file.empty()) {
     InputFile input(file, kMostBytes);
     while (input.append_block(text)) continue;
+    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   }
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
   return text;

@@ -39,9 +39,9 @@ std::string group_path(const std::string& api_version) {
 // Scaling alone leaves the condition at NewReplicaSetAvailable. One that is paused, or past its deadline,
 // starts no pods.
 bool deployment_rolls(const JsonValue& deployment) {
-  if (const auto paused = field(deployment, {"spec", "paused"}); paused && paused->boolean()) return false;
+  if (const auto paused = find_at(deployment, {"spec", "paused"}); paused && paused->boolean()) return false;
   const std::optional<JsonValue> progress = condition_of(deployment, "Progressing");
-  const std::string reason = progress ? text_at(*progress, {"reason"}) : "";
+  const std::string reason = progress ? text_at(*progress, "reason") : "";
   if (reason == "ProgressDeadlineExceeded") return false;
   return reason == "NewReplicaSetCreated" || reason == "FoundNewReplicaSet" ||
          reason == "ReplicaSetUpdated" ||
@@ -90,10 +90,10 @@ std::string autoscalers_path(const std::string& space) {
 
 WorkloadId target_of(const JsonValue& autoscaler) {
   const JsonValue target = member(member(autoscaler, "spec"), "scaleTargetRef");
-  return {.api_version = text_at(target, {"apiVersion"}),
-          .kind = text_at(target, {"kind"}),
+  return {.api_version = text_at(target, "apiVersion"),
+          .kind = text_at(target, "kind"),
           .space = text_at(autoscaler, {"metadata", "namespace"}),
-          .name = text_at(target, {"name"})};
+          .name = text_at(target, "name")};
 }
 
 std::string ApiWorkloads::path_of(const WorkloadId& workload) {
@@ -103,8 +103,8 @@ std::string ApiWorkloads::path_of(const WorkloadId& workload) {
   if (resource.empty()) {
     api_.get(group, [&](const JsonValue& root) {
       for (const JsonValue& entry : items_at(root, {"resources"})) {
-        const std::string name = text_at(entry, {"name"});
-        if (text_at(entry, {"kind"}) == workload.kind && name.find('/') == std::string::npos) resource = name;
+        const std::string name = text_at(entry, "name");
+        if (text_at(entry, "kind") == workload.kind && name.find('/') == std::string::npos) resource = name;
       }
     });
   }
@@ -125,7 +125,7 @@ WorkloadState ApiWorkloads::read(const WorkloadId& workload) {
   });
   // Last, so that its version is as fresh as can be.
   api_.get(path + "/scale", [&](const JsonValue& scale) {
-    if (text_at(scale, {"kind"}) != "Scale") scale.fail("is not a Scale");
+    if (text_at(scale, "kind") != "Scale") scale.fail("is not a Scale");
     state.uid = text_at(scale, {"metadata", "uid"});
     state.version = member(member(scale, "metadata"), "resourceVersion").name();
     state.replicas = count_at(scale, {"spec", "replicas"}).value_or(0);

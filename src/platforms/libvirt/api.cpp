@@ -81,6 +81,18 @@ std::string uuid_of(virDomain* domain) {
 
 bool is_running(virDomain* domain) { return checked(virDomainIsActive(domain)) == 1; }
 
+bool is_persistent(virDomain* domain) { return checked(virDomainIsPersistent(domain)) == 1; }
+
+bool starts_with_host(virDomain* domain) {
+  int autostart = 0;
+  checked(virDomainGetAutostart(domain, &autostart));
+  return autostart != 0;
+}
+
+std::string definition_of(virDomain* domain) {
+  return taken(virDomainGetXMLDesc(domain, VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE));
+}
+
 bool is_running_at(virConnect* connection, const std::string& id) {
   return outlasting_an_exit([&] {
     const Owned<virDomain> domain = find_domain(connection, id);

@@ -90,6 +90,10 @@ Owned<virDomain> domain_at(virConnect* connection, const std::string& id);
 
 std::string uuid_of(virDomain* domain);
 bool is_running(virDomain* domain);
+bool is_persistent(virDomain* domain);
+bool starts_with_host(virDomain* domain);
+// What it would next start with, its console's password included. That takes write access.
+std::string definition_of(virDomain* domain);
 // False also if the host has no such domain.
 bool is_running_at(virConnect* connection, const std::string& id);
 

@@ -23,6 +23,12 @@ Phase phase_of(std::int64_t state, std::int64_t reason) {
   }
 }
 
+DomainState state_of(virDomain* domain) {
+  DomainState found;
+  checked(virDomainGetState(domain, &found.state, &found.reason, 0));
+  return found;
+}
+
 std::optional<Transfer> transfer_of(virDomain* domain) {
   int type = VIR_DOMAIN_JOB_NONE;
   Parameters job;

@@ -24,6 +24,15 @@ inline bool is_in_transit(Phase phase) { return phase >= Phase::kMigrating; }
 // From a virDomainState and its reason.
 Phase phase_of(std::int64_t state, std::int64_t reason);
 
+struct DomainState {
+  int state = 0;
+  int reason = 0;
+
+  Phase phase() const { return phase_of(state, reason); }
+};
+
+DomainState state_of(virDomain* domain);
+
 // An outgoing migration. Its figures are zero until copying begins.
 struct Transfer {
   std::int64_t total_bytes = 0;

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "platforms/libvirt/xml_parts.h"
+#include "platforms/words.h"
 
 namespace berth::libvirt {
 namespace {
@@ -87,8 +88,7 @@ std::string running_tie(const pugi::xml_node& root, const Cpu& cpu) {
 std::set<std::int64_t> numbers_in(const std::string& list) {
   constexpr std::int64_t kHighestCell = 1023;
   std::set<std::int64_t> numbers;
-  std::istringstream items(list);
-  for (std::string item; std::getline(items, item, ',');) {
+  for (const std::string& item : split(list, ",")) {
     if (item.starts_with('^')) {
       numbers.erase(whole_number(item.substr(1), "a NUMA cell", kHighestCell));
       continue;

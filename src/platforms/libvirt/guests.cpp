@@ -38,12 +38,9 @@ std::string identity_of(virConnect* connection) {
 
 // False if it is down already, or on its way.
 bool needs_shutdown(virDomain* domain) {
-  int state = 0;
-  int reason = 0;
-  checked(virDomainGetState(domain, &state, &reason, 0));
+  const auto [state, reason] = state_of(domain);
   if (state == VIR_DOMAIN_SHUTOFF || state == VIR_DOMAIN_SHUTDOWN) return false;
-  if (checked(virDomainIsPersistent(domain)) == 0)
-    refuse(domain, "is transient, and would be gone once stopped");
+  if (!is_persistent(domain)) refuse(domain, "is transient, and would be gone once stopped");
   const Phase phase = phase_of(state, reason);
   if (is_in_transit(phase) || transfer_of(domain)) refuse(domain, "is migrating");
   if (phase == Phase::kPaused) refuse(domain, "is paused, so it cannot shut down");
@@ -52,6 +49,13 @@ bool needs_shutdown(virDomain* domain) {
   if (std::string_view(root.child_value("on_poweroff")).ends_with("restart"))
     refuse(domain, "is set to restart when it powers off");
   return true;
+}
+
+// One whose guest has powered off is active until its QEMU is gone, and can be started only then.
+bool stays_running(virDomain* domain) {
+  if (state_of(domain).state != VIR_DOMAIN_SHUTDOWN) return is_running(domain);
+  throw CallError(Kind::kRefused, fmt::format("{} is still shutting down", checked(virDomainGetName(domain))),
+                  /*may_be_an_exit=*/true);
 }
 
 bool is_owed_autostart(virDomain* domain) {
@@ -98,9 +102,7 @@ std::string unlisted_state(const pugi::xml_node& root) {
 
 Luggage pack(virConnect* connection, virDomain* domain, const std::vector<std::string>& shared) {
   check_nothing_is_attached(domain);
-  Luggage luggage{
-      .definition = taken(virDomainGetXMLDesc(domain, VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE)),
-      .source = identity_of(connection)};
+  Luggage luggage{.definition = definition_of(domain), .source = identity_of(connection)};
   const Domain defined = read_domain(luggage.definition);
   const std::vector<Pool> pools = read_pools(connection);
   const StorageNeed storage = storage_need(defined, {pools, shared}, /*live=*/false);
@@ -112,12 +114,10 @@ Luggage pack(virConnect* connection, virDomain* domain, const std::vector<std::s
   }
   for (const pugi::xpath_node& secret : root.select_nodes("devices//secret/@uuid"))
     luggage.secrets.insert(secret.attribute().value());
-  int autostart = 0;
-  checked(virDomainGetAutostart(domain, &autostart));
   luggage.uuid = defined.uuid;
   luggage.name = defined.name;
   luggage.storage = storage.tags;
-  luggage.autostart = autostart != 0;
+  luggage.autostart = starts_with_host(domain);
   return luggage;
 }
 
@@ -199,8 +199,10 @@ class LibvirtGuests final : public Guests {
   void start(const std::string& vm, const std::string& host) override {
     Link& link = links_->at(host);
     const auto [uuid, running] = link.call(Access::kRead, [vm](virConnect* connection) {
-      const Owned<virDomain> domain = domain_at(connection, vm);
-      return std::pair(uuid_of(domain.get()), is_running(domain.get()));
+      return outlasting_an_exit([&] {
+        const Owned<virDomain> domain = domain_at(connection, vm);
+        return std::pair(uuid_of(domain.get()), stays_running(domain.get()));
+      });
     });
     if (running) return;
     if (const std::string other = other_host_running(uuid, host); !other.empty())

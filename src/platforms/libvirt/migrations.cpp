@@ -37,9 +37,7 @@ struct Departure {
 };
 
 Side look_at(virDomain* domain) {
-  int state = 0;
-  int reason = 0;
-  checked(virDomainGetState(domain, &state, &reason, 0));
+  const auto [state, reason] = state_of(domain);
   return {.phase = phase_of(state, reason),
           .came_by_migration = state == VIR_DOMAIN_RUNNING && reason == VIR_DOMAIN_RUNNING_MIGRATED};
 }
@@ -72,18 +70,16 @@ Side ask(Link& link, const std::string& id, bool is_source) {
 
 Departure prepare(virConnect* connection, const Move& move) {
   const Owned<virDomain> domain = domain_at(connection, move.vm);
-  const Phase phase = look_at(domain.get()).phase;
+  const Phase phase = state_of(domain.get()).phase();
   if (is_in_transit(phase) || (is_active(phase) && transfer_of(domain.get())))
     throw CallError(Kind::kRefused, move.vm + " is already migrating");
   if (is_active(phase))
     checked(
         virDomainMigrateSetMaxDowntime(domain.get(), std::max<Millis>(move.copying.downtime_limit_ms, 1), 0));
-  int autostart = 0;
-  checked(virDomainGetAutostart(domain.get(), &autostart));
   return {.uuid = uuid_of(domain.get()),
           .phase = phase,
-          .persistent = checked(virDomainIsPersistent(domain.get())) == 1,
-          .autostart = autostart != 0};
+          .persistent = is_persistent(domain.get()),
+          .autostart = starts_with_host(domain.get())};
 }
 
 void migrate(virConnect* connection, const Request& request) {
@@ -117,8 +113,8 @@ bool abort_transfer(virConnect* connection, const std::string& id) {
 std::string definition_left(virConnect* connection, const std::string& id) {
   return outlasting_an_exit([&]() -> std::string {
     const Owned<virDomain> left = find_domain(connection, id);
-    if (!left || checked(virDomainIsPersistent(left.get())) == 0) return {};
-    return taken(virDomainGetXMLDesc(left.get(), VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE));
+    if (!left || !is_persistent(left.get())) return {};
+    return definition_of(left.get());
   });
 }
 
@@ -291,8 +287,7 @@ class LibvirtMigrations final : public Migrations {
       const std::string definition =
           link.call(Access::kWrite, [id](virConnect* connection) { return definition_left(connection, id); });
       target.call(Access::kWrite, [id, definition](virConnect* connection) {
-        if (definition.empty() || checked(virDomainIsPersistent(domain_at(connection, id).get())) == 1)
-          return;
+        if (definition.empty() || is_persistent(domain_at(connection, id).get())) return;
         const Owned<virDomain> defined(checked(virDomainDefineXML(connection, definition.c_str())));
       });
       if (!definition.empty()) {

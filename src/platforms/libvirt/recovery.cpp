@@ -65,16 +65,12 @@ void start_domain(virConnect* connection, const KeptVm& vm, const std::optional<
 KeptVm describe_domain(virConnect* connection, const std::string& id,
                        const std::vector<std::string>& shared) {
   const Owned<virDomain> domain = domain_at(connection, id);
-  KeptVm vm{.identity = uuid_of(domain.get()),
-            .definition =
-                taken(virDomainGetXMLDesc(domain.get(), VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE))};
+  KeptVm vm{.identity = uuid_of(domain.get()), .definition = definition_of(domain.get())};
   const Domain defined = read_domain(vm.definition);
   const std::vector<Pool> pools = read_pools(connection);
-  int autostart = 0;
-  checked(virDomainGetAutostart(domain.get(), &autostart));
   vm.obstacle =
       defined.tie.empty() ? storage_need(defined, {pools, shared}, /*live=*/false).obstacle : defined.tie;
-  if (autostart != 0) {
+  if (starts_with_host(domain.get())) {
     vm.obstacle =
         "starts with its host, which would run it twice on its return (see `virsh autostart --disable`)";
   }

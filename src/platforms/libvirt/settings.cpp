@@ -104,15 +104,6 @@ GuardSettings read_guard(const JsonValue& value) {
   return guard;
 }
 
-std::string toml_text(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    const bool special = letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < ' ';
-    quoted += special ? fmt::format("\\u{:04x}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return quoted + '"';
-}
-
 constexpr std::string_view kStarterHead = R"([libvirt]
 # timeout = "15s"              # A host that takes longer to answer counts as failed.
 # shared_paths = ["/srv/vms"]  # The same on every host. Network storage pools need no entry.
@@ -168,7 +159,7 @@ std::string starter_table(std::span<const std::string> uris) {
     for (std::size_t number = ids.size() + 1; id.empty() || ids.contains(id); ++number)
       id = fmt::format("host{}", number);
     table += fmt::format("\n[[libvirt.hosts]]\nid = {}  # Its name in plans.\nuri = {}  # As for virsh -c.\n",
-                         toml_text(id), toml_text(uri));
+                         json_quoted(id), json_quoted(uri));
     if (ids.empty()) table += kStarterHostKeys;
     ids.insert(id);
   }

@@ -10,7 +10,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::int64_t kKibPerMib = 1024;
 // Between the two readings of CPU time. The longer one also covers measuring the dirty rate.
 constexpr Millis kQuickSample = 250;
 constexpr Millis kThoroughSample = 1500;
@@ -22,6 +21,7 @@ struct Reading {
   std::optional<std::int64_t> cpu_ns;
   std::optional<std::int64_t> resident_kib;  // Absent while a job keeps QEMU busy.
   std::optional<std::int64_t> dirty_mib_per_s;
+  bool being_measured = false;
 };
 
 // The first of the two readings.
@@ -52,7 +52,8 @@ std::vector<Reading> take_readings(virConnect* connection, unsigned extra_groups
                         .phase = phase_of(*state, figure("state.reason").value_or(0)),
                         .cpu_ns = figure("cpu.time"),
                         .resident_kib = figure("balloon.rss"),
-                        .dirty_mib_per_s = figure("dirtyrate.megabytes_per_second")});
+                        .dirty_mib_per_s = figure("dirtyrate.megabytes_per_second"),
+                        .being_measured = figure("dirtyrate.calc_status") == VIR_DOMAIN_DIRTYRATE_MEASURING});
   }
   return readings;
 }
@@ -79,6 +80,21 @@ Names start_measuring(virConnect* connection, const Names& uuids) {
     });
   }
   return started;
+}
+
+// A busy host takes longer over the dirty rates than it was asked to.
+std::vector<Reading> take_final_readings(virConnect* connection, const Names& measured) {
+  constexpr Millis kPause = 250;
+  constexpr int kMostPauses = 8;
+  for (int pauses = 0;; ++pauses) {
+    std::vector<Reading> readings =
+        take_readings(connection, measured.empty() ? 0 : VIR_DOMAIN_STATS_DIRTYRATE);
+    const bool waits = std::ranges::any_of(readings, [&measured](const Reading& reading) {
+      return reading.being_measured && measured.contains(uuid_of(reading.domain.get()));
+    });
+    if (!waits || pauses == kMostPauses) return readings;
+    sleep_for(kPause);
+  }
 }
 
 SeenDomain describe_domain(const Reading& reading) {
@@ -112,8 +128,7 @@ std::optional<SeenDomain> describe_if_present(virConnect* connection, Reading& r
 }
 
 void read_domains(virConnect* connection, const Baseline& baseline, const Names& measured, Survey& survey) {
-  std::vector<Reading> readings =
-      take_readings(connection, measured.empty() ? 0 : VIR_DOMAIN_STATS_DIRTYRATE);
+  std::vector<Reading> readings = take_final_readings(connection, measured);
   const auto elapsed_ns = std::chrono::nanoseconds(Clock::now() - baseline.time).count();
   for (const auto& [uuid, cpu_ns] : baseline.cpu_ns) survey.departed.insert(uuid);
   for (Reading& reading : readings) {

@@ -13,6 +13,8 @@
 
 namespace berth::libvirt {
 
+inline constexpr std::int64_t kKibPerMib = 1024;
+
 using Names = std::set<std::string>;
 
 struct Cpu {

@@ -10,8 +10,6 @@
 
 namespace berth::libvirt {
 
-inline constexpr std::int64_t kKibPerMib = 1024;
-
 [[noreturn]] inline void reject_xml(const std::string& cause) {
   throw CallError(RemoteError::Kind::kBroken, "its XML " + cause);
 }

@@ -1,23 +1,19 @@
 #include "platforms/openstack/aggregates.h"
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 #include <compare>
-#include <iterator>
-#include <sstream>
 
+#include "formats/numbers.h"
 #include "formats/text.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
+#include "platforms/words.h"
 
 namespace berth::openstack {
 namespace {
 
 // Not a number, for which no comparison holds, unless all of the text is one.
-double number_in(const std::string& text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? number : std::nan("");
-}
+double number_in(const std::string& text) { return plain_number(text).value_or(std::nan("")); }
 
 // Absent if `sign` is no comparison.
 std::optional<bool> holds(std::string_view sign, std::partial_ordering order) {
@@ -29,12 +25,11 @@ std::optional<bool> holds(std::string_view sign, std::partial_ordering order) {
 }
 
 bool matches(const std::string& value, const std::string& requirement) {
-  std::istringstream stream(requirement);
-  const std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  const std::vector<std::string> words = split(requirement, " \t\r\n");
   if (words.size() < 2) return value == requirement;
   const std::string& sign = words[0];
   const std::span operands = std::span(words).subspan(1);
-  const auto is_inside = [&](const std::string& word) { return value.find(word) != std::string::npos; };
+  const auto is_inside = [&](const std::string& word) { return mentions(value, word); };
   if (sign == "<or>") return std::ranges::count(operands, value) > 0;
   if (sign == "<in>") return is_inside(operands[0]);
   if (sign == "<all-in>") return std::ranges::all_of(operands, is_inside);
@@ -48,8 +43,7 @@ bool matches(const std::string& value, const std::string& requirement) {
 
 // One key may hold several values, with commas between them.
 void add_values(const std::string& list, std::set<std::string>& values) {
-  std::istringstream stream(list);
-  for (std::string value; std::getline(stream, value, ',');) values.emplace(trimmed(value));
+  for (const std::string& value : split(list, ",")) values.emplace(trimmed(value));
 }
 
 }  // namespace

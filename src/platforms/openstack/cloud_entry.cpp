@@ -1,25 +1,22 @@
 #include "platforms/openstack/cloud_entry.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/phrases.h"
 #include "formats/text.h"
+#include "platforms/local_lookups.h"
 
 namespace berth::openstack {
 namespace {
 
 using Path = std::filesystem::path;
 
-std::optional<std::string> variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): Berth never sets any.
-  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
-}
-
 std::vector<Path> usual_folders() {
   std::vector<Path> folders{"."};
-  if (const auto config = variable("XDG_CONFIG_HOME")) folders.push_back(Path(*config) / "openstack");
-  if (const auto home = variable("HOME")) folders.push_back(Path(*home) / ".config/openstack");
+  if (const Path config = environment_variable("XDG_CONFIG_HOME"); !config.empty())
+    folders.push_back(config / "openstack");
+  if (const Path home = environment_variable("HOME"); !home.empty())
+    folders.push_back(home / ".config/openstack");
   folders.insert(folders.end(), {"/etc/xdg/openstack", "/etc/openstack"});
   return folders;
 }
@@ -27,15 +24,14 @@ std::vector<Path> usual_folders() {
 std::optional<Path> first_file(const std::vector<Path>& folders, const std::string& stem) {
   for (const Path& folder : folders) {
     for (const char* suffix : {".yaml", ".yml", ".json"}) {
-      std::error_code unreadable;
-      if (std::filesystem::exists(folder / (stem + suffix), unreadable)) return folder / (stem + suffix);
+      if (is_there(folder / (stem + suffix))) return folder / (stem + suffix);
     }
   }
   return std::nullopt;
 }
 
 std::optional<Path> usual_file(const char* variable_name, const std::string& stem) {
-  if (const auto named = variable(variable_name)) return Path(*named);
+  if (Path named = environment_variable(variable_name); !named.empty()) return named;
   return first_file(usual_folders(), stem);
 }
 
@@ -56,7 +52,7 @@ CloudEntry::CloudEntry(const JsonObject& table, const ConfigPlace& place) {
   files_.emplace_back(*clouds);
 
   const auto cloud = table.find("cloud");
-  name_ = cloud ? cloud->name() : variable("OS_CLOUD").value_or("");
+  name_ = cloud ? cloud->name() : environment_variable("OS_CLOUD");
   std::vector<std::string> known = files_.back().sections({"clouds"});
   if (std::ranges::count(known, name_) > 0) return;
   if (known.empty()) throw InputError(clouds->string(), "has no cloud under the key clouds");
@@ -96,9 +92,7 @@ std::optional<std::string> CloudEntry::url(const YamlFile::Keys& keys) const {
 std::optional<Path> CloudEntry::path(const std::string& key) const {
   const auto written = text({key});
   if (!written) return std::nullopt;
-  const auto home = variable("HOME");
-  if (home && written->starts_with("~/")) return Path(*home) / written->substr(2);
-  return files_.back().path().parent_path() / *written;
+  return path_from(files_.back().path().parent_path(), *written);
 }
 
 std::string CloudEntry::place_text() const {

@@ -8,8 +8,8 @@
 #include "io/clock.h"
 #include "platforms/openstack/move_records.h"
 #include "platforms/openstack/parts.h"
-#include "platforms/openstack/replies.h"
 #include "platforms/openstack/server.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -121,8 +121,7 @@ class NovaGuests final : public Guests {
     Guest guest;
     session_->read({.path = server_path(vm)}, [&](const JsonValue& root) {
       const JsonValue entry = member(root, "server");
-      guest = {read_server(entry), member(entry, "user_id").name(),
-               text_or_empty(member(entry, "image"), "id"),
+      guest = {read_server(entry), member(entry, "user_id").name(), text_at(member(entry, "image"), "id"),
                properties_of(member(member(entry, "flavor"), "extra_specs"))};
     });
     return guest;

@@ -8,7 +8,7 @@
 #include "base/phrases.h"
 #include "formats/text.h"
 #include "io/clock.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -17,10 +17,10 @@ std::vector<Endpoint> read_catalog(const JsonValue& services) {
   std::vector<Endpoint> catalog;
   for (const JsonValue& service : services.items()) {
     for (const JsonValue& endpoint : member(service, "endpoints").items()) {
-      catalog.push_back({.type = text_or_empty(service, "type"),
-                         .interface = text_or_empty(endpoint, "interface"),
-                         .region = text_or_empty(endpoint, "region_id"),
-                         .url = text_or_empty(endpoint, "url")});
+      catalog.push_back({.type = text_at(service, "type"),
+                         .interface = text_at(endpoint, "interface"),
+                         .region = text_at(endpoint, "region_id"),
+                         .url = text_at(endpoint, "url")});
     }
   }
   return catalog;

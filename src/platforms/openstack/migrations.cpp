@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <set>
 
 #include "formats/text.h"
@@ -9,6 +7,7 @@
 #include "platforms/openstack/move_records.h"
 #include "platforms/openstack/parts.h"
 #include "platforms/openstack/server.h"
+#include "platforms/words.h"
 
 namespace berth::openstack {
 namespace {
@@ -22,11 +21,9 @@ constexpr Millis kAbandonedAfter = 5 * kMinute;
 
 // Whether the conductor gave up for a reason that is no verdict on the target.
 bool is_breakdown(const std::string& errors) {
-  constexpr auto kSigns = std::to_array<std::string_view>(
-      {"Compute service of", "Migration select destinations error", "Connection to the hypervisor is broken",
-       "while the instance is in this state"});
-  return std::ranges::any_of(kSigns,
-                             [&](std::string_view sign) { return errors.find(sign) != std::string::npos; });
+  return mentions_any(errors,
+                      {"Compute service of", "Migration select destinations error",
+                       "Connection to the hypervisor is broken", "while the instance is in this state"});
 }
 
 bool is_record_of(const Move& move, const MigrationRecord& record) {

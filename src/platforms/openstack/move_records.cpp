@@ -4,20 +4,21 @@
 #include <limits>
 
 #include "formats/values.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
+#include "platforms/words.h"
 
 namespace berth::openstack {
 namespace {
 
 void add_event(const JsonValue& event, Action& action) {
-  const std::string result = text_or_empty(event, "result");
+  const std::string result = text_at(event, "result");
   if (member(event, "event").text() == "conductor_live_migrate_instance") {
     action.scheduled = result == "Success";
     action.turned_down = result == "Error";
   }
   action.failed |= result == "Error";
-  const std::string details = text_or_empty(event, "details");
-  if (result == "Error" && !details.empty() && action.errors.find(details) == std::string::npos)
+  const std::string details = text_at(event, "details");
+  if (result == "Error" && !details.empty() && !mentions(action.errors, details))
     action.errors += (action.errors.empty() ? "" : "; ") + details;
 }
 
@@ -41,8 +42,8 @@ std::optional<MigrationRecord> read_first_migration(Session& session, const Call
     const JsonValue created = member(entry, "created_at");
     record = {.id = member(entry, "id").name(),
               .status = member(entry, "status").name(),
-              .source = text_or_empty(entry, "source_compute"),
-              .target = text_or_empty(entry, "dest_compute"),
+              .source = text_at(entry, "source_compute"),
+              .target = text_at(entry, "dest_compute"),
               .created = created.time(),
               .updated = entry.find("updated_at").value_or(created).time(),
               .progress = progress_of(entry)};
@@ -75,7 +76,7 @@ std::string find_request(Session& session, const std::string& server, Millis sin
   std::string request_id;
   session.read({.path = server_path(server) + "/os-instance-actions?" + query}, [&](const JsonValue& root) {
     for (const JsonValue& entry : member(root, "instanceActions").items()) {  // Newest first.
-      if (text_or_empty(entry, "action") == "live-migration" && text_or_empty(entry, "user_id") == user &&
+      if (text_at(entry, "action") == "live-migration" && text_at(entry, "user_id") == user &&
           member(entry, "start_time").time() >= since) {
         request_id = member(entry, "request_id").name();
         return;

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "formats/text.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -39,7 +39,7 @@ std::string next_query(const JsonValue& root, const std::string& key, const std:
   const auto links = root.find(key + "_links");
   if (!links) return {};
   for (const JsonValue& link : links->items()) {
-    if (text_or_empty(link, "rel") != "next") continue;
+    if (text_at(link, "rel") != "next") continue;
     const std::string url = member(link, "href").name();
     if (origin_of(url) != origin_of(endpoint)) {
       link.fail("leads to another server, " + in_quotes(origin_of(url)) +

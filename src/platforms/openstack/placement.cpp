@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -56,18 +56,18 @@ Server read_server(const JsonValue& entry) {
     entry.fail("does not show its host; the credential lacks os_compute_api:os-extended-server-attributes");
   const auto power = entry.find("OS-EXT-STS:power_state");
   Server server{.id = member(entry, "id").name(),
-                .name = text_or_empty(entry, "name"),
-                .project = text_or_empty(entry, "tenant_id"),
-                .host = text_or_empty(entry, kHostKey),
+                .name = text_at(entry, "name"),
+                .project = text_at(entry, "tenant_id"),
+                .host = text_at(entry, kHostKey),
                 .state = member(entry, "OS-EXT-STS:vm_state").name(),
-                .task = text_or_empty(entry, "OS-EXT-STS:task_state"),
+                .task = text_at(entry, "OS-EXT-STS:task_state"),
                 .deleted = status == "DELETED",
                 .locked = member(entry, "locked").boolean(),
                 .powered = power && power->whole_number(0, kPowerStates) == kPowerRunning,
                 .created = member(entry, "created").time(),
                 .flavor = read_flavor(member(entry, "flavor")),
                 .labels = labels_of(entry)};
-  if (has_key(entry, kPinnedZoneKey)) server.pinned_zone = text_or_empty(entry, kPinnedZoneKey);
+  if (has_key(entry, kPinnedZoneKey)) server.pinned_zone = text_at(entry, kPinnedZoneKey);
   if (server.state == "shelved_offloaded" && server.task.empty()) server.host.clear();
   return server;
 }

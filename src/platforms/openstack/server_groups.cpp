@@ -5,7 +5,7 @@
 #include <set>
 
 #include "platforms/openstack/pages.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -15,14 +15,14 @@ ServerGroup read_group(const JsonValue& entry) {
       std::to_array<std::string_view>({"affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"});
   const std::string_view policy = kPolicies.at(member(entry, "policy").word(kPolicies));
   // Names repeat, even within a project.
-  Rule rule{.name = text_or_empty(entry, "name") + '/' + member(entry, "id").name(),
+  Rule rule{.name = text_at(entry, "name") + '/' + member(entry, "id").name(),
             .type = policy.ends_with("anti-affinity") ? RuleType::kApart : RuleType::kTogether,
             .soft = policy.starts_with("soft")};
   if (const auto most = member(entry, "rules").find("max_server_per_host"))
     rule.max = most->whole_number(1, std::numeric_limits<std::int32_t>::max());
   rule.max = std::min<std::int64_t>(rule.max, limits::kSnapshotVms);
   return {.rule = std::move(rule),
-          .project = text_or_empty(entry, "project_id"),
+          .project = text_at(entry, "project_id"),
           .members = texts_of(member(entry, "members"))};
 }
 

@@ -5,7 +5,7 @@
 
 #include "formats/text.h"
 #include "platforms/openstack/pages.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -19,11 +19,11 @@ Service read_service(const JsonValue& entry) {
   return {.id = member(entry, "id").name(),
           .binary = member(entry, "binary").name(),
           .host = host,
-          .zone = text_or_empty(entry, "zone"),
+          .zone = text_at(entry, "zone"),
           .up = member(entry, "state").word(kStates) == 1,
           .forced_down = member(entry, "forced_down").boolean(),
           .disabled = member(entry, "status").word(kStatuses) == 1,
-          .disabled_reason = text_or_empty(entry, "disabled_reason")};
+          .disabled_reason = text_at(entry, "disabled_reason")};
 }
 
 }  // namespace

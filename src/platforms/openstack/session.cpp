@@ -7,9 +7,10 @@
 #include <charconv>
 
 #include "base/parallel.h"
+#include "formats/text.h"
 #include "formats/values.h"
 #include "io/clock.h"
-#include "platforms/openstack/replies.h"
+#include "platforms/reply_fields.h"
 
 namespace berth::openstack {
 namespace {
@@ -27,6 +28,22 @@ std::optional<Millis> date_of(const HttpReply& reply) {
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+// Placement begins with a paragraph that only spells out the status.
+std::string last_paragraph(const std::string& text) {
+  const std::size_t gap = text.substr(0, text.find_last_not_of(" \n")).rfind("\n\n");
+  return gap == std::string::npos ? text : std::string(trimmed(text.substr(gap + 2)));
+}
+
+// Placement sends {"errors": [{"detail": ...}]}, and the others {KIND: {"message": ...}}.
+std::string explanation(const JsonValue& root) {
+  for (const JsonValue& fault : root.members()) {
+    if (fault.kind() != JsonKind::kArray) return text_at(fault, "message");
+    if (const auto errors = fault.items(); !errors.empty())
+      return last_paragraph(text_at(errors.front(), "detail"));
+  }
+  return {};
 }
 
 }  // namespace
@@ -68,8 +85,8 @@ HttpReply Session::exchange(HttpClient& client, const Call& call, const std::str
       rejected = token;
       continue;
     }
-    if (reply.status != 404 || !call.may_be_missing) expect_success(request, reply);
-    return reply;
+    if (reply.ok() || (reply.status == 404 && call.may_be_missing)) return reply;
+    throw explained_error(request, reply, explanation);
   }
 }
 

@@ -6,7 +6,10 @@
 
 #include "formats/numbers.h"
 #include "formats/text.h"
+#include "formats/values.h"
 #include "io/basic_auth.h"
+#include "platforms/reply_fields.h"
+#include "platforms/words.h"
 
 namespace berth {
 namespace {
@@ -17,8 +20,6 @@ constexpr std::int64_t kStepsPerRequest = 11'000;  // The server's own limit.
 constexpr std::size_t kPointsPerRequest = 1'000'000;
 constexpr std::size_t kMostPoints = 100'000'000;
 constexpr std::int64_t kMostRequests = 1000;
-
-std::string seconds_text(Millis time) { return fmt::format("{:.3f}", to_seconds(time)); }
 
 std::string read_authorization(const JsonObject& table, const ConfigPlace& place) {
   const std::optional<std::string> token = read_secret(table, "token", place);
@@ -86,14 +87,7 @@ PromResult read_result(const JsonValue& root, const std::string& url) {
   return result;
 }
 
-std::string explanation(const HttpReply& reply) {
-  try {
-    return read_reply(reply.body, "",
-                      [](const JsonValue& root) { return std::string(member(root, "error").text()); });
-  } catch (const RemoteError&) {
-    return "";
-  }
-}
+std::string explanation(const JsonValue& root) { return text_at(root, "error"); }
 
 // Joins the parts of a range, which must come in order.
 class JoinedResult {
@@ -167,8 +161,7 @@ PromResult PromClient::range(const std::string& query, const PromRange& range) {
       first = last + range.step_ms;
     } catch (const RemoteError& error) {
       // The server's limit on the samples of one query is a setting that it does not publish here.
-      if (steps == 1 || std::string_view(error.what()).find("too many samples") == std::string_view::npos)
-        throw;
+      if (steps == 1 || !mentions(error.what(), "too many samples")) throw;
       steps /= 2;
     }
   }
@@ -184,7 +177,7 @@ PromResult PromClient::ask(std::string_view endpoint, HttpFields fields) {
                       .body = form_encoded(fields)};
   if (!authorization_.empty()) request.headers.emplace_back("Authorization", authorization_);
   const HttpReply reply = http_.send(request);
-  if (!reply.ok()) throw http_error(request, reply, explanation(reply));
+  if (!reply.ok()) throw explained_error(request, reply, explanation);
   return read_reply(reply.body, request.url,
                     [&](const JsonValue& root) { return read_result(root, request.url); });
 }

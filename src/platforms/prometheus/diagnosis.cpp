@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "base/phrases.h"
+#include "formats/few_of.h"
 #include "platforms/prometheus/prometheus.h"
 
 namespace berth {
@@ -37,15 +37,9 @@ Diagnosis judge(const QueryCheck& check, const PromResult& result) {
     }
   }
   if (missing.empty()) return {.finding = fmt::format("it works, and gives {} series", result.series.size())};
-  const std::size_t count = missing.size();
-  constexpr std::size_t kNamed = 3;
-  if (count > kNamed) {
-    missing.resize(kNamed);
-    missing.push_back(fmt::format("{} more", count - kNamed));
-  }
   return {.verdict = Verdict::kWarning,
-          .finding = fmt::format("it has no recent value for {} of {}: {}", count, check.expected.size(),
-                                 list_text(missing)),
+          .finding = fmt::format("it has no recent value for {} of {}: {}", missing.size(),
+                                 check.expected.size(), few_of(missing)),
           .remedy = result.series.empty()
                         ? "Check that the exporter is being scraped, and the query and filter"
                         : fmt::format("Check the exporters, and that {}_label names them", check.noun)};

@@ -4,17 +4,12 @@
 #include <set>
 
 #include "base/phrases.h"
+#include "platforms/prometheus/table.h"
 
 namespace berth {
 namespace {
 
 constexpr double kBytesPerMib = 1024 * 1024;
-
-JsonObject checked_table(const JsonValue& table) {
-  std::vector<std::string_view> keys = PromClient::keys();
-  for (const std::string_view key : PromQueries::keys()) keys.push_back(key);
-  return {table, keys};
-}
 
 // On whole steps, so that repeated calls agree and caching proxies need not shift them.
 PromRange aligned(Millis from, Millis to, Millis step_ms) {
@@ -31,7 +26,7 @@ std::string fault_name(const PromLabels& labels) {
 }  // namespace
 
 Prometheus::Prometheus(const JsonValue& table, const ConfigPlace& place)
-    : Prometheus(checked_table(table), place) {}
+    : Prometheus(prometheus_table(table), place) {}
 
 Prometheus::Prometheus(const JsonObject& table, const ConfigPlace& place)
     : client_(table, place), queries_(PromQueries::read(table)) {}

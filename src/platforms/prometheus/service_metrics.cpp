@@ -6,21 +6,14 @@
 #include <limits>
 
 #include "formats/series_reader.h"
-#include "platforms/prometheus/queries.h"
 #include "platforms/prometheus/selectors.h"
+#include "platforms/prometheus/table.h"
 
 namespace berth {
 namespace {
 
 // The services whose rounds start together share one look at all targets.
 constexpr Millis kTargetsKept = kSecond;
-
-// The keys about VMs may share the table.
-JsonObject checked_table(const JsonValue& table) {
-  std::vector<std::string_view> keys = PromClient::keys();
-  for (const std::string_view key : PromQueries::keys()) keys.push_back(key);
-  return {table, keys};
-}
 
 [[noreturn]] void fail_on_several(std::size_t count) {
   throw RemoteError(RemoteError::Kind::kRefused, "Prometheus",
@@ -56,7 +49,7 @@ std::vector<double> rows_of(const PromResult& result, const PromRange& range) {
 }  // namespace
 
 PromServiceMetrics::PromServiceMetrics(const JsonValue& table, ConfigPlace place)
-    : table_(checked_table(table)), place_(std::move(place)), client_(table_, place_) {}
+    : table_(prometheus_table(table)), place_(std::move(place)), client_(table_, place_) {}
 
 PromResult PromServiceMetrics::ask(const std::function<PromResult()>& question) {
   try {

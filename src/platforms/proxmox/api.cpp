@@ -8,20 +8,13 @@ namespace berth::proxmox {
 namespace {
 
 // Older releases explain themselves only in the status line.
-std::string explanation(const HttpReply& reply) {
-  std::string words;
-  try {
-    const JsonDocument document = parse_json(reply.body, "its reply", "an object");
-    const JsonValue root(document);
-    words = text_at(root, "message");
-    if (const auto errors = root.find("errors")) {
-      for (const JsonValue& error : errors->members())
-        words += fmt::format(" {}: {}", error.key(), error.text());
-    }
-  } catch (const InputError&) {
-    return reply.reason;
+std::string explanation(const JsonValue& root) {
+  std::string words = text_at(root, "message");
+  if (const auto errors = root.find("errors")) {
+    for (const JsonValue& error : errors->members())
+      words += fmt::format(" {}: {}", error.key(), error.text());
   }
-  return words.empty() ? reply.reason : fmt::to_string(fmt::join(split(words, " \r\n"), " "));
+  return fmt::to_string(fmt::join(split(words, " \r\n"), " "));
 }
 
 // 595 and above say that the node behind the address is out of reach, which it is from the others too.
@@ -47,7 +40,7 @@ std::string Api::send(const std::string& method, const std::string& target, cons
       .body = form};
   if (!form.empty()) request.headers.emplace_back("Content-Type", "application/x-www-form-urlencoded");
   HttpReply reply = clients_[current_].send(request);
-  if (!reply.ok()) throw Rejection(http_error(request, reply, explanation(reply)), reply.status);
+  if (!reply.ok()) throw Rejection(explained_error(request, reply, explanation), reply.status);
   return std::move(reply.body);
 }
 

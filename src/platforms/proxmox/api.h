@@ -15,6 +15,8 @@ class Rejection : public RemoteError {
 
   int status() const { return status_; }
   bool says(std::string_view words) const;
+  // This release has no such call.
+  bool is_unknown_call() const { return status_ == 501; }
 
  private:
   int status_;

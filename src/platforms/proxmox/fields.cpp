@@ -1,17 +1,11 @@
 #include "platforms/proxmox/fields.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "formats/numbers.h"
 #include "formats/text.h"
 
 namespace berth::proxmox {
-
-std::string text_at(const JsonValue& object, std::string_view key) {
-  const auto value = object.find(key);
-  return value ? value->label() : "";
-}
 
 std::optional<double> number_at(const JsonValue& object, std::string_view key) {
   constexpr double kMost = 1e21;  // Object stores claim exabytes.
@@ -38,16 +32,6 @@ bool flag_at(const JsonValue& object, std::string_view key, bool otherwise) {
   const auto value = object.find(key);
   if (!value) return otherwise;
   return value->kind() == JsonKind::kBoolean ? value->boolean() : is_yes(value->label());
-}
-
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> parts;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
-    if (end > start) parts.emplace_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
 }
 
 std::map<std::string, std::string> properties(std::string_view text, const std::string& main_key) {

@@ -5,26 +5,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "formats/json/value.h"
+#include "platforms/reply_fields.h"
+#include "platforms/words.h"
 
 namespace berth::proxmox {
 
-// Empty if it is absent.
-std::string text_at(const JsonValue& object, std::string_view key);
 // Never negative.
 std::optional<double> number_at(const JsonValue& object, std::string_view key);
 std::optional<Mebibytes> bytes_at(const JsonValue& object, std::string_view key);
 std::optional<Millis> time_at(const JsonValue& object, std::string_view key);
 bool flag_at(const JsonValue& object, std::string_view key, bool otherwise = false);
-
-// The parts that are not empty.
-std::vector<std::string> split(std::string_view text, std::string_view separators);
-
-inline bool mentions(std::string_view text, std::string_view words) {
-  return text.find(words) != std::string_view::npos;
-}
 
 // A property string, such as "ceph:vm-100-disk-0,size=32G". A value without a key gets `main_key`.
 std::map<std::string, std::string> properties(std::string_view text, const std::string& main_key);

@@ -148,18 +148,14 @@ std::string describe_bars(const JsonValue& bars) {
 Precheck read_verdict(const JsonValue& reply, const Consent& consent) {
   member(reply, "running");
   Precheck verdict;
-  const auto list = [&](std::string_view key) {
-    const auto value = reply.find(key);
-    return value ? value->items() : std::vector<JsonValue>();
-  };
   // These include the disks that only a snapshot or a pending change refers to.
-  for (const JsonValue& disk : list("local_disks")) {
+  for (const JsonValue& disk : items_at(reply, {"local_disks"})) {
     const std::string volume = member(disk, "volid").name();
     if (!consent.copy_local_disks && !is_cloud_init(volume)) verdict.obstacle = local_disk_obstacle(volume);
   }
-  for (const JsonValue& resource : list("local_resources")) {
+  for (const JsonValue& resource : items_at(reply, {"local_resources"})) {
     if (!consent.stop_first ||
-        std::ranges::count(list("mapped-resources"), resource.name(), &JsonValue::name) == 0)
+        std::ranges::count(items_at(reply, {"mapped-resources"}), resource.name(), &JsonValue::name) == 0)
       verdict.obstacle = "uses the local resource " + resource.name();
   }
   for (const std::string_view key : {"not_allowed_nodes", "not-allowed-nodes"}) {
@@ -181,12 +177,11 @@ GuestNeeds read_needs(Api& api, const Guest& guest, const Surroundings& around) 
 }
 
 std::optional<Precheck> read_precheck(Api& api, const Guest& guest, const Consent& consent) {
-  constexpr int kNotImplemented = 501;  // For containers, before Proxmox VE 9.
   try {
     return api.get(guest.path() + "/migrate", {},
                    [&](const JsonValue& reply) { return read_verdict(reply, consent); });
   } catch (const Rejection& rejection) {
-    if (rejection.status() == kNotImplemented) return std::nullopt;
+    if (rejection.is_unknown_call()) return std::nullopt;  // For containers, before Proxmox VE 9.
     throw;
   }
 }

@@ -19,8 +19,6 @@ using Stage = MoveStatus::Stage;
 constexpr Millis kShutdownWait = 10 * kMinute;
 // HA always kills a guest that outlasts the wait, and only its length is Berth's to choose.
 constexpr Millis kHaShutdownWait = 365 * kDay;
-// The HA manager takes in every request in its next round, and makes one each 10 seconds.
-constexpr Millis kLongestHaDelay = 90 * kSecond;
 
 [[noreturn]] void fail(Kind kind, const std::string& guest, const std::string& cause) {
   throw RemoteError(kind, kPlatform, fmt::format("{} {}", guest, cause));
@@ -42,8 +40,7 @@ void check_in_hand(const Sighting& seen) {
   if (seen.ha.disarmed) fail(Kind::kRefused, guest.id, "is an HA guest, and HA is disarmed");
   // HA passes through request_stop after it has moved a stopped guest.
   if (!service->at_rest() && service->state != "request_stop")
-    fail(Kind::kRefused, guest.id,
-         "is in the HA state " + (service->state.empty() ? "queued" : service->state));
+    fail(Kind::kRefused, guest.id, service->state_text());
 }
 
 void check_may_stop(const Sighting& seen) {

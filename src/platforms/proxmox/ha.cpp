@@ -56,7 +56,6 @@ HaRule read_rule(const JsonValue& entry, const HaStatus& status) {
 
 void add_rules(Api& api, const HaStatus& status, std::vector<HaRule>& rules,
                std::vector<std::string>& warnings) {
-  constexpr int kNotImplemented = 501;  // Before Proxmox VE 9.
   try {
     api.get("/cluster/ha/rules", {}, [&](const JsonValue& entries) {
       for (const JsonValue& entry : entries.items()) {
@@ -71,7 +70,7 @@ void add_rules(Api& api, const HaStatus& status, std::vector<HaRule>& rules,
       }
     });
   } catch (const Rejection& rejection) {
-    if (rejection.status() != kNotImplemented) throw;
+    if (!rejection.is_unknown_call()) throw;  // Rules came with Proxmox VE 9.
   }
 }
 

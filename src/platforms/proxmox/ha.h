@@ -11,6 +11,9 @@
 
 namespace berth::proxmox {
 
+// The HA manager takes in every request in its next round, and makes one each 10 seconds.
+inline constexpr Millis kLongestHaDelay = 90 * kSecond;
+
 struct HaService {
   std::string node;
   std::string state;  // Empty until the manager has taken it on.
@@ -21,6 +24,7 @@ struct HaService {
 
   bool moving() const { return state == "migrate" || state == "relocate"; }
   bool at_rest() const { return state == "started" || state == "stopped"; }
+  std::string state_text() const { return "is in the HA state " + (state.empty() ? "queued" : state); }
 };
 
 struct HaStatus {

@@ -14,9 +14,6 @@ namespace {
 
 using Stage = MoveStatus::Stage;
 
-// The HA manager takes in every request in its next round, and makes one each 10 seconds.
-constexpr Millis kLongestHaDelay = 90 * kSecond;
-
 // A move's tasks on its source.
 struct Trail {
   std::optional<Task> request;   // The one that Berth began.

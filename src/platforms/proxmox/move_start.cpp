@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include "platforms/words.h"
 
 namespace berth::proxmox {
 namespace {
@@ -15,10 +15,9 @@ namespace {
 
 // Whether the words are those of a check that Proxmox makes before it begins a task.
 bool is_early_refusal(const Rejection& rejection) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"is locked", "no quorum", "is not available on node", "not a replication target", "without --online",
-       "no such cluster node", "does not exist", "is disabled"});
-  return std::ranges::any_of(kWords, [&](std::string_view words) { return rejection.says(words); });
+  return mentions_any(rejection.what(),
+                      {"is locked", "no quorum", "is not available on node", "not a replication target",
+                       "without --online", "no such cluster node", "does not exist", "is disabled"});
 }
 
 bool is_taken_along(const Move& move, const Findings& found) {

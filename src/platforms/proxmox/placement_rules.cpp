@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "formats/few_of.h"
-#include "platforms/proxmox/fields.h"
 
 namespace berth::proxmox {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include "formats/text.h"
 
 namespace berth::proxmox {
 namespace {
@@ -40,7 +41,7 @@ std::vector<Address> read_addresses(const JsonObject& table, const ConfigPlace& 
                              addresses.size(), prints.size()));
     for (std::size_t at = 0; at < prints.size(); ++at)
       addresses[at].http.fingerprint =
-          prints[at].in_place([text = prints[at].text()] { return canonical_fingerprint(text); });
+          prints[at].in_place([text = trimmed(prints[at].text())] { return canonical_fingerprint(text); });
   }
   return addresses;
 }

@@ -18,8 +18,8 @@ struct Address {
 struct Consent {
   bool restart_containers = false;
   bool copy_local_disks = false;
-  bool stop_first =
-      false;  // A cold move: the guest is judged as stopped, and gets the target's mapped devices.
+  // A cold move: the guest is judged as stopped, and gets the target's mapped devices.
+  bool stop_first = false;
 };
 
 struct Settings {

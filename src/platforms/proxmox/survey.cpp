@@ -36,8 +36,7 @@ std::string ha_obstacle(const std::string& guest, const Findings& found) {
   if (service == nullptr) return "";
   if (found.own_balancer && service->may_be_balanced) return "is left to Proxmox's own balancer";
   if (found.ha.disarmed) return "is an HA guest, and HA is disarmed";
-  if (!service->at_rest() && !service->moving())
-    return "is in the HA state " + (service->state.empty() ? "queued" : service->state);
+  if (!service->at_rest() && !service->moving()) return service->state_text();
   for (const HaRule& rule : found.ha_rules) {
     if (rule.kind == HaRule::Kind::kUnknown && rule.guests.contains(guest))
       return fmt::format("is under the rule {}, of a kind that Berth does not know", rule.name);

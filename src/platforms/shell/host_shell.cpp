@@ -8,6 +8,7 @@
 
 #include "base/remote_error.h"
 #include "formats/text.h"
+#include "platforms/words.h"
 
 namespace berth {
 namespace {
@@ -73,13 +74,7 @@ std::string shell_word(std::string_view text) {
 }
 
 // ssh hands its host name to other shells, as in ProxyCommand, and takes a leading dash for an option.
-bool is_plain_address(std::string_view address) {
-  const auto is_plain = [](char letter) {
-    return is_letter(letter) || is_digit(letter) ||
-           std::string_view("._-:@").find(letter) != std::string_view::npos;
-  };
-  return !address.empty() && !address.starts_with('-') && std::ranges::all_of(address, is_plain);
-}
+bool is_plain_address(std::string_view address) { return is_plain_word(address, "._-:@"); }
 
 std::string stripped(const std::string& text) {
   const std::size_t first = text.find_first_not_of(kBlanks);
