@@ -269,15 +269,27 @@ class RealCloud(OpenStackCase):
         self.assertIn("does not accept the credential", complaint)
         self.assertNotIn("not-this-one", complaint)
 
-    def test_doctor_tells_application_credentials_apart_by_their_role(self) -> None:
+    def use_application_credential(self, name: str, role: str, **more: object) -> None:
         user = self.cloud.call("identity", "GET", "/users?name=admin")["users"][0]["id"]
-        credentials = f"/users/{user}/application_credentials"
+        body = {"application_credential": dict(more, name=name, roles=[{"name": role}])}
+        made, = self.cloud.call("identity", "POST", f"/users/{user}/application_credentials", body).values()
+        self.write_cloud(auth_type="v3applicationcredential", interface="internal", auth={
+            "auth_url": KEYSTONE, "application_credential_id": made["id"],
+            "application_credential_secret": made["secret"]})
+
+    def test_a_credential_that_may_only_get_can_plan_but_not_apply(self) -> None:
+        vm = self.boot("node1")
+        self.use_application_credential("trial", "admin", access_rules=[
+            {"service": service, "method": "GET", "path": "/**"} for service in ("compute", "placement")])
+        self.berth("doctor")
+        self.assertIn(vm, self.plan_drain("node1"))
+        result = self.berth("apply", "plan.json", "--yes", status=1)
+        self.assertIn("401", result.stdout + result.stderr)
+        self.assertEqual((self.server(vm)[HOST], self.service("node1")["status"]), ("node1", "enabled"))
+
+    def test_doctor_tells_application_credentials_apart_by_their_role(self) -> None:
         for role, status, finding in ("admin", 0, "may migrate"), ("reader", 3, "get_all_tenants"):
-            body = {"application_credential": {"name": role, "roles": [{"name": role}]}}
-            made, = self.cloud.call("identity", "POST", credentials, body).values()
-            self.write_cloud(auth_type="v3applicationcredential", interface="internal", auth={
-                "auth_url": KEYSTONE, "application_credential_id": made["id"],
-                "application_credential_secret": made["secret"]})
+            self.use_application_credential(role, role)
             self.assertIn(finding, " ".join(self.berth("doctor", status=status).stdout.split()))
 
     def test_conformance(self) -> None:
