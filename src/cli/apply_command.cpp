@@ -10,8 +10,9 @@
 #include "app/snapshot_lookup.h"
 #include "base/blocked.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
-#include "cli/question.h"
+#include "control/needless_move.h"
 #include "io/clock.h"
 #include "io/interrupts.h"
 #include "report/runs.h"
@@ -81,10 +82,7 @@ class ApplySession {
             .waits_out_blackouts = args_.has("--wait"),
             .is_interrupted = [] { return Interrupts::count() > 0; },
             .on_news = tell,
-            .on_warning =
-                [this](const std::string& text) {
-                  if (!warned_.contains(text)) console_.warn(text);
-                }};
+            .on_warning = [this](const std::string& text) { console_.warn_once(text); }};
   }
 
   void pause(PlanRun& run, Millis wait) {
@@ -108,16 +106,13 @@ class ApplySession {
     if (interrupted_) throw Blocked("interrupted");
   }
 
-  void warn_once(const std::string& text) {
-    if (warned_.insert(text).second) console_.warn(text);
-  }
-
   NamedPlan make_plan() {
-    Inquiry inquiry = open_live_inquiry(live_, args_);
+    Inquiry inquiry = open_live_inquiry(live_, args_, console_);
     read_plan_flags(args_, inquiry);
-    const ExplainedPlan plan = advised_plan(inquiry.snapshot, inquiry.settings, &live_.cluster);
+    const ExplainedPlan plan = console_.during(
+        "Planning", [&] { return advised_plan(inquiry.snapshot, inquiry.settings, &live_.cluster); });
     for (const auto* warnings : {&std::as_const(inquiry.warnings), &plan.warnings}) {
-      for (const std::string& warning : *warnings) warn_once(warning);
+      for (const std::string& warning : *warnings) console_.warn_once(warning);
     }
     return read_plan(parse_json(plan_json(inquiry, plan), "the plan", "a plan"));
   }
@@ -129,9 +124,9 @@ class ApplySession {
         const VmSpec& vm = ready.snapshot.vms[find_vm(ready.snapshot, name)].spec;
         approved.insert(vm.name);
         if (!ready.advised_vms.contains(vm.name))
-          warn_once("--approve: the plan has no move of " + vm.label() + " that needs approval");
+          console_.warn_once("--approve: the plan has no move of " + vm.label() + " that needs approval");
       } catch (const InputError& error) {
-        warn_once(std::string("--approve: ") + error.what());
+        console_.warn_once(std::string("--approve: ") + error.what());
       }
     }
     return approved;
@@ -141,20 +136,21 @@ class ApplySession {
   void ask(const ReadyPlan& ready) {
     const std::vector<std::string> advised(ready.advised_vms.begin(), ready.advised_vms.end());
     if (!advised.empty()) shown_ << paragraph("Agreeing also approves moving " + list_text(advised) + '.');
-    require_consent(console_, fmt::format("Carry this out on {}?", live_.name));
+    console_.require_consent(fmt::format("Carry this out on {}?", live_.name));
   }
 
   ExitStatus carry_out(const NamedPlan& plan) {
     ReadyPlan ready = applier_.prepare(plan);
     if (ready.run.number > 0) shown_ << fmt::format("Resuming plan {}.\n", ready.run.number);
     shown_ << run_text(ready.run) << std::flush;
-    for (const std::string& text : ready.warnings) warn_once(text);
-    for (const std::string& text : ready.notes) warn_once(text);
+    for (const std::string& text : ready.warnings) console_.warn_once(text);
+    for (const std::string& text : ready.notes) console_.warn_once(text);
     for (const std::string& blocker : plan.blockers) console_.warn("blocked: " + blocker);
     if (ready.run.actions.empty()) return verdict(plan);
 
     if (const auto pause = current_pause(*live_.records))
-      warn_once("the service was paused by " + pause->by + ", which does not hold this command back");
+      console_.warn_once("the service was paused by " + pause->by +
+                         ", which does not hold this command back");
     std::set<std::string> approved = named_approvals(ready);
     if (!args_.has("--yes")) {
       applier_.stand_aside([&] { ask(ready); });
@@ -164,7 +160,7 @@ class ApplySession {
     }
     const Interrupts interrupts;
     ApplyOutcome outcome = applier_.carry_out(std::move(ready), std::move(approved));
-    const bool whole = outcome.run.count(ActionState::kSucceeded) == outcome.run.actions.size();
+    const bool whole = std::ranges::all_of(outcome.run.actions, is_fulfilled);
     const bool resumable = !std::ranges::all_of(outcome.run.actions, is_final, &ActionRecord::state);
     plans_again_ = outcome.outdated && !args_.has("PLAN");
     stopped_ = outcome.halt && !whole && !plans_again_ ? outcome.halt->reason : "";
@@ -177,7 +173,7 @@ class ApplySession {
                                                                        : ExitStatus::kBlocked;
   }
 
-  // For a plan whose actions have all succeeded. VMs may have come to a drained host meanwhile.
+  // For a plan with nothing left to do. VMs may have come to a drained host meanwhile.
   ExitStatus verdict(const NamedPlan& plan) {
     std::vector<std::string> left;
     if (!plan.drained.empty()) {
@@ -210,24 +206,30 @@ class ApplySession {
   std::vector<RunRecord> runs_;
   std::map<std::size_t, Millis> told_at_;
   std::string stopped_;
-  std::set<std::string> warned_;
   bool interrupted_ = false;
   bool settled_badly_ = false;
   bool plans_again_ = false;
 };
 
+void refuse_plan_flags(const Arguments& args, const std::string& cause) {
+  for (const Option& option : plan_options()) {
+    if (args.has(option.name)) throw InputError(option.name, "is for planning, and " + cause);
+  }
+}
+
 ExitStatus apply(const Arguments& args, Console& console) {
   const std::optional<std::string> path = args.text("PLAN");
   for (const char* flag : {"--abandon", "--forget-refusals"}) {
-    if (path && args.has(flag)) throw InputError(flag, "takes no PLAN");
+    if (!args.has(flag)) continue;
+    if (path) throw InputError(flag, "takes no PLAN");
+    refuse_plan_flags(args, std::string(flag) + " makes no plan");
   }
+  if (args.has("--abandon") && args.has("--forget-refusals"))
+    throw InputError("give --abandon or --forget-refusals, not both");
   if (args.has("--forget-refusals")) return ApplySession(args, console).forget_refusals();
   if (args.has("--abandon")) return ApplySession(args, console).abandon();
   if (!path) return ApplySession(args, console).plan_and_apply();
-  for (const Option& option : plan_options()) {
-    if (args.has(option.name))
-      throw InputError(option.name, "is for planning, and " + *path + " is already a plan");
-  }
+  refuse_plan_flags(args, *path + " is already a plan");
   const NamedPlan plan = read_plan(read_json(*path, "a plan"));
   return ApplySession(args, console).apply(plan);
 }
@@ -235,9 +237,9 @@ ExitStatus apply(const Arguments& args, Console& console) {
 }  // namespace
 
 Command apply_command() {
-  std::vector<Option> options{
+  const Options options{
       config_option(),
-      {.name = "--yes", .help = "Go ahead without asking"},
+      yes_option(),
       {.name = "--approve",
        .value = "VM",
        .help = "With --yes, let the VM with this id or name move although it needs approval",
@@ -246,20 +248,16 @@ Command apply_command() {
       {.name = "--abandon", .help = "Give up an unfinished plan whose outcome Berth cannot find out"},
       {.name = "--forget-refusals", .help = "Let plans try again the moves that the platform lately refused"},
       json_option()};
-  for (Option& option : plan_options()) {
-    option.group = "Planning, without a PLAN";
-    options.push_back(std::move(option));
-  }
-  return {.name = "apply",
-          .summary = "Carry a plan out on the configured cluster",
-          .footer =
-              "It shows the plan and asks first. Ctrl-C stops it safely, and the same command resumes it.\n\n"
-              "Examples:\n"
-              "  berth apply --drain pve2\n"
-              "  berth plan --goal even --json > plan.json && berth apply plan.json",
-          .positionals = {{.name = "PLAN", .help = "From berth plan --json (default: make one now)"}},
-          .options = std::move(options),
-          .run = apply};
+  return {
+      .name = "apply",
+      .summary = "Carry a plan out on the configured cluster",
+      .footer = "It shows the plan and asks first. Ctrl-C stops it safely, and the same command resumes it.",
+      .examples = {"berth apply --drain pve2",
+                   "berth plan --goal even --json > plan.json && berth apply plan.json"},
+      .positionals = {{.name = "PLAN",
+                       .help = "From berth plan --json, or - for standard input (default: make one now)"}},
+      .options = options + grouped("Planning, without a PLAN", plan_options()),
+      .run = apply};
 }
 
 }  // namespace berth

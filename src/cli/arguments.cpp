@@ -6,9 +6,8 @@
 #include <charconv>
 #include <ranges>
 
+#include "base/phrases.h"
 #include "formats/text.h"
-#include "formats/values.h"
-#include "report/text.h"
 
 namespace berth {
 
@@ -38,10 +37,11 @@ std::vector<std::string> Arguments::listed(const std::string& name) const {
   return items;
 }
 
-double parse_fraction(const std::string& text) {
-  const double share = parse_share(text);
-  if (share > 1) throw InputError(fmt::format("'{}' is more than 100%", text));
-  return share;
+std::size_t position_among(const std::string& given, const Names& choices) {
+  const auto found = std::ranges::find(choices, given);
+  if (found == choices.end())
+    throw InputError(fmt::format("'{}' is not {}", given, list_text(choices, "or")));
+  return static_cast<std::size_t>(found - choices.begin());
 }
 
 std::optional<std::int64_t> Arguments::whole_number(const std::string& name, std::int64_t least,
@@ -60,12 +60,22 @@ std::optional<std::int64_t> Arguments::whole_number(const std::string& name, std
   });
 }
 
-std::optional<std::string> Arguments::choice(const std::string& name,
-                                             const std::vector<std::string>& choices) const {
-  return parsed(name, [&choices](const std::string& given) {
-    if (std::ranges::find(choices, given) != choices.end()) return given;
-    throw InputError(fmt::format("'{}' is not {}", given, list_text(choices, "or")));
-  });
+std::optional<std::string> Arguments::choice(const std::string& name, const Names& choices) const {
+  return parsed(name,
+                [&choices](const std::string& given) { return choices[position_among(given, choices)]; });
+}
+
+Names Arguments::chosen(const std::string& name, const Names& choices) const {
+  const auto meant_by = [&choices](const std::string& item) {
+    return item == "all" ? choices : Names{choices[position_among(item, choices)]};
+  };
+  Names names;
+  for (const Names& meant : items_parsed(name, meant_by)) {
+    for (const std::string& each : meant) {
+      if (std::ranges::count(names, each) == 0) names.push_back(each);
+    }
+  }
+  return names;
 }
 
 }  // namespace berth

@@ -15,11 +15,24 @@
 
 namespace berth {
 
+using Names = std::vector<std::string>;
+
+// Of a registry whose entries have a name.
+template <typename Registry>
+Names names_of(const Registry& registry) {
+  Names names;
+  for (const auto& entry : registry) names.emplace_back(entry.name);
+  return names;
+}
+
+// Where `given` is among `choices`. Throws an InputError that lists them if it is not.
+std::size_t position_among(const std::string& given, const Names& choices);
+
 class Arguments {
  public:
   using Values = std::map<std::string, std::vector<std::string>>;
   template <typename Parser>
-  using Parsed = std::invoke_result_t<Parser, const std::string&>;
+  using Parsed = std::invoke_result_t<const Parser&, const std::string&>;
 
   explicit Arguments(Values values) : values_(std::move(values)) {}
 
@@ -40,32 +53,52 @@ class Arguments {
       std::int64_t most = std::numeric_limits<std::int64_t>::max()) const;
 
   // The value, which must be one of `choices`.
-  std::optional<std::string> choice(const std::string& name, const std::vector<std::string>& choices) const;
+  std::optional<std::string> choice(const std::string& name, const Names& choices) const;
+  // The same, for the names of an enum's values in their order.
+  template <typename Enum, typename Words>
+  std::optional<Enum> choice_as(const std::string& name, const Words& words) const {
+    const Names choices(words.begin(), words.end());
+    return parsed(name, [&choices](const std::string& given) {
+      return static_cast<Enum>(position_among(given, choices));
+    });
+  }
+
+  // Those of `choices` that are listed, each once and in the order given. "all" stands for every one.
+  Names chosen(const std::string& name, const Names& choices) const;
 
   // The value as `parse` reads it. An InputError from `parse` gains the name as its place.
   template <typename Parser>
-  std::optional<Parsed<Parser>> parsed(const std::string& name, Parser parse) const {
+  std::optional<Parsed<Parser>> parsed(const std::string& name, const Parser& parse) const {
     auto values = all_parsed(name, parse);
     if (values.empty()) return std::nullopt;
     return std::move(values.back());
   }
 
   template <typename Parser>
-  std::vector<Parsed<Parser>> all_parsed(const std::string& name, Parser parse) const {
+  std::vector<Parsed<Parser>> all_parsed(const std::string& name, const Parser& parse) const {
+    return each_parsed(name, texts(name), parse);
+  }
+
+  // The same, for the items of `listed`.
+  template <typename Parser>
+  std::vector<Parsed<Parser>> items_parsed(const std::string& name, const Parser& parse) const {
+    return each_parsed(name, listed(name), parse);
+  }
+
+ private:
+  template <typename Parser>
+  static std::vector<Parsed<Parser>> each_parsed(const std::string& name, const Names& all,
+                                                 const Parser& parse) {
     std::vector<Parsed<Parser>> values;
     try {
-      for (const std::string& given : texts(name)) values.push_back(parse(given));
+      for (const std::string& given : all) values.push_back(parse(given));
     } catch (const InputError& error) {
       throw InputError(name, error.what());
     }
     return values;
   }
 
- private:
   Values values_;
 };
-
-// A share of at most 100%, for `Arguments::parsed`.
-double parse_fraction(const std::string& text);
 
 }  // namespace berth

@@ -1,6 +1,5 @@
 #include "cli/completion.h"
 
-#include <algorithm>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -17,12 +16,6 @@ struct Cursor {
   std::set<std::string> given;
 };
 
-template <typename Named>
-const Named* find_named(const std::vector<Named>& all, const std::string& name) {
-  const auto found = std::ranges::find(all, name, &Named::name);
-  return found == all.end() ? nullptr : &*found;
-}
-
 // The last is the one being typed, and may be empty.
 std::vector<std::string> words_of(const std::string& line) {
   std::vector<std::string> words;
@@ -37,39 +30,37 @@ std::vector<std::string> words_of(const std::string& line) {
 
 void take_word(Cursor& cursor, const std::string& word) {
   if (std::exchange(cursor.awaits_value, nullptr) != nullptr) return;
-  if (word.starts_with("--")) {
-    cursor.given.insert(word.substr(0, word.find('=')));
-    const Option* option = find_named(cursor.command->options, word);
-    if (option != nullptr && !option->value.empty()) cursor.awaits_value = option;
-  } else if (const Command* subcommand = find_named(cursor.command->subcommands, word)) {
+  if (word.starts_with('-') && word != "-") {
+    const Option* option = cursor.command->option(word.substr(0, word.find('=')));
+    if (option == nullptr) return;
+    cursor.given.insert(option->name);
+    if (!option->value.empty() && word.find('=') == std::string::npos) cursor.awaits_value = option;
+  } else if (const Command* subcommand = cursor.command->subcommand(word)) {
     cursor = {.command = subcommand};
-  } else {
+  } else if (word != "help" || cursor.command->subcommands.empty()) {
     ++cursor.positionals;
   }
 }
 
+Completions offer(const Names& choices, const std::string& lead) {
+  Completions offered;
+  for (const std::string& choice : choices) offered.words.push_back({lead + choice});
+  return offered;
+}
+
 Completions value_of(const Option& option, const std::string& lead) {
+  if (!option.choices.empty()) return offer(option.choices, lead);
   const std::string& value = option.value;
   if (value.find('|') == std::string::npos)
     return {.files = value == "FILE" || value == "DIR" || value.find('.') != std::string::npos};
-  Completions choices;
+  Names choices;
   std::istringstream stream(value);
-  for (std::string word; std::getline(stream, word, '|');) choices.words.push_back({lead + word});
-  return choices;
+  for (std::string word; std::getline(stream, word, '|');) choices.push_back(word);
+  return offer(choices, lead);
 }
 
-// A help that is nothing but "a, b or c" lists the choices. Any other argument may be a path.
 Completions value_of(const Positional& positional) {
-  const std::vector<std::string> words = words_of(positional.help);
-  if (words.size() < 3 || words[words.size() - 2] != "or") return {.files = true};
-  Completions choices;
-  for (std::size_t index = 0; index + 3 < words.size(); ++index) {
-    if (!words[index].ends_with(',')) return {.files = true};
-    choices.words.push_back({words[index].substr(0, words[index].size() - 1)});
-  }
-  choices.words.push_back({words[words.size() - 3]});
-  choices.words.push_back({words.back()});
-  return choices;
+  return positional.choices.empty() ? Completions{.files = true} : offer(positional.choices, "");
 }
 
 Completions options_left(const Cursor& cursor) {
@@ -85,8 +76,8 @@ Completions candidates(const Cursor& cursor, const std::string& typed) {
   const Command& command = *cursor.command;
   if (cursor.awaits_value != nullptr) return value_of(*cursor.awaits_value, "");
   if (const std::size_t equals = typed.find('='); typed.starts_with("--") && equals != std::string::npos) {
-    const Option* option = find_named(command.options, typed.substr(0, equals));
-    return option == nullptr ? Completions() : value_of(*option, option->name + '=');
+    const Option* option = command.option(typed.substr(0, equals));
+    return option == nullptr ? Completions() : value_of(*option, typed.substr(0, equals + 1));
   }
   if (typed.starts_with('-')) return options_left(cursor);
   if (!command.subcommands.empty()) {

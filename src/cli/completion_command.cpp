@@ -49,8 +49,10 @@ complete --command berth --no-files --arguments '(__berth_candidates | string ma
 complete --command berth --force-files --condition '__berth_candidates | string match --quiet "<files>"'
 )script";
 
+Names shells() { return {"bash", "zsh", "fish"}; }
+
 ExitStatus print_completion(const Arguments& args, Console& console) {
-  const auto shell = args.choice("SHELL", {"bash", "zsh", "fish"});
+  const auto shell = args.choice("SHELL", shells());
   if (const auto line = args.text("--line")) {
     const Completions found = complete(berth_program(), *line);
     if (found.files) console.out << "<files>\n";
@@ -67,16 +69,14 @@ ExitStatus print_completion(const Arguments& args, Console& console) {
 }  // namespace
 
 Command completion_command() {
-  return {.name = "completion",
-          .summary = "Print a script with which a shell completes these commands",
-          .footer =
-              "Installing Berth puts all three in place.\n\n"
-              "Examples:\n"
-              "  source <(berth completion bash)\n"
-              "  berth completion fish | source",
-          .positionals = {{.name = "SHELL", .help = "bash, zsh or fish", .required = true}},
-          .options = {{.name = "--line", .value = "TEXT", .help = "Complete this line", .hidden = true}},
-          .run = print_completion};
+  return {
+      .name = "completion",
+      .summary = "Print a script with which a shell completes these commands",
+      .footer = "Installing Berth puts all three in place.",
+      .examples = {"source <(berth completion bash)", "berth completion fish | source"},
+      .positionals = {{.name = "SHELL", .help = "bash, zsh or fish", .required = true, .choices = shells()}},
+      .options = {{.name = "--line", .value = "TEXT", .help = "Complete this line", .hidden = true}},
+      .run = print_completion};
 }
 
 }  // namespace berth

@@ -2,6 +2,7 @@
 
 #include "app/snapshot_lookup.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
 #include "decide/explain/questions.h"
 
@@ -22,12 +23,14 @@ ExitStatus explain(const Arguments& args, Console& console) {
     if (!path) throw InputError("name a VM too, as in: berth explain VM " + vm);
     if (!names_a_file(*path)) std::swap(vm, *path);
   }
-  Inquiry inquiry = open_inquiry(path, args);
+  Inquiry inquiry = open_inquiry(path, args, console);
   read_plan_flags(args, inquiry);
   inquiry.list_all = args.has("--all");
 
+  const VmId id = find_vm(inquiry.snapshot, vm);
+  const std::size_t top = read_top(args);
   const VmExplanation answer =
-      explain_vm(inquiry.snapshot, find_vm(inquiry.snapshot, vm), inquiry.settings, read_top(args));
+      console.during("Planning", [&] { return explain_vm(inquiry.snapshot, id, inquiry.settings, top); });
   print_answer(args.has("--json") ? explanation_json(inquiry, answer) : explanation_text(inquiry, answer),
                inquiry, console);
   return ExitStatus::kDone;
@@ -36,18 +39,13 @@ ExitStatus explain(const Arguments& args, Console& console) {
 }  // namespace
 
 Command explain_command() {
-  std::vector<Option> options = plan_options();
-  for (Option& option : options) option.group = "The plan, as for 'berth plan'";
-  options.insert(options.end(), {top_option(), all_option(), json_option(), config_option()});
   return {.name = "explain",
           .summary = "Say why a VM is where it is, where it could go, and what a plan would do with it",
-          .footer =
-              "Examples:\n"
-              "  berth explain db1 cluster.json\n"
-              "  berth explain db1 cluster.json --drain pve2",
+          .examples = {"berth explain db1 cluster.json", "berth explain db1 cluster.json --drain pve2"},
           .positionals = {{.name = "VM", .help = "Its id, or a name that no other VM has", .required = true},
                           snapshot_positional()},
-          .options = std::move(options),
+          .options = Options{top_option(), all_option(), json_option(), config_option()} +
+                     grouped("The plan, as for 'berth plan'", plan_options()),
           .run = explain};
 }
 

@@ -5,10 +5,12 @@
 #include <new>
 
 #include "base/blocked.h"
+#include "base/phrases.h"
 #include "base/remote_error.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/parser.h"
+#include "cli/suggestions.h"
 
 namespace berth {
 namespace {
@@ -17,14 +19,25 @@ namespace {
   throw InputError(fmt::format("{}; see '{} --help'", cause, invocation.path));
 }
 
-void check_everything_is_recognised(const Invocation& invocation) {
+[[noreturn]] void reject_unknown(const Invocation& invocation, const char* kind, const std::string& word,
+                                 Names alike) {
+  const std::string cause = fmt::format("unknown {} '{}'", kind, word);
+  if (alike.empty()) reject_usage(invocation, cause);
+  for (std::string& name : alike) name = fmt::format("'{}'", name);
+  throw InputError(fmt::format("{}; did you mean {}?", cause, list_text(alike, "or")));
+}
+
+void check_everything_is_recognised(const Command& program, const Invocation& invocation) {
+  const Command& command = *invocation.command;
   if (invocation.unrecognised.empty()) return;
   // An unknown option's value is often what pushed another word out, so the option is the cause.
   for (const std::string& word : invocation.unrecognised) {
-    if (word.starts_with('-')) reject_usage(invocation, fmt::format("unknown option '{}'", word));
-    if (!invocation.command->subcommands.empty()) {
-      reject_usage(invocation, fmt::format("unknown command '{}'", word));
-    }
+    if (command.option(word.substr(0, word.find('='))) != nullptr)
+      reject_usage(invocation, fmt::format("'{}' goes after '{}'", word, command.name));
+    if (word.starts_with('-') && word != "-")
+      reject_unknown(invocation, "option", word, options_like(word, command));
+    if (!command.subcommands.empty())
+      reject_unknown(invocation, "command", word, commands_like(word, command, program));
   }
   reject_usage(invocation, fmt::format("unexpected argument '{}'", invocation.unrecognised.front()));
 }
@@ -52,7 +65,7 @@ void check_values(const Invocation& invocation) {
 
 ExitStatus dispatch(const Command& program, const std::vector<std::string>& args, Console& console) {
   const Invocation invocation = parse_command_line(program, args);
-  check_everything_is_recognised(invocation);
+  check_everything_is_recognised(program, invocation);
   if (invocation.syntax_error) reject_usage(invocation, *invocation.syntax_error);
 
   const Command& command = *invocation.command;

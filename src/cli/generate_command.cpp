@@ -3,6 +3,8 @@
 #include <array>
 
 #include "cli/commands.h"
+#include "cli/common_options.h"
+#include "cli/value_parsers.h"
 #include "formats/trace_writer.h"
 #include "report/trace_summary.h"
 #include "simulate/generate/generated_fleet.h"
@@ -52,23 +54,24 @@ Trace chosen_trace(const Arguments& args) {
   return scenario.generate(settings);
 }
 
-std::string help_footer() {
-  std::string footer = "Scenarios:\n";
+Glossary scenario_glossary() {
+  Glossary glossary{.title = "Scenarios"};
   for (const Scenario& scenario : scenarios()) {
-    footer += fmt::format("  {:<10}{} ({} hosts, {} days)\n", scenario.name, scenario.summary,
-                          scenario.defaults.hosts, scenario.defaults.days);
+    glossary.entries.push_back(
+        {std::string(scenario.name), fmt::format("{} ({} hosts, {} days)", scenario.summary,
+                                                 scenario.defaults.hosts, scenario.defaults.days)});
   }
-  return footer + "\nExample:\n  berth generate fleet --hosts 500 --seed 7\n  berth simulate fleet";
+  return glossary;
 }
 
 ExitStatus generate(const Arguments& args, Console& console) {
   const std::string& dir = args.required("DIR");
   if (!args.has("--force")) refuse_to_replace_trace(dir);
-  const Trace trace = chosen_trace(args);
+  const Trace trace = console.during("Generating", [&args] { return chosen_trace(args); });
   if (trace.begin == trace.finish) {
     throw InputError("--hosts", "so small a fleet gets no requests; raise --hosts, --days or --load");
   }
-  write_trace(trace, dir);
+  console.during("Writing", [&] { write_trace(trace, dir); });
 
   TraceSummary summary = summarise(Schedule(trace), {});
   summary.name = dir;
@@ -79,26 +82,28 @@ ExitStatus generate(const Arguments& args, Console& console) {
 }  // namespace
 
 Command generate_command() {
-  return {.name = "generate",
-          .summary = "Write a synthetic trace",
-          .footer = help_footer(),
-          .positionals = {{.name = "DIR", .help = "The folder to write", .required = true}},
-          .options =
-              {{.name = "--scenario", .value = "NAME", .help = "One of the scenarios below (default: churn)"},
-               {.name = "--hosts", .value = "N", .help = "How many hosts (default: by scenario)"},
-               {.name = "--days", .value = "N", .help = "The trace's length (default: by scenario)"},
-               {.name = "--load",
-                .value = "SHARE",
-                .help = "For churn, the mean share of cpus allocated (default: 70%)"},
-               {.name = "--unmovable",
-                .value = "SHARE",
-                .help = "For churn, VMs that cannot migrate (default: 40%)"},
-               {.name = "--no-drift", .help = "For churn, keep the workload the same throughout"},
-               {.name = "--start-empty", .help = "For churn, leave out the VMs that are already running"},
-               {.name = "--seed", .value = "N", .help = "The same seed gives the same trace (default: 1)"},
-               {.name = "--force", .help = "Replace a trace that is already in DIR"},
-               {.name = "--json", .help = "Print one JSON document instead of a table"}},
-          .run = generate};
+  return {
+      .name = "generate",
+      .summary = "Write a synthetic trace",
+      .glossary = scenario_glossary(),
+      .examples = {"berth generate fleet --hosts 500 --seed 7 && berth simulate fleet",
+                   "berth generate office --scenario office"},
+      .positionals = {{.name = "DIR", .help = "The folder to write", .required = true}},
+      .options = {scenario_option("One of the scenarios below (default: churn)"),
+                  {.name = "--hosts", .value = "N", .help = "How many hosts (default: by scenario)"},
+                  {.name = "--days", .value = "N", .help = "The trace's length (default: by scenario)"},
+                  {.name = "--load",
+                   .value = "SHARE",
+                   .help = "For churn, the mean share of cpus allocated (default: 70%)"},
+                  {.name = "--unmovable",
+                   .value = "SHARE",
+                   .help = "For churn, VMs that cannot migrate (default: 40%)"},
+                  {.name = "--no-drift", .help = "For churn, keep the workload the same throughout"},
+                  {.name = "--start-empty", .help = "For churn, leave out the VMs that are already running"},
+                  {.name = "--seed", .value = "N", .help = "The same seed gives the same trace (default: 1)"},
+                  force_option("a trace that is already in DIR"),
+                  json_option()},
+      .run = generate};
 }
 
 }  // namespace berth

@@ -1,28 +1,18 @@
 #include <algorithm>
 
 #include "app/guard.h"
+#include "app/live_cluster.h"
 #include "base/blocked.h"
 #include "cli/commands.h"
-#include "cli/inquiry_options.h"
-#include "formats/json/document.h"
+#include "cli/common_options.h"
+#include "cli/value_parsers.h"
 #include "formats/values.h"
 #include "io/clock.h"
+#include "report/facts.h"
 #include "report/text.h"
 
 namespace berth {
 namespace {
-
-Millis parse_period(const std::string& text) {
-  const Millis period = parse_duration(text);
-  if (period < kSecond || period > 10 * kMinute) throw InputError("must be from 1s to 10m");
-  return period;
-}
-
-std::string json_list(const std::vector<std::string>& texts) {
-  std::string list;
-  for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + json_quoted(text);
-  return "[" + list + "]";
-}
 
 // A problem that lasts is told once.
 void tell(const GuardReport& report, const std::vector<std::string>& told, bool json, Console& console) {
@@ -31,8 +21,7 @@ void tell(const GuardReport& report, const std::vector<std::string>& told, bool 
     if (std::ranges::count(told, problem) == 0) console.warn(problem);
   }
   if (json) {
-    console.out << R"({"time": )" << json_quoted(time) << R"(, "done": )" << json_list(report.done)
-                << R"(, "problems": )" << json_list(report.problems) << "}\n";
+    console.out << facts_json({{"time", time}, {"done", report.done}, {"problems", report.problems}});
   } else {
     for (const std::string& deed : report.done) console.out << time << ' ' << printable(deed) << '\n';
   }
@@ -41,7 +30,8 @@ void tell(const GuardReport& report, const std::vector<std::string>& told, bool 
 
 // Every step is recorded first, so it may be killed at any moment.
 ExitStatus guard(const Arguments& args, Console& console) {
-  const Millis period = args.parsed("--every", parse_period).value_or(30 * kSecond);
+  const Millis period =
+      args.parsed("--every", duration_between(kSecond, 10 * kMinute)).value_or(30 * kSecond);
   const LiveCluster live = open_cluster(config_path(args));
   if (args.has("--once")) {
     const GuardReport report = guard_cluster(live, wall_clock);
@@ -68,11 +58,8 @@ Command guard_command() {
   return {
       .name = "guard",
       .summary = "Take checkpoints of libvirt VMs, and restart those whose host is off",
-      .footer =
-          "It touches only the VMs listed in [libvirt.guard], and runs until it is stopped.\n\n"
-          "Examples:\n"
-          "  berth guard\n"
-          "  berth guard --once --json",
+      .footer = "It touches only the VMs listed in [libvirt.guard], and runs until it is stopped.",
+      .examples = {"berth guard", "berth guard --once --json"},
       .options = {config_option(),
                   {.name = "--once", .help = "Make one round, and exit"},
                   {.name = "--every", .value = "DURATION", .help = "The pause between rounds (default: 30s)"},

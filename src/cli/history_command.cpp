@@ -1,6 +1,6 @@
 #include "app/live_cluster.h"
 #include "cli/commands.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
 #include "formats/values.h"
 #include "io/clock.h"
 #include "report/runs.h"
@@ -10,9 +10,15 @@
 namespace berth {
 namespace {
 
+// A date, or a duration before now.
+Millis parse_since(const std::string& text) {
+  const bool is_date = text.find_first_of("-/:", 1) != std::string::npos;
+  return is_date ? parse_time(text) : wall_clock() - parse_duration(text);
+}
+
 ExitStatus history(const Arguments& args, Console& console) {
   HistoryQuery query{.subject = args.text("SUBJECT").value_or("")};
-  if (const auto age = args.parsed("--since", parse_duration)) query.since = wall_clock() - *age;
+  if (const auto since = args.parsed("--since", parse_since)) query.since = *since;
   query.most = args.whole_number("--last", 1).value_or(query.most);
   const LiveCluster live = open_cluster(config_path(args), Access::kReadOnly);
   const std::vector<RunRecord> runs = past_runs(*live.records, live.name, query);
@@ -25,21 +31,22 @@ ExitStatus history(const Arguments& args, Console& console) {
 }  // namespace
 
 Command history_command() {
-  return {
-      .name = "history",
-      .summary = "Show what Berth has done to the configured cluster, and why",
-      .footer =
-          "It reads only Berth's own records.\n\nExamples:\n  berth history --since 7d\n  berth history pve2 "
-          "--json",
-      .positionals = {{.name = "SUBJECT",
-                       .help = "Only what concerns this host, or the VM with this id or name"}},
-      .options = {config_option(),
-                  {.name = "--since", .value = "DURATION", .help = "Only what was done this recently"},
-                  {.name = "--last",
-                   .value = "N",
-                   .help = "At most this many plans, and as many of each other kind (default: 20)"},
-                  json_option()},
-      .run = history};
+  return {.name = "history",
+          .summary = "Show what Berth has done to the configured cluster, and why",
+          .footer = "It reads only Berth's own records.",
+          .examples = {"berth history --since 7d", "berth history pve2 --json"},
+          .positionals = {{.name = "SUBJECT",
+                           .help = "Only what concerns this host, or the VM with this id or name"}},
+          .options = {config_option(),
+                      {.name = "--since",
+                       .value = "TIME",
+                       .help = "Only what was done since this date, or this long ago",
+                       .alias = "--from"},
+                      {.name = "--last",
+                       .value = "N",
+                       .help = "At most this many plans, and as many of each other kind (default: 20)"},
+                      json_option()},
+          .run = history};
 }
 
 }  // namespace berth

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
+#include "app/live_cluster.h"
 #include "app/open_host.h"
 #include "cli/commands.h"
-#include "cli/inquiry_options.h"
-#include "formats/json/document.h"
+#include "cli/common_options.h"
+#include "report/facts.h"
 #include "report/text.h"
 
 namespace berth {
@@ -11,8 +12,7 @@ namespace {
 
 ExitStatus answer(const Arguments& args, Console& console, bool changed, const std::string& text) {
   console.out << (args.has("--json")
-                      ? fmt::format("{{\"version\": 1, \"host\": {}, \"changed\": {}, \"summary\": {}}}\n",
-                                    json_quoted(args.required("HOST")), changed, json_quoted(text))
+                      ? facts_json({{"host", args.required("HOST")}, {"changed", changed}, {"summary", text}})
                       : paragraph(text));
   return ExitStatus::kDone;
 }
@@ -33,9 +33,11 @@ ExitStatus close(const Arguments& args, Console& console) {
                 fmt::format("{} is closed{}{}.", host, detail->empty() ? "" : " ", *detail));
 }
 
-Command subcommand(std::string name, std::string summary, ExitStatus (*run)(const Arguments&, Console&)) {
-  return {.name = std::move(name),
+Command subcommand(const std::string& name, std::string summary,
+                   ExitStatus (*run)(const Arguments&, Console&)) {
+  return {.name = name,
           .summary = std::move(summary),
+          .examples = {"berth host " + name + " pve2"},
           .positionals = {{.name = "HOST", .help = "A host's id", .required = true}},
           .options = {config_option(), json_option()},
           .run = run};
@@ -47,7 +49,6 @@ Command host_command() {
   return {
       .name = "host",
       .summary = "Close a host to new VMs, or open it again after a drain",
-      .footer = "Examples:\n  berth host open pve2",
       .subcommands = {subcommand("open", "Let VMs onto a host that Berth closed", open),
                       subcommand("close", "Keep new VMs off a host, and leave those that it has", close)}};
 }

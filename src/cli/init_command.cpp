@@ -1,26 +1,22 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <iostream>
+#include <optional>
 
 #include "app/first_contact.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
 #include "config/config.h"
 #include "config/proposal.h"
 #include "formats/output_file.h"
 #include "formats/text.h"
+#include "report/facts.h"
 #include "report/text.h"
 
 namespace berth {
 namespace {
 
-std::vector<std::string> platform_names() {
-  std::vector<std::string> names;
-  for (const PlatformInfo& platform : platforms()) names.emplace_back(platform.name);
-  return names;
-}
+Names platform_names() { return names_of(platforms()); }
 
 std::string read_address(const std::string& address, std::string_view platform) {
   const bool is_web = address.starts_with("http") || platform == "proxmox";
@@ -59,15 +55,9 @@ bool ask_about_certificate(const std::string& server, const std::string& fingerp
       "{} has a certificate that this machine does not trust. Its SHA-256 is\n  {}\n"
       "Compare that with what the server itself shows, as by 'pvenode cert info'.\n",
       printable(server), fingerprint);
-  if (!console.err_is_terminal || isatty(STDIN_FILENO) != 1) {
-    console.err << "If they are the same, run this again with --fingerprint and --force.\n";
-    return false;
-  }
-  console.err << "Are they the same? [y/N] " << std::flush;
-  std::string answer;
-  std::getline(std::cin, answer);
-  answer = lower_case(trimmed(answer));
-  return answer == "y" || answer == "yes";
+  if (console.err_is_terminal && console.in != nullptr) return console.agrees("Are they the same?");
+  console.err << "If they are the same, run this again with --fingerprint and --force.\n";
+  return false;
 }
 
 ExitStatus propose(const Arguments& args, const Console& console) {
@@ -75,36 +65,50 @@ ExitStatus propose(const Arguments& args, const Console& console) {
     throw InputError("--propose", "is for the cluster in berth.toml, so give no PLATFORM");
   std::vector<std::string> warnings;
   const Cluster platform = load_config(config_path(args)).connect();
-  console.out << proposed_tables(platform.inventory->snapshot(Inventory::Look::kThorough, warnings));
-  for (const std::string& warning : warnings) console.warn(warning);
+  const std::string tables = proposed_tables(read_cluster(platform, console, warnings));
+  console.out << (args.has("--json") ? facts_json({{"text", tables}}) : tables);
+  console.warn_all(warnings);
   return ExitStatus::kDone;
 }
 
-// Returns what was found, in words.
-std::string connect(Starter& starter, const std::filesystem::path& file, const Arguments& args,
-                    const Console& console) {
+Snapshot connect(Starter& starter, const std::filesystem::path& file, const Arguments& args,
+                 const Console& console) {
   std::vector<std::string> warnings;
   const auto confirm = [&console](const std::string& server, const std::string& fingerprint) {
     return ask_about_certificate(server, fingerprint, console);
   };
-  const Snapshot snapshot = meet_cluster(starter, file, !args.has("--cluster"), confirm, warnings);
-  for (const std::string& warning : warnings) console.warn(warning);
-  return fmt::format("{} and {}", count_text(snapshot.hosts.size(), "host"),
-                     count_text(snapshot.vms.size(), "VM"));
+  Snapshot snapshot = meet_cluster(starter, file, !args.has("--cluster"), confirm, warnings);
+  console.warn_all(warnings);
+  return snapshot;
+}
+
+std::string next_steps(const std::filesystem::path& file, const std::optional<Snapshot>& found,
+                       const Arguments& args) {
+  const std::string name = printable(file.string());
+  const std::string flag = args.has("--config") ? " --config " + name : "";
+  if (!found) {
+    return paragraph(fmt::format(
+               "Wrote {}, without having seen the cluster. Fill in its address and credential, then:",
+               name)) +
+           fmt::format("  berth doctor{0}\n  berth init --propose{0}\n  berth plan{0}\n", flag);
+  }
+  return paragraph(fmt::format("Wrote {}, for {} and {}. Read its [defaults], then:", name,
+                               count_text(found->hosts.size(), "host"),
+                               count_text(found->vms.size(), "VM"))) +
+         fmt::format("  berth doctor{0}\n  berth plan{0}\n", flag);
 }
 
 ExitStatus init(const Arguments& args, Console& console) {
   if (args.has("--propose")) return propose(args, console);
   const std::filesystem::path file = config_path(args).value_or("berth.toml");
-  std::error_code unseen;
-  if (std::filesystem::exists(std::filesystem::symlink_status(file, unseen)) && !args.has("--force"))
-    throw InputError(file.string(),
-                     "exists already; --force replaces it, and --propose only prints proposals");
+  const bool writes = !args.has("--print");
+  if (writes) refuse_to_replace(file, args);
   Starter starter = read_starter(args);
-  OutputFile output(file);
+  std::optional<OutputFile> output;
+  if (writes) output.emplace(file);
 
   ExitStatus status = ExitStatus::kDone;
-  std::string found;
+  std::optional<Snapshot> found;
   // What the platform refuses to write down, such as a password, is an error before anything is written.
   starter.text();
   try {
@@ -116,20 +120,18 @@ ExitStatus init(const Arguments& args, Console& console) {
     console.error(error.what());
     status = ExitStatus::kRemoteFailure;
   }
-  output.write(starter.text());
-  output.commit();
-
-  const std::string name = printable(file.string());
-  const std::string flag = args.has("--config") ? " --config " + name : "";
-  if (found.empty()) {
-    console.out << fmt::format(
-        "Wrote {0}, without having seen the cluster. Fill in its address and credential, then:\n"
-        "  berth doctor{1}\n  berth init --propose{1}\n  berth plan{1}\n",
-        name, flag);
+  const std::string text = starter.text();
+  if (output) {
+    output->write(text);
+    output->commit();
+  }
+  if (args.has("--json")) {
+    console.out << facts_json({{"file", writes ? Fact(file.string()) : Fact()},
+                               {"hosts", found ? Fact(found->hosts.size()) : Fact()},
+                               {"vms", found ? Fact(found->vms.size()) : Fact()},
+                               {"text", text}});
   } else {
-    console.out << fmt::format(
-        "Wrote {0}, for {2}. Read its [defaults], then:\n  berth doctor{1}\n  berth plan{1}\n", name, flag,
-        found);
+    console.out << (writes ? next_steps(file, found, args) : text);
   }
   return status;
 }
@@ -141,14 +143,14 @@ Command init_command() {
       .name = "init",
       .summary = "Write a commented berth.toml, with limits proposed from the running cluster",
       .footer =
-          "The cluster is only read. If it cannot be, the file is still written, and the exit status is\n"
-          "3, or 1 if a credential is missing.\n\n"
-          "Examples:\n"
-          "  berth init proxmox pve1.example.com\n"
-          "  berth init libvirt qemu+ssh://root@kvm1/system qemu+ssh://root@kvm2/system\n"
-          "  berth init openstack mycloud\n"
-          "  berth init --propose",
-      .positionals = {{.name = "PLATFORM", .help = list_text(platform_names(), "or")},
+          "The cluster is only read. If it cannot be, the file is still written, and the exit status "
+          "is 3, or 1 if a credential is missing.",
+      .examples = {"berth init proxmox pve1.example.com",
+                   "berth init libvirt qemu+ssh://root@kvm1/system qemu+ssh://root@kvm2/system",
+                   "berth init openstack mycloud", "berth init --propose"},
+      .positionals = {{.name = "PLATFORM",
+                       .help = list_text(platform_names(), "or"),
+                       .choices = platform_names()},
                       {.name = "ADDRESS",
                        .help = "Proxmox nodes, a libvirt URI for each host, or a cloud in clouds.yaml",
                        .repeatable = true}},
@@ -161,9 +163,11 @@ Command init_command() {
                    .repeatable = true},
                   {.name = "--ca-file", .value = "FILE", .help = "Trust this authority"},
                   {.name = "--config", .value = "FILE", .help = "The file to write (default: berth.toml)"},
-                  {.name = "--force", .help = "Replace the file if it exists"},
+                  force_option("the file if it exists"),
+                  {.name = "--print", .help = "Print the file instead of writing it"},
                   {.name = "--propose",
-                   .help = "Write nothing, and print ratios and reserves for the configured cluster"}},
+                   .help = "Write nothing, and print ratios and reserves for the configured cluster"},
+                  json_option()},
       .run = init};
 }
 

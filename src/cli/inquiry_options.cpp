@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
+#include <array>
 
 #include "app/snapshot_lookup.h"
+#include "cli/common_options.h"
 #include "cli/migration_options.h"
+#include "cli/value_parsers.h"
 #include "cli/weights_option.h"
 #include "config/location.h"
 #include "formats/numbers.h"
@@ -31,10 +33,20 @@ double parse_points(const std::string& text) {
 }
 
 Goal read_goal(const Arguments& args) {
-  std::vector<std::string> names;
-  for (const Goal goal : {Goal::kRelieve, Goal::kEven, Goal::kPack}) names.emplace_back(goal_name(goal));
-  const std::string name = args.choice("--goal", names).value_or(names.front());
-  return static_cast<Goal>(std::ranges::find(names, name) - names.begin());
+  const std::array names{goal_name(Goal::kRelieve), goal_name(Goal::kEven), goal_name(Goal::kPack)};
+  return args.choice_as<Goal>("--goal", names).value_or(Goal::kRelieve);
+}
+
+// A comma separates hosts, unless it is part of an id.
+std::vector<HostId> read_drains(const Arguments& args, const Snapshot& snapshot) {
+  const auto named_host = [&snapshot](const std::string& id) { return find_host(snapshot, id); };
+  const auto is_id = [&snapshot](const std::string& text) {
+    return std::ranges::any_of(snapshot.hosts,
+                               [&text](const SnapshotHost& host) { return host.spec.name == text; });
+  };
+  const Names& given = args.texts("--drain");
+  const bool whole = std::ranges::all_of(given, is_id) || std::ranges::count(given, "") > 0;
+  return whole ? args.all_parsed("--drain", named_host) : args.items_parsed("--drain", named_host);
 }
 
 Inquiry begin_inquiry(const PlanSettings& defaults, const Arguments& args) {
@@ -50,43 +62,35 @@ Positional snapshot_positional() {
           .help = "A cluster as a JSON file, or - for standard input (default: the cluster in berth.toml)"};
 }
 
-Option config_option() {
-  return {.name = "--config",
-          .value = "FILE",
-          .help =
-              "The cluster's berth.toml (default: $BERTH_CONFIG, or the one in the working folder, "
-              "~/.config/berth or /etc/berth)"};
-}
-
-std::optional<std::filesystem::path> config_path(const Arguments& args) { return args.text("--config"); }
-
 std::vector<Option> plan_options() {
   const PlanSettings usual;
-  std::vector<Option> options{
-      {.name = "--goal",
-       .value = "relieve|even|pack",
-       .help = "relieve (default) repairs rules, empties drained hosts and relieves overloaded ones; even "
-               "also balances the hosts; pack also empties hosts and powers them off"},
-      {.name = "--tolerance",
-       .value = "POINTS",
-       .help = fmt::format("For even, the percentage points that hosts may differ by (default: {:g})",
-                           usual.tolerance * 100)},
-      {.name = "--drain",
-       .value = "HOST",
-       .help = "Close this host and move its VMs away",
-       .repeatable = true},
-      spare_hosts_option(),
-      {.name = "--max-moves", .value = "N", .help = "Plan at most this many migrations (default: no cap)"},
-      {.name = "--cooldown",
-       .value = "DURATION",
-       .help = fmt::format("A VM that moved this recently moves only for a drain (default: {})",
-                           duration_text(usual.cooldown_ms))},
-      hot_cpu_option(),
-      placement_option(),
-      weights_option(),
-      {.name = "--move-stopped", .help = "Also move stopped VMs and templates"}};
-  std::ranges::move(migration_options(), std::back_inserter(options));
-  return options;
+  return Options{
+             {.name = "--goal",
+              .value = "relieve|even|pack",
+              .help =
+                  "relieve (default) repairs rules, empties drained hosts and relieves overloaded ones; even "
+                  "also balances the hosts; pack also empties hosts and powers them off"},
+             {.name = "--tolerance",
+              .value = "POINTS",
+              .help = fmt::format("For even, the percentage points that hosts may differ by (default: {:g})",
+                                  usual.tolerance * 100)},
+             {.name = "--drain",
+              .value = "HOST",
+              .help = "Close this host and move its VMs away",
+              .repeatable = true},
+             spare_hosts_option(),
+             {.name = "--max-moves",
+              .value = "N",
+              .help = "Plan at most this many migrations (default: no cap)"},
+             {.name = "--cooldown",
+              .value = "DURATION",
+              .help = fmt::format("A VM that moved this recently moves only for a drain (default: {})",
+                                  duration_text(usual.cooldown_ms))},
+             hot_cpu_option(),
+             placement_option(),
+             weights_option(),
+             {.name = "--move-stopped", .help = "Also move stopped VMs and templates"}} +
+         migration_options();
 }
 
 Option spare_hosts_option() {
@@ -114,26 +118,29 @@ Option top_option() {
       .name = "--top", .value = "N", .help = fmt::format("How many hosts to rank (default: {})", kUsualTop)};
 }
 
-Option all_option() { return {.name = "--all", .help = "Print long lists in full"}; }
-
-Option json_option() { return {.name = "--json", .help = "Print one JSON document instead of text"}; }
+void require_snapshot_or_config(const std::optional<std::string>& path, const Arguments& args) {
+  if (path || find_config(config_path(args))) return;
+  throw InputError(
+      "give a SNAPSHOT, a JSON file that describes the cluster, as in Berth's examples/ folder; or connect "
+      "to a cluster with 'berth init'");
+}
 
 std::optional<LiveCluster> open_cluster_unless(const std::optional<std::string>& path,
                                                const Arguments& args) {
   if (path && args.has("--config")) throw InputError("give a SNAPSHOT or --config, not both");
+  require_snapshot_or_config(path, args);
   if (path) return std::nullopt;
-  const auto config = find_config(config_path(args));
-  if (!config) {
-    throw InputError(
-        "give a SNAPSHOT, a JSON file that describes the cluster, as in Berth's examples/ folder; or connect "
-        "to a cluster with 'berth init'");
-  }
-  return open_cluster(config, Access::kReadOnly);
+  return open_cluster(config_path(args), Access::kReadOnly);
 }
 
-Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args) {
+Snapshot read_cluster(const Cluster& cluster, const Console& console, std::vector<std::string>& warnings) {
+  return console.during("Reading the cluster",
+                        [&] { return cluster.inventory->snapshot(Inventory::Look::kThorough, warnings); });
+}
+
+Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args, const Console& console) {
   Inquiry inquiry = begin_inquiry(live.plan, args);
-  inquiry.snapshot = live.cluster.inventory->snapshot(Inventory::Look::kThorough, inquiry.warnings);
+  inquiry.snapshot = read_cluster(live.cluster, console, inquiry.warnings);
   inquiry.settings.now = inquiry.snapshot.created.value_or(wall_clock());
   inquiry.settings.refused = refused_moves(*live.records, inquiry.snapshot);
   return inquiry;
@@ -146,9 +153,9 @@ Inquiry open_file_inquiry(const std::string& path, const Arguments& args) {
   return inquiry;
 }
 
-Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args) {
+Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args, const Console& console) {
   std::optional<LiveCluster> live = open_cluster_unless(path, args);
-  return live ? open_live_inquiry(*live, args) : open_file_inquiry(path.value_or(""), args);
+  return live ? open_live_inquiry(*live, args, console) : open_file_inquiry(path.value_or(""), args);
 }
 
 void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
@@ -158,21 +165,21 @@ void read_plan_flags(const Arguments& args, Inquiry& inquiry) {
   if (args.has("--tolerance") && settings.goal != Goal::kEven) {
     inquiry.warnings.emplace_back("--tolerance has no effect without --goal even");
   }
-  const auto named_host = [&inquiry](const std::string& id) { return find_host(inquiry.snapshot, id); };
-  for (const HostId host : args.all_parsed("--drain", named_host)) {
+  for (const HostId host : read_drains(args, inquiry.snapshot)) {
     if (std::ranges::find(settings.drain, host) == settings.drain.end()) settings.drain.push_back(host);
   }
   if (const auto cap = args.whole_number("--max-moves")) settings.max_moves = *cap;
   settings.cooldown_ms = args.parsed("--cooldown", parse_duration).value_or(settings.cooldown_ms);
-  read_hot_cpu(args, settings);
+  settings.hot_cpu = read_hot_cpu(args, settings.hot_cpu);
   read_placement(args, settings);
   settings.move_stopped = args.has("--move-stopped");
   settings.migration = migration_settings(args, settings.migration);
 }
 
-void read_hot_cpu(const Arguments& args, PlanSettings& settings) {
-  settings.hot_cpu = args.parsed("--hot-cpu", parse_fraction).value_or(settings.hot_cpu);
-  if (settings.hot_cpu == 0) throw InputError("--hot-cpu", "must be above zero");
+double read_hot_cpu(const Arguments& args, double usual) {
+  const std::optional<double> share = args.parsed("--hot-cpu", parse_fraction);
+  if (share == 0) throw InputError("--hot-cpu", "must be above zero");
+  return share.value_or(usual);
 }
 
 void read_placement(const Arguments& args, PlanSettings& settings) {
@@ -186,7 +193,7 @@ std::size_t read_top(const Arguments& args) { return args.whole_number("--top", 
 
 void print_answer(const std::string& answer, const Inquiry& inquiry, Console& console) {
   console.out << answer << std::flush;
-  for (const std::string& warning : inquiry.warnings) console.warn(warning);
+  console.warn_all(inquiry.warnings);
 }
 
 }  // namespace berth

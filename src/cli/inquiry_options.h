@@ -12,8 +12,6 @@
 namespace berth {
 
 Positional snapshot_positional();
-Option config_option();
-std::optional<std::filesystem::path> config_path(const Arguments& args);
 
 // Every flag that `read_plan_flags` reads.
 std::vector<Option> plan_options();
@@ -21,18 +19,20 @@ Option spare_hosts_option();
 Option hot_cpu_option();
 Option placement_option();
 Option top_option();
-Option all_option();
-Option json_option();
 
+// Throws an InputError, which says how to get either, if there is no SNAPSHOT and no berth.toml.
+void require_snapshot_or_config(const std::optional<std::string>& path, const Arguments& args);
 // The configured cluster, to read only. Absent if there is a SNAPSHOT to read instead.
 std::optional<LiveCluster> open_cluster_unless(const std::optional<std::string>& path, const Arguments& args);
 
+Snapshot read_cluster(const Cluster& cluster, const Console& console, std::vector<std::string>& warnings);
+
 // These read a snapshot, and --spare-hosts, which every such command takes. A live one begins from [plan].
-Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args);
+Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args, const Console& console);
 Inquiry open_file_inquiry(const std::string& path, const Arguments& args);
-Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args);
+Inquiry open_inquiry(const std::optional<std::string>& path, const Arguments& args, const Console& console);
 void read_plan_flags(const Arguments& args, Inquiry& inquiry);
-void read_hot_cpu(const Arguments& args, PlanSettings& settings);
+double read_hot_cpu(const Arguments& args, double usual);
 // --placement and --weights.
 void read_placement(const Arguments& args, PlanSettings& settings);
 // How many hosts to list.

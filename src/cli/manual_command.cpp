@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <ostream>
-#include <sstream>
 
 #include "cli/commands.h"
 #include "cli/help.h"
@@ -41,6 +40,13 @@ A server or a host failed.
 .TP
 .B 70
 A bug in Berth, or too little memory.
+.SH ENVIRONMENT
+.TP
+.B NO_COLOR
+Anything but an empty value turns colour off, as \fBTERM=dumb\fR does. Only a terminal gets colour.
+.TP
+.B COLUMNS
+The width of the terminal, in place of its own.
 .SH FILES
 .TP
 .IR ./berth.toml ", " \(ti/.config/berth/berth.toml ", " /etc/berth/berth.toml
@@ -88,45 +94,27 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
-std::string entry(const std::string& term, const std::string& value, bool repeatable,
-                  const std::string& help) {
-  return fmt::format(".TP\n\\fB{}\\fR{}\\fI{}\\fR{}\n{}\n", roff(term),
-                     term.empty() || value.empty() ? "" : " ", roff(value), repeatable ? "..." : "",
-                     roff(help));
-}
-
-// Prose is filled, and indented lines, such as examples, stay as they are.
-std::string footer_roff(const std::string& footer) {
-  std::string text = footer.empty() ? "" : ".PP\n";
-  std::istringstream lines(footer);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty()) {
-      text += ".PP\n";
-    } else {
-      text += line.starts_with(' ') ? ".EX\n" + roff(line) + "\n.EE\n" : roff(line) + '\n';
-    }
-  }
-  return text;
-}
-
 std::string details(const Command& command) {
+  constexpr std::size_t kExampleWidth = 70;
   std::string text;
-  for (const Positional& positional : command.positionals)
-    text += entry("", positional.name, positional.repeatable, positional.help);
-  std::string group = Option().group;
-  for (const Option& option : command.options) {
-    if (option.hidden) continue;
-    if (option.group != group) text += ".PP\n" + roff(group = option.group) + ":\n";
-    text += entry(option.name, option.value, option.repeatable, option.help);
+  for (Glossary& section : help_sections(command)) {
+    std::erase_if(section.entries, [](const auto& entry) { return entry.term == "-h, --help"; });
+    if (!section.entries.empty()) text += ".PP\n" + roff(section.title) + ":\n";
+    for (const auto& [term, meaning] : section.entries)
+      text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(meaning));
   }
-  return text + footer_roff(command.footer);
+  if (!command.footer.empty()) text += ".PP\n" + roff(command.footer) + '\n';
+  if (command.examples.empty()) return text;
+  text += ".PP\n.EX\n";
+  for (const std::string& example : command.examples) text += roff(example_text(example, kExampleWidth));
+  return text + ".EE\n";
 }
 
 std::string sections_under(const Command& parent, const std::string& parent_path) {
   std::string text;
   for (const Command& command : parent.subcommands) {
     const std::string path = parent_path + ' ' + command.name;
-    text += fmt::format(".SS {}\n{}.\n.PP\n{}\n{}{}", roff(path), roff(command.summary),
+    text += fmt::format(".SS {}\n{}.\n.PP\nUsage: {}\n{}{}", roff(path), roff(command.summary),
                         roff(usage_line(command, path)), details(command), sections_under(command, path));
   }
   return text;
@@ -137,7 +125,7 @@ std::string sections_under(const Command& parent, const std::string& parent_path
 Command manual_command(const std::string& version) {
   return {.name = "manual",
           .summary = "Print the man page",
-          .footer = "Example:\n  berth manual | man -l -",
+          .examples = {"berth manual | man -l -"},
           .run = [version](const Arguments&, Console& console) {
             const Command program = berth_program();
             console.out << fmt::format(".TH BERTH 1 \"\" \"Berth {}\"\n", version) << kOpening

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "formats/plan_reader.h"
 #include "formats/values.h"
-#include "report/answers/wording.h"
 
 namespace berth {
 
@@ -21,12 +19,7 @@ std::vector<Option> migration_options() {
 }
 
 MigrationSettings migration_settings(const Arguments& args, MigrationSettings settings) {
-  std::vector<std::string> names;
-  for (const CopyMode mode : {CopyMode::kPreCopy, CopyMode::kPostCopy, CopyMode::kHybrid})
-    names.emplace_back(copy_mode_name(mode));
-  if (const auto name = args.choice("--copy-mode", names)) {
-    settings.mode = static_cast<CopyMode>(std::ranges::find(names, *name) - names.begin());
-  }
+  settings.mode = args.choice_as<CopyMode>("--copy-mode", kCopyModeNames).value_or(settings.mode);
   settings.downtime_limit_ms =
       args.parsed("--downtime-limit", parse_duration).value_or(settings.downtime_limit_ms);
   if (settings.downtime_limit_ms == 0) throw InputError("--downtime-limit", "must be at least 1ms");

@@ -17,10 +17,11 @@ void declare(const Command& command, CLI::App& app) {
     if (positional.repeatable) declared->expected(1, -1)->allow_extra_args();
   }
   for (const Option& option : command.options) {
+    const std::string names = option.alias.empty() ? option.name : option.name + ',' + option.alias;
     if (option.value.empty()) {
-      app.add_flag(option.name);
+      app.add_flag(names);
     } else {
-      app.add_option(option.name)->type_name(option.value);
+      app.add_option(names);
     }
   }
   for (const Command& subcommand : command.subcommands) {
@@ -44,16 +45,36 @@ void collect(const Command& command, const CLI::App& app, Invocation& invocation
   for (const Option& option : command.options) keep(option.name);
 }
 
+// "help" may stand wherever a command may, and means --help.
+std::vector<std::string> with_help_as_flag(const Command& program, std::vector<std::string> args) {
+  const Command* command = &program;
+  bool asks = false;
+  for (auto word = args.begin(); word != args.end() && command != nullptr && !command->subcommands.empty();) {
+    if (*word == "help" || *word == "--help" || *word == "-h") {
+      asks = true;
+      word = args.erase(word);
+    } else {
+      command = command->subcommand(*word++);
+    }
+  }
+  if (asks) args.emplace_back("--help");
+  return args;
+}
+
 }  // namespace
 
 Invocation parse_command_line(const Command& program, const std::vector<std::string>& args) {
+  const std::vector<std::string> words = with_help_as_flag(program, args);
   CLI::App app;
   declare(program, app);
   Invocation invocation;
   try {
-    app.parse(std::vector<std::string>(args.rbegin(), args.rend()));
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
     invocation.wants_help = true;
+  } catch (const CLI::ArgumentMismatch&) {
+    // Any word would have been taken as the value, so the option is the last.
+    invocation.syntax_error = words.back() + " needs a value";
   } catch (const CLI::ParseError& error) {
     invocation.syntax_error = error.what();
   }

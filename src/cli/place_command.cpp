@@ -2,6 +2,7 @@
 
 #include "app/snapshot_lookup.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
 #include "cli/vm_options.h"
 #include "cli/weights_option.h"
@@ -23,8 +24,8 @@ NewVm read_new_vm(const Arguments& args, const Snapshot& snapshot) {
 }
 
 ExitStatus place(const Arguments& args, Console& console) {
-  Inquiry inquiry = open_inquiry(args.text("SNAPSHOT"), args);
-  read_hot_cpu(args, inquiry.settings);
+  Inquiry inquiry = open_inquiry(args.text("SNAPSHOT"), args, console);
+  inquiry.settings.hot_cpu = read_hot_cpu(args, inquiry.settings.hot_cpu);
   read_placement(args, inquiry.settings);
   const NewVm vm = read_new_vm(args, inquiry.snapshot);
 
@@ -59,17 +60,16 @@ Command place_command() {
                   weights_option(),
                   json_option(),
                   config_option()});
-  return {.name = "place",
-          .summary = "Name the best host for a new VM, and the runners-up",
-          .footer =
-              "Nothing is changed. The exit status is 1 if no host fits.\n\n"
-              "Examples:\n"
-              "  berth place cluster.json --cpus 4 --memory 16G\n"
-              "  berth place cluster.json --cpus 8 --memory 64G --requires storage:ceph --device gpu=2\n"
-              "  berth place cluster.json --cpus 2 --memory 4G --tenant shop --json | jq -r .host",
-          .positionals = {snapshot_positional()},
-          .options = std::move(options),
-          .run = place};
+  return {
+      .name = "place",
+      .summary = "Name the best host for a new VM, and the runners-up",
+      .footer = "Nothing is changed. The exit status is 1 if no host fits.",
+      .examples = {"berth place cluster.json --cpus 4 --memory 16G",
+                   "berth place cluster.json --cpus 8 --memory 64G --requires storage:ceph --device gpu=2",
+                   "berth place cluster.json --cpus 2 --memory 4G --tenant shop --json | jq -r .host"},
+      .positionals = {snapshot_positional()},
+      .options = std::move(options),
+      .run = place};
 }
 
 }  // namespace berth

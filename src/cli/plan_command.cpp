@@ -1,6 +1,8 @@
 #include "app/advised_plan.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
+#include "report/text.h"
 
 namespace berth {
 namespace {
@@ -8,19 +10,23 @@ namespace {
 ExitStatus plan(const Arguments& args, Console& console) {
   std::optional<LiveCluster> live = open_cluster_unless(args.text("SNAPSHOT"), args);
   Inquiry inquiry =
-      live ? open_live_inquiry(*live, args) : open_file_inquiry(args.required("SNAPSHOT"), args);
+      live ? open_live_inquiry(*live, args, console) : open_file_inquiry(args.required("SNAPSHOT"), args);
   read_plan_flags(args, inquiry);
   inquiry.list_all = args.has("--all");
 
-  const ExplainedPlan answer =
-      advised_plan(inquiry.snapshot, inquiry.settings, live ? &live->cluster : nullptr);
+  const ExplainedPlan answer = console.during("Planning", [&] {
+    return advised_plan(inquiry.snapshot, inquiry.settings, live ? &live->cluster : nullptr);
+  });
   print_answer(args.has("--json") ? plan_json(inquiry, answer) : plan_text(inquiry, answer), inquiry,
                console);
-  for (const std::string& warning : answer.warnings) console.warn(warning);
+  console.warn_all(answer.warnings);
   if (live && !answer.plan.actions.empty() && !args.has("--json")) {
     console.err
-        << "\nNothing was changed. To carry this out, repeat the command with 'apply' in place of 'plan'.\n"
-           "To keep it for review, add '--json > plan.json', and later run 'berth apply plan.json'.\n";
+        << '\n'
+        << paragraph(
+               "Nothing was changed. To carry this out, repeat the command with 'apply' in place of 'plan'.")
+        << paragraph(
+               "To keep it for review, add '--json > plan.json', and later run 'berth apply plan.json'.");
   }
   return answer.blockers.empty() ? ExitStatus::kDone : ExitStatus::kBlocked;
 }
@@ -28,21 +34,15 @@ ExitStatus plan(const Arguments& args, Console& console) {
 }  // namespace
 
 Command plan_command() {
-  std::vector<Option> options = plan_options();
-  options.insert(options.end(), {all_option(), json_option(), config_option()});
   return {.name = "plan",
           .summary = "Plan few, safe moves for a cluster, with the reason for each",
-          .footer =
-              "Nothing is changed. The exit status is 1 if something asked for is blocked.\n\n"
-              "Examples:\n"
-              "  berth plan\n"
-              "  berth plan cluster.json\n"
-              "  berth plan cluster.json --drain pve2\n"
-              "  berth plan cluster.json --drain pve2 --copy-mode hybrid --downtime-limit 100ms\n"
-              "  berth plan cluster.json --goal even --tolerance 5 --max-moves 10\n"
-              "  berth plan cluster.json --goal pack --json > plan.json",
+          .footer = "Nothing is changed. The exit status is 1 if something asked for is blocked.",
+          .examples = {"berth plan", "berth plan cluster.json", "berth plan cluster.json --drain pve2",
+                       "berth plan cluster.json --drain pve2 --copy-mode hybrid --downtime-limit 100ms",
+                       "berth plan cluster.json --goal even --tolerance 5 --max-moves 10",
+                       "berth plan cluster.json --goal pack --json > plan.json"},
           .positionals = {snapshot_positional()},
-          .options = std::move(options),
+          .options = plan_options() + Options{all_option(), json_option(), config_option()},
           .run = plan};
 }
 

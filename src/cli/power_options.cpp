@@ -5,15 +5,13 @@
 #include <map>
 
 #include "cli/migration_options.h"
-#include "formats/numbers.h"
+#include "cli/value_parsers.h"
 #include "formats/values.h"
 #include "predict/load/forecaster.h"
 
 namespace berth {
 namespace {
 
-constexpr const char* kPowerGroup = "Load and power";
-constexpr const char* kMigrationGroup = "Migration";
 constexpr double kMaxPrice = 1e6;
 
 std::map<std::string, double*> penalties(Prices& prices) {
@@ -29,10 +27,6 @@ std::string penalty_names() {
   std::vector<std::string> names;
   for (const auto& [name, price] : penalties(unused)) names.push_back(name);
   return fmt::format("{}", fmt::join(names, ", "));
-}
-
-auto number_between(double least, double most) {
-  return [least, most](const std::string& text) { return checked_number(parse_number(text), least, most); };
 }
 
 void read_prices(const Arguments& args, Prices& prices) {
@@ -68,7 +62,7 @@ std::string band_text(const LoadThresholds& band) {
 std::vector<Option> power_options() {
   const PowerSettings power;
   const ExecutorSettings executor;
-  std::vector<Option> options{
+  const Options of_power{
       {.name = "--overload-price",
        .value = "WATTS",
        .help = fmt::format("The power that berth spends to avoid overloading one cpu; lower saves more "
@@ -90,7 +84,8 @@ std::vector<Option> power_options() {
        .help = fmt::format("What lr-mmt multiplies its forecast by (default: {:g})", power.lr_safety)},
       {.name = "--forecaster",
        .value = "NAME",
-       .help = "A model of berth forecast, for berth and gp-threshold (default: auto)"},
+       .help = "A model of berth forecast, for berth and gp-threshold (default: auto)",
+       .choices = names_of(forecasters())},
       {.name = "--price-per-kwh",
        .value = "PRICE",
        .help = fmt::format("In any currency (default: {:.2f})", Prices().per_kwh)},
@@ -99,25 +94,18 @@ std::vector<Option> power_options() {
        .help = "Price one of: " + penalty_names(),
        .repeatable = true},
       {.name = "--restart-delay",
-       .value = "TIME",
+       .value = "DURATION",
        .help = "From a host's failure until its VMs may restart (default: 60s)"},
       {.name = "--queue", .help = "Let requests wait for room under every policy, rather than be rejected"}};
-  for (Option& option : options) option.group = kPowerGroup;
-
-  std::vector<Option> migration = migration_options();
-  migration.push_back({.name = "--moves-per-host",
-                       .value = "N",
-                       .help = fmt::format("How many migrations may share a host's link (default: {})",
-                                           executor.moves_per_host)});
-  migration.push_back(
+  const Options of_moves{
+      {.name = "--moves-per-host",
+       .value = "N",
+       .help =
+           fmt::format("How many migrations may share a host's link (default: {})", executor.moves_per_host)},
       {.name = "--parallel-moves",
        .value = "N",
-       .help = fmt::format("How many may run in the whole fleet (default: {})", executor.moves_per_cluster)});
-  for (Option& option : migration) {
-    option.group = kMigrationGroup;
-    options.push_back(option);
-  }
-  return options;
+       .help = fmt::format("How many may run in the whole fleet (default: {})", executor.moves_per_cluster)}};
+  return grouped("Load and power", of_power) + grouped("Migration", migration_options() + of_moves);
 }
 
 void read_power_options(const Arguments& args, ReplaySettings& settings) {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/common_options.h"
 #include "cli/power_options.h"
+#include "cli/value_parsers.h"
 #include "cli/weights_option.h"
 #include "formats/values.h"
 
@@ -34,11 +36,11 @@ std::map<std::string, bool*> switches(ReplaySettings& settings) {
           {"saving", &pack.rectify.saving}};
 }
 
-std::string switch_names() {
+Names switch_names() {
   ReplaySettings unused;
-  std::vector<std::string> names;
+  Names names;
   for (const auto& [name, value] : switches(unused)) names.push_back(name);
-  return fmt::format("{}", fmt::join(names, ", "));
+  return names;
 }
 
 void switch_off(const Arguments& args, ReplaySettings& settings) {
@@ -47,7 +49,8 @@ void switch_off(const Arguments& args, ReplaySettings& settings) {
     if (name == "patience") continue;  // Earlier releases had this part, so scripts may still name it.
     const auto part = parts.find(name);
     if (part == parts.end()) {
-      throw InputError("--without", fmt::format("unknown part \"{}\"; choose from {}", name, switch_names()));
+      throw InputError("--without", fmt::format("unknown part \"{}\"; choose from {}", name,
+                                                fmt::join(switch_names(), ", ")));
     }
     *part->second = false;
   }
@@ -75,9 +78,7 @@ HostClassRule host_class_rule(const Arguments& args) {
 
 std::vector<Option> replay_options() {
   return {
-      {.name = "--move-budget",
-       .value = "SHARE",
-       .help = "The share of running VMs that may migrate per day (default: the policy's own)"},
+      move_budget_option("the policy's own"),
       {.name = "--seed",
        .value = "N",
        .help = "Seeds every random choice, and the built-in fleet (default: 1)"},
@@ -106,9 +107,10 @@ std::vector<Option> replay_options() {
        .group = kLifetimeGroup},
       {.name = "--without",
        .value = "PART",
-       .help = "Switch off one of: " + switch_names(),
+       .help = fmt::format("Switch off one of: {}", fmt::join(switch_names(), ", ")),
        .repeatable = true,
-       .group = kLifetimeGroup},
+       .group = kLifetimeGroup,
+       .choices = switch_names()},
       {.name = "--debt-target",
        .value = "SHARE",
        .help = "The long-lived density at which there is no debt (default: 90%)",

@@ -5,13 +5,9 @@
 namespace berth {
 
 Command scale_command() {
-  std::vector<Command> subcommands;
-  subcommands.push_back(scale_init_command());
-  subcommands.push_back(scale_run_command());
-  subcommands.push_back(scale_replay_command());
   return {.name = "scale",
           .summary = "Scale services ahead of their load",
-          .subcommands = std::move(subcommands)};
+          .subcommands = {scale_init_command(), scale_run_command(), scale_replay_command()}};
 }
 
 }  // namespace berth

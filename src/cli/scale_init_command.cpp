@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
 #include "cli/scale_command.h"
 #include "config/scale_config.h"
 #include "config/toml_document.h"
 #include "formats/output_file.h"
 #include "io/clock.h"
+#include "report/facts.h"
 #include "report/text.h"
 
 namespace berth {
@@ -19,12 +20,6 @@ using kubernetes::DerivedService;
 std::string parse_prometheus_url(const std::string& text) {
   const JsonDocument document = parse_json(json_quoted(text), "the address", "text");
   return read_url(JsonValue(document));
-}
-
-void refuse_existing(const std::filesystem::path& file) {
-  std::error_code unseen;
-  if (std::filesystem::exists(std::filesystem::symlink_status(file, unseen)))
-    throw InputError(file.string(), "exists already; name another with --config, or use --print");
 }
 
 // By its workload, with the namespace and then the HPA where that is not enough.
@@ -95,7 +90,7 @@ void try_queries(const ScaleConfig& config, std::vector<std::string>& warnings) 
 
 ExitStatus init(const Arguments& args, Console& console) {
   const std::filesystem::path file = config_path(args).value_or("berth.toml");
-  if (!args.has("--print")) refuse_existing(file);
+  if (!args.has("--print")) refuse_to_replace(file, args);
   ScaleStarter starter{.prometheus_url = args.parsed("--prometheus", parse_prometheus_url).value_or("")};
   if (const auto path = args.text("--kubeconfig")) starter.kubeconfig = std::filesystem::absolute(*path);
   const auto login = std::make_shared<kubernetes::Login>(
@@ -103,60 +98,70 @@ ExitStatus init(const Arguments& args, Console& console) {
   starter.context = login->access().context;
 
   std::vector<std::string> warnings;
-  starter.services = derive(args, login, warnings);
+  starter.services = console.during("Reading the HPAs", [&] { return derive(args, login, warnings); });
   if (starter.services.empty()) {
-    for (const std::string& warning : warnings) console.warn(warning);
+    console.warn_all(warnings);
     console.error(
         "nothing was written, since no HPA gave a service; docs/kubernetes.md shows how to write one");
     return ExitStatus::kBlocked;
   }
   const std::string text = starter.text();
-  if (args.has("--print")) {
-    console.out << text;
-  } else {
+  const bool writes = !args.has("--print");
+  if (writes) {
     OutputFile output(file);
     output.write(text);
-    refuse_existing(file);
+    refuse_to_replace(file, args);
     output.commit();
+  }
+  if (args.has("--json")) {
+    console.out << facts_json({{"file", writes ? Fact(file.string()) : Fact()},
+                               {"services", starter.services.size()},
+                               {"text", text}});
+  } else if (!writes) {
+    console.out << text;
+  } else {
     const std::string name = printable(file.string());
     console.out << fmt::format("Wrote {}, with {}. Read it, then:\n  berth scale run --once{}\n", name,
                                count_text(starter.services.size(), "service"),
                                args.has("--config") ? " --config " + name : "");
   }
   try {
-    try_queries(read_scale_config(parse_toml(text, file.string()), "."), warnings);
+    const ScaleConfig config = read_scale_config(parse_toml(text, file.string()), ".");
+    console.during("Trying the queries", [&] { try_queries(config, warnings); });
   } catch (const InputError& error) {
     warnings.push_back(fmt::format("correct this before running it: {}", error.what()));
   }
-  for (const std::string& warning : warnings) console.warn(warning);
+  console.warn_all(warnings);
   return ExitStatus::kDone;
 }
 
 }  // namespace
 
 Command scale_init_command() {
-  return {.name = "init",
-          .summary = "Write a berth.toml with a service for each existing HPA",
-          .footer =
-              "The cluster is only read, and no file is ever replaced.\n\n"
-              "Examples:\n"
-              "  berth scale init --prometheus http://localhost:9090 --namespace shop\n"
-              "  berth scale init --prometheus https://prometheus.example.org --all-namespaces --print",
-          .options =
-              {{.name = "--prometheus",
-                .value = "URL",
-                .help = "The server that has the pods' metrics",
-                .required = true},
-               {.name = "--namespace",
-                .value = "NAME",
-                .help = "Where to look (default: the context's)",
-                .repeatable = true},
-               {.name = "--all-namespaces", .help = "Look everywhere"},
-               {.name = "--kubeconfig", .value = "FILE", .help = "Instead of KUBECONFIG or ~/.kube/config"},
-               {.name = "--context", .value = "NAME", .help = "Instead of the current one"},
-               {.name = "--config", .value = "FILE", .help = "The file to write (default: berth.toml)"},
-               {.name = "--print", .help = "Print the file instead"}},
-          .run = init};
+  return {
+      .name = "init",
+      .summary = "Write a berth.toml with a service for each existing HPA",
+      .footer = "The cluster is only read.",
+      .examples = {"berth scale init --prometheus http://localhost:9090 --namespace shop",
+                   "berth scale init --prometheus https://prometheus.example.org --all-namespaces --print"},
+      .options = {{.name = "--prometheus",
+                   .value = "URL",
+                   .help = "The server that has the pods' metrics",
+                   .required = true},
+                  {.name = "--namespace",
+                   .value = "NAME",
+                   .help = "Where to look (default: the context's)",
+                   .repeatable = true},
+                  {.name = "--all-namespaces", .help = "Look everywhere"},
+                  {.name = "--kubeconfig",
+                   .value = "FILE",
+                   .help = "Instead of KUBECONFIG or ~/.kube/config"},
+                  {.name = "--context", .value = "NAME", .help = "Instead of the current one"},
+                  {.name = "--config", .value = "FILE", .help = "The file to write (default: berth.toml)"},
+                  force_option("the file if it exists"),
+                  {.name = "--print", .help = "Print the file instead of writing it"},
+                  json_option()},
+      .run = init};
 }
 
 }  // namespace berth

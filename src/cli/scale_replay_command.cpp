@@ -2,12 +2,12 @@
 
 #include "base/blocked.h"
 #include "base/parallel.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
+#include "cli/outputs.h"
 #include "cli/scale_command.h"
 #include "cli/scale_setting_options.h"
+#include "cli/value_parsers.h"
 #include "config/scale_config.h"
-#include "formats/numbers.h"
-#include "formats/output_file.h"
 #include "formats/text.h"
 #include "formats/values.h"
 #include "io/clock.h"
@@ -17,6 +17,7 @@ namespace berth {
 namespace {
 
 constexpr double kDefaultPrice = 0.05;
+constexpr double kMostPrice = 1e12;
 
 // These two read the series, and return the settings that the flags may change.
 ScaleSettings read_file(const Arguments& args, const Console& console, ScaleComparison& comparison) {
@@ -25,7 +26,7 @@ ScaleSettings read_file(const Arguments& args, const Console& console, ScaleComp
   std::vector<std::string> warnings;
   comparison.source = args.required("SERIES.csv");
   comparison.input = read_series(comparison.source, warnings);
-  for (const std::string& warning : warnings) console.warn(warning);
+  console.warn_all(warnings);
   ScaleSettings settings{.step_ms = comparison.input.series.step_ms};
   for (const std::string& name : comparison.input.names) settings.metrics.push_back({.name = name});
   // Coarse rows need longer to give enough of them.
@@ -59,8 +60,6 @@ ScaleSettings read_input(const Arguments& args, const Console& console, ScaleCom
   return args.has("--service") ? read_service(args, comparison) : read_file(args, console, comparison);
 }
 
-double parse_price(const std::string& text) { return checked_number(parse_number(text), 0, 1e12); }
-
 Millis start_of(const Arguments& args, const SeriesFile& input) {
   const Series& series = input.series;
   const Millis last = series.time_of(series.rows() - 1);
@@ -72,8 +71,7 @@ Millis start_of(const Arguments& args, const SeriesFile& input) {
 }
 
 std::vector<std::string_view> policies_of(const Arguments& args) {
-  const std::vector<std::string_view> asked =
-      args.all_parsed("--policy", [](const std::string& name) { return find_scale_policy(name).name; });
+  const Names asked = args.chosen("--policy", names_of(scale_policies()));
   if (asked.size() > 1 && args.has("--decisions")) throw InputError("--decisions", "takes one --policy");
   // In one order, since reports set the last against the HPA.
   std::vector<std::string_view> policies;
@@ -83,61 +81,31 @@ std::vector<std::string_view> policies_of(const Arguments& args) {
   return policies;
 }
 
-// Opened before the replay, so that a bad path costs none.
-void open_output(const Arguments& args, const std::string& flag, const std::string& source,
-                 std::optional<OutputFile>& file) {
-  const std::optional<std::string> path = args.text(flag);
-  if (!path) return;
-  std::error_code absent;
-  if (std::filesystem::equivalent(*path, source, absent)) {
-    throw InputError(flag, fmt::format("'{}' would replace the series", *path));
-  }
-  file.emplace(*path);
-}
-
 ExitStatus replay(const Arguments& args, Console& console) {
   const std::vector<std::string_view> policies = policies_of(args);
-  ScaleComparison comparison{.price = args.parsed("--price", parse_price).value_or(kDefaultPrice),
-                             .runs = std::vector<ScaleRun>(policies.size())};
+  ScaleComparison comparison{
+      .price = args.parsed("--price", number_between(0, kMostPrice)).value_or(kDefaultPrice),
+      .runs = std::vector<ScaleRun>(policies.size())};
   comparison.settings = with_setting_flags(args, read_input(args, console, comparison));
   comparison.from = start_of(args, comparison.input);
-  if (args.has("--report") && args.text("--report") == args.text("--decisions")) {
-    throw InputError("--report", "is the same file as --decisions");
-  }
-  std::optional<OutputFile> decisions;
-  std::optional<OutputFile> report;
-  open_output(args, "--decisions", comparison.source, decisions);
-  open_output(args, "--report", comparison.source, report);
+  Outputs outputs(args, console, {args.text("SERIES.csv").value_or(""), args.text("--config").value_or("")});
+  outputs.open("--decisions");
+  outputs.open("--report");
 
-  parallel_for(policies.size(), 0, [&](std::size_t index) {
-    comparison.runs[index] =
-        replay_scaling(policies[index], comparison.settings, comparison.input.series, comparison.first_row());
+  console.during("Replaying", [&] {
+    parallel_for(policies.size(), read_threads(args), [&](std::size_t index) {
+      comparison.runs[index] = replay_scaling(policies[index], comparison.settings, comparison.input.series,
+                                              comparison.first_row());
+    });
   });
-  if (decisions) {
-    decisions->write(scale_decisions(comparison));
-    decisions->commit();
-  }
-  if (report) {
-    report->write(scale_html(comparison));
-    report->commit();
-  }
-  console.out << (args.has("--json") ? scale_json(comparison) : scale_text(comparison));
+  outputs.write({{"--decisions", [&comparison] { return scale_decisions(comparison); }},
+                 {"--report", [&comparison] { return scale_html(comparison); }}});
+  outputs.results() << (args.has("--json") ? scale_json(comparison) : scale_text(comparison));
   return ExitStatus::kDone;
 }
 
-std::string footer() {
-  std::string text = "Policies:\n";
-  for (const ScalePolicyInfo& policy : scale_policies())
-    text += fmt::format("  {:<7} {}\n", policy.name, policy.summary);
-  return text +
-         "\nExamples:\n"
-         "  berth scale replay examples/web-requests.csv --capacity 50\n"
-         "  berth scale replay --service web --span 30d\n"
-         "  berth scale replay load.csv --capacity 200 --capacity cpu=1.5 --report scale.html";
-}
-
-std::vector<Option> options() {
-  std::vector<Option> all{
+Options replay_flags() {
+  return {
       {.name = "--service",
        .value = "NAME",
        .help = "Take the history from Prometheus, and settings from berth.toml"},
@@ -147,29 +115,34 @@ std::vector<Option> options() {
       config_option(),
       {.name = "--policy",
        .value = "NAME",
-       .help = "The policy to replay (default: all)",
-       .repeatable = true},
+       .help = "A policy to replay (default: all)",
+       .repeatable = true,
+       .choices = names_of(scale_policies())},
       {.name = "--from", .value = "TIME", .help = "Earlier rows are only history (default: the first row)"},
-      {.name = "--price", .value = "AMOUNT", .help = "Of one replica for an hour (default: 0.05)"},
-      {.name = "--json", .help = "Print one JSON document instead of a table"},
+      {.name = "--price", .value = "PRICE", .help = "Of one replica for an hour (default: 0.05)"},
+      json_option(),
       {.name = "--decisions",
        .value = "FILE",
        .help = "Write the policy's counts as CSV; berth's by default"},
-      {.name = "--report", .value = "FILE.html", .help = "Write a self-contained page with charts"}};
-  std::ranges::move(scale_setting_options(), std::back_inserter(all));
-  return all;
+      report_option(),
+      threads_option()};
 }
 
 }  // namespace
 
 Command scale_replay_command() {
-  return {.name = "replay",
-          .summary = "Compare autoscalers on a recorded series of load",
-          .footer = footer(),
-          .positionals = {{.name = "SERIES.csv",
-                           .help = "A table with time, the load, then any related metrics"}},
-          .options = options(),
-          .run = replay};
+  return {
+      .name = "replay",
+      .summary = "Compare autoscalers on a recorded series of load",
+      .glossary = glossary_of("Policies", scale_policies()),
+      .examples = {"berth scale replay examples/web-requests.csv --capacity 50",
+                   "berth scale replay --service web --span 30d",
+                   "berth scale replay load.csv --capacity 200 --capacity cpu=1.5 --report scale.html"},
+      .positionals = {{.name = "SERIES.csv",
+                       .help =
+                           "A table with time, the load, then any related metrics; - for standard input"}},
+      .options = replay_flags() + scale_setting_options(),
+      .run = replay};
 }
 
 }  // namespace berth

@@ -6,7 +6,7 @@
 
 #include "app/scale/round_json.h"
 #include "app/scale/scale_runner.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
 #include "cli/scale_command.h"
 #include "formats/text.h"
 #include "formats/values.h"
@@ -31,9 +31,9 @@ std::optional<int> wanted_in(const ServiceReport& report) {
 std::string time_text(const ServiceReport& report) { return iso_time_text(report.time / kSecond * kSecond); }
 
 std::string news_json(const ServiceNews& news) {
-  return fmt::format(R"({{"time": "{}", "service": {}, "mode": "{}", {}}})", time_text(news.report),
-                     json_quoted(news.service->name), service_mode_name(news.service->mode),
-                     round_members(news.report));
+  return fmt::format(R"({{"version": 1, "time": "{}", "service": {}, "mode": "{}", {}}})",
+                     time_text(news.report), json_quoted(news.service->name),
+                     service_mode_name(news.service->mode), round_members(news.report));
 }
 
 std::string deed_text(const ServiceReport& report, int wanted) {
@@ -116,13 +116,15 @@ std::string trial_table(const std::vector<ServiceNews>& all) {
 ExitStatus run_trial(const ScaleConfig& config, bool json, Console& console) {
   ScaleRunner runner(config, wall_clock, true);
   std::vector<ServiceNews> all;
-  for (; all.size() < config.services.size(); sleep_for(kGlanceMs / 5))
-    std::ranges::move(runner.poll(), std::back_inserter(all));
+  console.during("Training", [&] {
+    for (; all.size() < config.services.size(); sleep_for(kGlanceMs / 5))
+      std::ranges::move(runner.poll(), std::back_inserter(all));
+  });
   std::ranges::sort(all, {}, &ServiceNews::service);
   if (json) {
     std::vector<std::string> lines;
     std::ranges::transform(all, std::back_inserter(lines), news_json);
-    console.out << fmt::format("{{\"services\": [\n  {}\n]}}\n", fmt::join(lines, ",\n  "));
+    console.out << fmt::format("{{\"version\": 1, \"services\": [\n  {}\n]}}\n", fmt::join(lines, ",\n  "));
   } else {
     console.out << trial_table(all) << std::flush;
   }
@@ -152,7 +154,8 @@ ExitStatus run(const Arguments& args, Console& console) {
   ScaleConfig config = load_scale_config(config_path(args));
   if (args.has("--service")) {
     std::vector<ScaledService> chosen;
-    const std::vector<std::string>& names = args.texts("--service");
+    const Names names = args.listed("--service");
+    if (names.empty()) throw InputError("--service", "is empty");
     for (const std::string& name : std::set(names.begin(), names.end()))
       chosen.push_back(config.service(name));
     config.services = std::move(chosen);
@@ -178,7 +181,7 @@ ExitStatus run(const Arguments& args, Console& console) {
   server.reset();
   std::vector<std::string> warnings;
   for (const ServiceNews& news : runner.finish(warnings)) teller.tell(news);
-  for (const std::string& warning : warnings) console.warn(warning);
+  console.warn_all(warnings);
   return ExitStatus::kDone;
 }
 
@@ -188,11 +191,8 @@ Command scale_run_command() {
   return {
       .name = "run",
       .summary = "Recommend, publish or write replica counts for the services in berth.toml",
-      .footer =
-          "It runs until it is stopped, and only recommends unless a service's mode says otherwise.\n\n"
-          "Examples:\n"
-          "  berth scale run --once\n"
-          "  berth scale run --json --listen 0.0.0.0:8471",
+      .footer = "It runs until it is stopped, and only recommends unless a service's mode says otherwise.",
+      .examples = {"berth scale run --once", "berth scale run --json --listen 0.0.0.0:8471"},
       .options = {config_option(),
                   {.name = "--once", .help = "A trial: train, decide once, change nothing, and exit"},
                   {.name = "--service", .value = "NAME", .help = "Only this service", .repeatable = true},

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "cli/value_parsers.h"
 #include "formats/numbers.h"
 #include "formats/series_reader.h"
 #include "formats/text.h"
@@ -61,14 +62,7 @@ std::vector<ScaleMetric> metrics_of(const Arguments& args, std::vector<ScaleMetr
   return metrics;
 }
 
-Branch parse_branch(const std::string& text) {
-  const auto* const found = std::ranges::find(kBranchNames, text);
-  if (found == kBranchNames.end()) {
-    throw InputError(
-        fmt::format("unknown branch {}; choose from {}", in_quotes(text), fmt::join(kBranchNames, ", ")));
-  }
-  return static_cast<Branch>(found - kBranchNames.begin());
-}
+Names branch_names() { return {kBranchNames.begin(), kBranchNames.end()}; }
 
 }  // namespace
 
@@ -91,70 +85,49 @@ ScaleSettings with_setting_flags(const Arguments& args, ScaleSettings settings) 
        {std::pair{"--min-replicas", &settings.min_replicas}, {"--max-replicas", &settings.max_replicas}}) {
     *count = static_cast<int>(args.whole_number(flag, 1, kMostReplicas).value_or(*count));
   }
-  for (const Branch branch : args.all_parsed("--without", parse_branch)) settings.branches[branch] = false;
+  for (const std::string& branch : args.chosen("--without", branch_names()))
+    settings.branches[position_among(branch, branch_names())] = false;
   check_scale_settings(settings);
   return settings;
 }
 
 std::vector<Option> scale_setting_options() {
-  const std::string service = "The service";
-  const std::string forecasts = "Forecasts";
-  return {
+  const Options of_service{
       {.name = "--capacity",
        .value = "LOAD",
        .help = "What one replica serves; COLUMN=AMOUNT for another metric",
-       .repeatable = true,
-       .group = service},
-      {.name = "--startup",
-       .value = "DURATION",
-       .help = "Until a new replica serves (default: 180s)",
-       .group = service},
+       .repeatable = true},
+      {.name = "--startup", .value = "DURATION", .help = "Until a new replica serves (default: 180s)"},
       {.name = "--shortfall",
        .value = "SHARE",
-       .help = "Rows in which load may exceed capacity (default: 1%)",
-       .group = service},
-      {.name = "--target",
-       .value = "SHARE",
-       .help = "The use that hpa aims for (default: 70%)",
-       .group = service},
-      {.name = "--min-replicas", .value = "N", .help = "The fewest replicas (default: 1)", .group = service},
-      {.name = "--max-replicas", .value = "N", .help = "The most replicas", .group = service},
+       .help = "Rows in which load may exceed capacity (default: 1%)"},
+      {.name = "--target", .value = "SHARE", .help = "The use that hpa aims for (default: 70%)"},
+      {.name = "--min-replicas", .value = "N", .help = "The fewest replicas (default: 1)"},
+      {.name = "--max-replicas", .value = "N", .help = "The most replicas"},
       {.name = "--max-rise",
        .value = "RATE",
        .help = "The fastest rise, as 4/1m or 100%/1m",
-       .repeatable = true,
-       .group = service},
-      {.name = "--max-fall",
-       .value = "RATE",
-       .help = "The fastest fall, likewise",
-       .repeatable = true,
-       .group = service},
+       .repeatable = true},
+      {.name = "--max-fall", .value = "RATE", .help = "The fastest fall, likewise", .repeatable = true},
       {.name = "--stabilization",
        .value = "DURATION",
-       .help = "Keep what was needed this recently (default: 5m)",
-       .group = service},
-      {.name = "--history",
-       .value = "DURATION",
-       .help = "How much to learn from (default: 14d)",
-       .group = forecasts},
-      {.name = "--retrain",
-       .value = "DURATION",
-       .help = "How often to learn (default: 1d)",
-       .group = forecasts},
+       .help = "Keep what was needed this recently (default: 5m)"}};
+  const Options of_forecasts{
+      {.name = "--history", .value = "DURATION", .help = "How much to learn from (default: 14d)"},
+      {.name = "--retrain", .value = "DURATION", .help = "How often to learn (default: 1d)"},
       {.name = "--outside",
        .value = "COLUMN",
        .help = "A series that is not the service's own",
-       .repeatable = true,
-       .group = forecasts},
+       .repeatable = true},
       {.name = "--aggregation",
        .value = "SHARE",
-       .help = "The quantile across starix's branches (default: 50%)",
-       .group = forecasts},
+       .help = "The quantile across starix's branches (default: 50%)"},
       {.name = "--without",
        .value = "BRANCH",
        .help = "Omit seasonal, temporal, autoregressive or exogenous",
        .repeatable = true,
-       .group = forecasts}};
+       .choices = branch_names()}};
+  return grouped("The service", of_service) + grouped("Forecasts", of_forecasts);
 }
 
 }  // namespace berth

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cli/scale_command.h"
+#include "cli/command.h"
 #include "decide/scale/settings.h"
 
 namespace berth {

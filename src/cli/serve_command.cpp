@@ -1,15 +1,16 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <mutex>
 #include <ostream>
 
 #include "app/serve/configured_estate.h"
 #include "app/serve/demo/demo.h"
 #include "cli/commands.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
+#include "cli/value_parsers.h"
 #include "formats/values.h"
 #include "io/service_signals.h"
+#include "report/facts.h"
 #include "report/text.h"
 #include "server/running_service.h"
 #include "store/lease.h"
@@ -23,6 +24,8 @@ using serve::RunningService;
 using serve::ServeConfig;
 
 constexpr std::int64_t kMostSpeed = 3600;
+// The demo keeps no more history than this.
+constexpr Millis kMostWarmUp = 30 * kDay;
 constexpr auto kDemoFlags = {"--hosts", "--speed", "--seed", "--warm-up", "--autonomy"};
 
 RunningService::Log timed_log(const Console& console) {
@@ -58,10 +61,8 @@ DemoOptions demo_options(const Arguments& args) {
   if (const auto speed = args.whole_number("--speed", 1, kMostSpeed))
     options.speed = static_cast<double>(*speed);
   options.seed = args.whole_number("--seed").value_or(options.seed);
-  options.warm_up_ms = args.parsed("--warm-up", parse_duration);
-  if (const auto word = args.choice("--autonomy", {kAutonomyNames.begin(), kAutonomyNames.end()}))
-    options.autonomy =
-        static_cast<Autonomy>(std::ranges::find(kAutonomyNames, *word) - kAutonomyNames.begin());
+  options.warm_up_ms = args.parsed("--warm-up", duration_between(0, kMostWarmUp));
+  options.autonomy = args.choice_as<Autonomy>("--autonomy", kAutonomyNames);
   return options;
 }
 
@@ -96,6 +97,18 @@ void warn_of_idle_autonomy(const ServeConfig& config, const serve::Estate& estat
     console.warn(R"(scaling = "auto" does nothing without [services])");
 }
 
+std::string check_text(const ServeConfig& config, const serve::Estate& estate) {
+  return fmt::format("{} is sound: {}{}.\n", printable(config.file.string()),
+                     count_text(estate.clusters.size(), "cluster"),
+                     estate.services.open ? ", and services" : "");
+}
+
+std::string check_json(const ServeConfig& config, const serve::Estate& estate) {
+  return facts_json({{"file", config.file.string()},
+                     {"clusters", estate.clusters.size()},
+                     {"services", static_cast<bool>(estate.services.open)}});
+}
+
 ExitStatus serve_configured(const Arguments& args, Console& console) {
   for (const char* flag : kDemoFlags) {
     if (args.has(flag)) throw InputError(flag, "needs --demo");
@@ -104,9 +117,7 @@ ExitStatus serve_configured(const Arguments& args, Console& console) {
   serve::Estate estate = configured_estate(config);
   warn_of_idle_autonomy(config, estate, console);
   if (args.has("--check")) {
-    console.out << fmt::format("{} is sound: {}{}.\n", printable(config.file.string()),
-                               count_text(estate.clusters.size(), "cluster"),
-                               estate.services.open ? ", and services" : "");
+    console.out << (args.has("--json") ? check_json : check_text)(config, estate);
     return ExitStatus::kDone;
   }
   const ServiceSignals signals;
@@ -132,16 +143,13 @@ Command serve_command() {
   return {
       .name = "serve",
       .summary = "Watch and run clusters and services continuously, with an API and a web console",
-      .footer =
-          "It only advises until [serve] in berth.toml allows more. SIGHUP reloads that file.\n\n"
-          "Examples:\n"
-          "  berth serve --demo\n"
-          "  berth serve\n"
-          "  berth serve --config /etc/berth/berth.toml --check",
+      .footer = "It only advises until [serve] in berth.toml allows more. SIGHUP reloads that file.",
+      .examples = {"berth serve --demo", "berth serve", "berth serve --config /etc/berth/berth.toml --check"},
       .options =
           {config_option(),
            {.name = "--listen", .value = "ADDRESS:PORT", .help = "Where to listen (default: 127.0.0.1:8470)"},
            {.name = "--check", .help = "Only check the configuration"},
+           {.name = "--json", .help = "With --check, print one JSON document instead of text"},
            {.name = "--demo", .help = "Run a simulated fleet at speed, with no set-up"},
            {.name = "--hosts",
             .value = "N",
@@ -161,6 +169,7 @@ Command serve_command() {
       .run = [](const Arguments& args, Console& console) {
         if (args.has("--demo") && args.has("--check"))
           throw InputError("--check", "is for a configuration, not --demo");
+        if (args.has("--json") && !args.has("--check")) throw InputError("--json", "needs --check");
         return args.has("--demo") ? serve_demo(args, console) : serve_configured(args, console);
       }};
 }

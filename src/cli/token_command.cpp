@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include "cli/commands.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
 #include "config/state_config.h"
+#include "formats/json/document.h"
 #include "formats/values.h"
 #include "io/clock.h"
+#include "report/facts.h"
 #include "report/table.h"
 #include "store/lease.h"
 #include "store/tokens.h"
@@ -14,14 +16,12 @@ namespace {
 
 ExitStatus create(const Arguments& args, Console& console) {
   const std::string& name = args.required("NAME");
-  const std::string role = args.choice("--role", {"viewer", "operator"}).value_or("viewer");
+  const serve::TokenRole role =
+      args.choice_as<serve::TokenRole>("--role", serve::kTokenRoleNames).value_or(serve::TokenRole::kViewer);
   Database records(load_state_place(config_path(args)));
-  const std::string secret = serve::create_token(
-      records, name, role == "viewer" ? serve::TokenRole::kViewer : serve::TokenRole::kOperator,
-      operator_name(), wall_clock());
+  const std::string secret = serve::create_token(records, name, role, operator_name(), wall_clock());
   if (args.has("--json")) {
-    console.out << fmt::format("{{\"version\": 1, \"name\": {}, \"role\": \"{}\", \"token\": \"{}\"}}\n",
-                               json_quoted(name), role, secret);
+    console.out << facts_json({{"name", name}, {"role", args.required("--role")}, {"token", secret}});
   } else {
     console.out << secret << '\n';
     console.err << "Keep it now. Berth stores only its hash, and cannot show it again.\n";
@@ -56,8 +56,7 @@ ExitStatus revoke(const Arguments& args, Console& console) {
   Database records(load_state_place(config_path(args)));
   serve::revoke_token(records, name, operator_name(), wall_clock());
   console.out << (args.has("--json")
-                      ? fmt::format("{{\"version\": 1, \"name\": {}, \"revoked\": true}}\n",
-                                    json_quoted(name))
+                      ? facts_json({{"name", name}, {"revoked", true}})
                       : paragraph(name + " is revoked. A running service refuses it within a few seconds."));
   return ExitStatus::kDone;
 }
@@ -67,23 +66,25 @@ ExitStatus revoke(const Arguments& args, Console& console) {
 Command token_command() {
   const Positional name{.name = "NAME", .help = "What the audit trail calls its holder", .required = true};
   const Option role{.name = "--role",
-                    .value = "ROLE",
-                    .help = "viewer, who may read, or operator, who may also change things",
+                    .value = "viewer|operator",
+                    .help = "A viewer may read, and an operator may also change things",
                     .required = true};
   return {.name = "token",
           .summary = "Make, list and revoke the tokens that 'berth serve' accepts",
-          .footer = "Examples:\n  berth token create alice --role operator\n  berth token revoke alice",
           .subcommands = {{.name = "create",
                            .summary = "Make a token, and print it once",
+                           .examples = {"berth token create alice --role operator"},
                            .positionals = {name},
                            .options = {role, config_option(), json_option()},
                            .run = create},
                           {.name = "list",
                            .summary = "List the tokens, without their secrets",
+                           .examples = {"berth token list"},
                            .options = {config_option(), json_option()},
                            .run = list},
                           {.name = "revoke",
                            .summary = "End a token",
+                           .examples = {"berth token revoke alice"},
                            .positionals = {name},
                            .options = {config_option(), json_option()},
                            .run = revoke}}};

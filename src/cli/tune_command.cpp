@@ -1,9 +1,11 @@
 #include "app/export/export_history.h"
+#include "app/live_cluster.h"
 #include "app/tune_on_trace.h"
 #include "base/blocked.h"
 #include "cli/commands.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
 #include "cli/weights_option.h"
+#include "config/location.h"
 #include "formats/trace_reader.h"
 #include "formats/values.h"
 #include "io/clock.h"
@@ -25,7 +27,7 @@ ReplaySettings read_settings(const Arguments& args) {
       .weights = read_weights(args, usual_weights()),
       .tuning = {.rounds = static_cast<int>(args.whole_number("--rounds", 1, 20).value_or(kUsualRounds)),
                  .effort = static_cast<int>(args.whole_number("--effort", 1, 20).value_or(kUsualEffort)),
-                 .threads = static_cast<unsigned>(args.whole_number("--threads", 1, 1024).value_or(0))}};
+                 .threads = read_threads(args)}};
   return settings;
 }
 
@@ -44,8 +46,10 @@ ExitStatus tune(const Arguments& args, Console& console) {
     throw InputError("give only one of DIR, --scenario and --config");
   ReplaySettings settings = read_settings(args);
   std::optional<LiveCluster> live;
-  if (args.has("--save") || !(args.has("DIR") || args.has("--scenario")))
-    live = open_cluster(config_path(args));
+  const bool has_trace = args.has("DIR") || args.has("--scenario");
+  if (!has_trace && !find_config(config_path(args)))
+    throw InputError("give a trace's DIR or a --scenario; or connect to a cluster with 'berth init'");
+  if (args.has("--save") || !has_trace) live = open_cluster(config_path(args));
   PackWeights& present = settings.policy.pack.weights;
   if (live) present = read_weights(args, live->plan.weights);
   if (present == PackWeights{}) throw InputError("--weights", "leaves no weight to tune");
@@ -54,10 +58,10 @@ ExitStatus tune(const Arguments& args, Console& console) {
   std::vector<std::string> warnings;
   Trace trace;
   if (const auto dir = args.text("DIR")) {
-    trace = read_trace(*dir, warnings);
+    trace = console.during("Reading the trace", [&] { return read_trace(*dir, warnings); });
     report.source = *dir;
   } else if (live && !args.has("--scenario")) {
-    trace = history_of(*live, warnings);
+    trace = console.during("Reading the history", [&] { return history_of(*live, warnings); });
     report.source = "the cluster " + live->name;
   } else {
     const auto known = [](const std::string& name) { return std::string(find_scenario(name).name); };
@@ -65,7 +69,7 @@ ExitStatus tune(const Arguments& args, Console& console) {
     trace = generate_scenario(name, settings.seed);
     report.source = "the " + name + " scenario";
   }
-  for (const std::string& warning : warnings) console.warn(warning);
+  console.warn_all(warnings);
   report.synthetic = trace.synthetic;
   if (args.has("--save") && trace.synthetic)
     throw InputError("--save", "would give a real cluster the weights of a synthetic one");
@@ -92,27 +96,20 @@ Command tune_command() {
   return {
       .name = "tune",
       .summary = "Fit the berth policy's weights to a fleet's recent past, and show the evidence",
-      .footer =
-          "The exit status is 1 if there is too little history.\n\n"
-          "Examples:\n"
-          "  berth tune --save\n"
-          "  berth tune my-trace --move-budget 0\n"
-          "  berth tune --scenario bursty",
+      .footer = "The exit status is 1 if there is too little history.",
+      .examples = {"berth tune --save", "berth tune my-trace --move-budget 0",
+                   "berth tune --scenario bursty"},
       .positionals = {{.name = "DIR", .help = "A trace (default: the history of the cluster in berth.toml)"}},
       .options = {{.name = "--save", .help = "Keep the resulting weights for the cluster in berth.toml"},
-                  {.name = "--scenario", .value = "NAME", .help = "Tune on a scenario of berth generate"},
+                  scenario_option("Tune on a scenario of berth generate"),
                   weights_option(),
-                  {.name = "--move-budget",
-                   .value = "SHARE",
-                   .help = "The share of running VMs that may migrate per day (default: 2%)"},
+                  move_budget_option("2%"),
                   {.name = "--rounds", .value = "N", .help = "The most changes to adopt (default: 4)"},
                   {.name = "--effort",
                    .value = "N",
                    .help = "More takes more samples, and longer (default: 2)"},
                   {.name = "--seed", .value = "N", .help = "Seeds the samples (default: 1)"},
-                  {.name = "--threads",
-                   .value = "N",
-                   .help = "How many replays run at once (default: one per core)"},
+                  threads_option(),
                   json_option(),
                   config_option()},
       .run = tune};

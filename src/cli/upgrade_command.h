@@ -16,4 +16,7 @@ Command upgrade_clear_command();
 Command upgrade_resume_command();
 Command upgrade_status_command();
 
+// The share of upgrades that should end in time, from --slo.
+double read_slo(const Arguments& args, double usual);
+
 }  // namespace berth

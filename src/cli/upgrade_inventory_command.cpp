@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
+#include "app/live_cluster.h"
 #include "app/upgrade/take_inventory.h"
 #include "base/blocked.h"
-#include "cli/inquiry_options.h"
+#include "cli/common_options.h"
 #include "cli/upgrade_command.h"
 #include "config/config.h"
 #include "config/upgrade_config.h"
@@ -49,9 +50,10 @@ ExitStatus inventory(const Arguments& args, Console& console) {
 
   std::vector<std::string> warnings;
   const Snapshot snapshot = live.cluster.inventory->snapshot(Inventory::Look::kQuick, warnings);
-  const UpgradeInventory found =
-      take_inventory(snapshot, rollout, path, read_campaign(*live.records, live.name).visits);
-  for (const std::string& silence : found.silences) console.warn(silence);
+  const UpgradeInventory found = console.during("Asking the hosts", [&] {
+    return take_inventory(snapshot, rollout, path, read_campaign(*live.records, live.name).visits);
+  });
+  console.warn_all(found.silences);
   if (!found.silences.empty() && !args.has("--keep-silent")) {
     throw RemoteError(
         RemoteError::Kind::kUnreachable, path.string(),
@@ -73,17 +75,17 @@ ExitStatus inventory(const Arguments& args, Console& console) {
 }  // namespace
 
 Command upgrade_inventory_command() {
-  return {
-      .name = "inventory",
-      .summary = "Ask every host what it has pending, and write that table",
-      .footer =
-          "It runs the inventory commands of [upgrade.commands]. Unless every host answers, the table is\n"
-          "left as it was.",
-      .options = {config_option(),
-                  {.name = "--keep-silent",
-                   .help = "Keep the old rows of hosts that do not answer, and exit with 1"},
-                  json_option()},
-      .run = inventory};
+  return {.name = "inventory",
+          .summary = "Ask every host what it has pending, and write that table",
+          .footer =
+              "It runs the inventory commands of [upgrade.commands]. Unless every host answers, the table "
+              "is left as it was.",
+          .examples = {"berth upgrade inventory && berth upgrade plan"},
+          .options = {config_option(),
+                      {.name = "--keep-silent",
+                       .help = "Keep the old rows of hosts that do not answer, and exit with 1"},
+                      json_option()},
+          .run = inventory};
 }
 
 }  // namespace berth

@@ -6,11 +6,13 @@
 #include "app/snapshot_lookup.h"
 #include "app/upgrade/campaign_planner.h"
 #include "app/upgrade/schedule_view.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
+#include "cli/outputs.h"
 #include "cli/upgrade_command.h"
+#include "cli/value_parsers.h"
 #include "config/config.h"
 #include "formats/limits.h"
-#include "formats/output_file.h"
 #include "formats/series_reader.h"
 #include "formats/snapshot_reader.h"
 #include "formats/text.h"
@@ -20,12 +22,6 @@
 
 namespace berth {
 namespace {
-
-Millis parse_span(const std::string& text) {
-  const Millis duration = parse_duration(text);
-  if (duration > limits::kSpan) throw InputError("must be at most " + duration_text(limits::kSpan));
-  return duration;
-}
 
 std::pair<std::string, VmMaintenance> parse_maintenance(const Snapshot& snapshot, const std::string& text) {
   const std::size_t equals = text.rfind('=');
@@ -50,38 +46,26 @@ void read_flags(const Arguments& args, UpgradeConfig& config, std::vector<std::s
   if (const auto path = args.text("--pending")) config.pending = *path;
   if (const auto path = args.text("--history")) config.history = *path;
   if (const auto path = args.text("--load")) config.load = read_series(*path, warnings).series;
-  config.worst_case_ms = args.parsed("--worst-case", parse_span).value_or(config.worst_case_ms);
-  if (config.worst_case_ms < kSecond) throw InputError("--worst-case", "must be at least 1s");
+  config.worst_case_ms =
+      args.parsed("--worst-case", duration_between(kSecond, limits::kSpan)).value_or(config.worst_case_ms);
 
   UpgradeSettings& settings = config.settings;
-  settings.slo = args.parsed("--slo", [](const std::string& text) { return checked_slo(parse_share(text)); })
-                     .value_or(settings.slo);
+  settings.slo = read_slo(args, settings.slo);
   settings.max_down = args.whole_number("--max-down", 1).value_or(settings.max_down);
   settings.group_share = args.parsed("--group-share", parse_fraction).value_or(settings.group_share);
   settings.spare_hosts =
       args.whole_number("--spare-hosts", 0, limits::kSnapshotHosts).value_or(settings.spare_hosts);
-  settings.soak_ms = args.parsed("--soak", parse_span).value_or(settings.soak_ms);
-  settings.hot_cpu = args.parsed("--hot-cpu", parse_fraction).value_or(settings.hot_cpu);
+  settings.soak_ms = args.parsed("--soak", duration_between(0, limits::kSpan)).value_or(settings.soak_ms);
+  settings.hot_cpu = read_hot_cpu(args, settings.hot_cpu);
   if (config.pending.empty())
     throw InputError("list the upgrades with --pending, or with pending in [upgrade]");
   if (config.windows.windows.empty())
     throw InputError("give a --window, such as \"Mon-Fri 22:00-06:00\", or windows in [upgrade]");
 }
 
-std::optional<OutputFile> open_report(const Arguments& args, const UpgradeConfig& config) {
-  const auto path = args.text("--report");
-  if (!path) return std::nullopt;
-  for (const std::filesystem::path& input :
-       {config.pending, config.history, std::filesystem::path(args.text("SNAPSHOT").value_or(""))}) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(*path, input, absent))
-      throw InputError("--report", in_quotes(*path) + " would replace an input");
-  }
-  return std::optional<OutputFile>(std::in_place, *path);
-}
-
 ExitStatus plan(const Arguments& args, Console& console) {
   const std::optional<std::string> file = args.text("SNAPSHOT");
+  require_snapshot_or_config(file, args);
   std::vector<std::string> warnings;
   UpgradeConfig config;
   std::optional<LiveCluster> live;
@@ -93,28 +77,29 @@ ExitStatus plan(const Arguments& args, Console& console) {
   read_flags(args, config, warnings);
   const TimeZone zone(config.windows.zone);
   const Millis now = args.parsed("--from", parse_time).value_or(wall_clock() / kSecond * kSecond);
-  std::optional<OutputFile> report = open_report(args, config);
+  Outputs outputs(args, console,
+                  {config.pending, config.history, file.value_or(""), args.text("--load").value_or(""),
+                   args.text("--config").value_or("")});
+  outputs.open("--report");
 
-  const Snapshot snapshot = live ? live->cluster.inventory->snapshot(Inventory::Look::kThorough, warnings)
-                                 : read_snapshot(file.value_or(""), warnings);
+  const Snapshot snapshot =
+      live ? read_cluster(live->cluster, console, warnings) : read_snapshot(file.value_or(""), warnings);
   const auto maintenance_of = [&snapshot](const std::string& text) {
     return parse_maintenance(snapshot, text);
   };
   for (const auto& [vm, maintenance] : args.all_parsed("--maintenance", maintenance_of))
     config.maintenance[vm] = maintenance;
   const CampaignPlanner planner(std::move(config), live ? &*live : nullptr, snapshot, now, warnings);
-  const ScheduledCampaign scheduled =
-      planner.plan(snapshot, live ? read_progress(*live->records, live->name) : CampaignProgress(), now,
-                   std::numeric_limits<std::size_t>::max());
+  const ScheduledCampaign scheduled = console.during("Scheduling", [&] {
+    return planner.plan(snapshot, live ? read_progress(*live->records, live->name) : CampaignProgress(), now,
+                        std::numeric_limits<std::size_t>::max());
+  });
 
   ScheduleView view = view_of(snapshot, scheduled, zone);
   view.list_all = args.has("--all");
-  if (report) {
-    report->write(schedule_html(view));
-    report->commit();
-  }
-  console.out << (args.has("--json") ? schedule_json(view) : schedule_text(view)) << std::flush;
-  for (const std::string& warning : warnings) console.warn(warning);
+  outputs.write({{"--report", [&view] { return schedule_html(view); }}});
+  outputs.results() << (args.has("--json") ? schedule_json(view) : schedule_text(view)) << std::flush;
+  console.warn_all(warnings);
   const bool whole = scheduled.schedule.blockers.empty() && scheduled.schedule.left.empty();
   return whole ? ExitStatus::kDone : ExitStatus::kBlocked;
 }
@@ -127,13 +112,11 @@ Command upgrade_plan_command() {
       .name = "plan",
       .summary = "Schedule pending upgrades into windows, and say what blocks them",
       .footer =
-          "Nothing is changed. Flags override [upgrade] in berth.toml. The exit status is 1 if an upgrade "
-          "is\n"
-          "blocked, or may miss its deadline.\n\n"
-          "Examples:\n"
-          "  berth upgrade plan\n"
-          "  berth upgrade plan cluster.json --pending pending.csv --window \"Mon-Fri 22:00-02:00\" \\\n"
-          "      --time-zone Europe/Berlin --report upgrades.html",
+          "Nothing is changed. Flags override [upgrade] in berth.toml. The exit status is 1 if an "
+          "upgrade is blocked, or may miss its deadline.",
+      .examples = {"berth upgrade plan",
+                   "berth upgrade plan cluster.json --pending pending.csv --window \"Mon-Fri 22:00-02:00\" "
+                   "--time-zone Europe/Berlin --report upgrades.html"},
       .positionals = {snapshot_positional()},
       .options = {{.name = "--pending",
                    .value = "FILE",
@@ -179,9 +162,7 @@ Command upgrade_plan_command() {
                   {.name = "--load",
                    .value = "SERIES.csv",
                    .help = "The cluster's past load, from which to forecast troughs"},
-                  {.name = "--report",
-                   .value = "FILE.html",
-                   .help = "Write a self-contained page with a Gantt chart"},
+                  report_option(),
                   all_option(),
                   json_option(),
                   config_option()},

@@ -1,32 +1,27 @@
+#include "base/phrases.h"
 #include "cli/upgrade_command.h"
+#include "cli/value_parsers.h"
 #include "config/upgrade_config.h"
-#include "formats/values.h"
-#include "report/durations.h"
+#include "report/upgrade/durations.h"
 
 namespace berth {
 namespace {
 
-Millis parse_worst_case(const std::string& text) {
-  const Millis length = parse_duration(text);
-  if (length <= 0) throw InputError("must be longer than zero");
-  return length;
-}
-
 ExitStatus predict(const Arguments& args, Console& console) {
   DurationPredictions predictions;
   DurationSettings& settings = predictions.settings;
-  settings.slo = args.parsed("--slo", [](const std::string& text) { return checked_slo(parse_share(text)); })
-                     .value_or(settings.slo);
+  settings.slo = read_slo(args, settings.slo);
   if (const auto name = args.choice("--method", duration_method_names()))
     settings.method = duration_method(*name);
-  const Millis worst_case_ms = args.parsed("--worst-case", parse_worst_case).value_or(kHour);
+  const Millis worst_case_ms = args.parsed("--worst-case", parse_length).value_or(kHour);
 
   std::vector<std::string> warnings;
   const DurationHistory history = read_duration_history(args.required("--history"), warnings);
   predictions.requests = read_duration_requests(args.required("REQUESTS.csv"), history, warnings);
-  for (const std::string& warning : warnings) console.warn(warning);
+  console.warn_all(warnings);
 
-  const DurationModel model = learn_durations(history, settings, kNever);
+  const DurationModel model =
+      console.during("Learning", [&] { return learn_durations(history, settings, kNever); });
   predictions.types = model.summaries();
   for (const DurationRequests::Row& request : predictions.requests.rows) {
     predictions.estimates.push_back(model.estimate(request.type, request.features, worst_case_ms));
@@ -47,20 +42,23 @@ Command upgrade_predict_command() {
       .name = "predict",
       .summary = "Predict how long upgrades will take, from a history of them",
       .footer =
-          "The history has start, type and duration_s, and any other column is a feature. The requests\n"
-          "are printed again with predicted_s added.\n\n"
-          "Examples:\n"
-          "  berth upgrade predict --history history.csv requests.csv > predicted.csv\n"
-          "  berth upgrade predict --history history.csv requests.csv --slo 99% --json",
-      .positionals = {{.name = "REQUESTS.csv", .help = "The upgrades to predict", .required = true}},
-      .options = {{.name = "--history", .value = "HISTORY.csv", .help = "Past upgrades", .required = true},
+          "The history has start, type and duration_s, and any other column is a feature. The "
+          "requests are printed again with predicted_s added.",
+      .examples = {"berth upgrade predict --history history.csv requests.csv > predicted.csv",
+                   "berth upgrade predict --history history.csv requests.csv --slo 99% --json"},
+      .positionals = {{.name = "REQUESTS.csv",
+                       .help = "The upgrades to predict, or - for standard input",
+                       .required = true}},
+      .options = {{.name = "--history", .value = "FILE", .help = "Past upgrades", .required = true},
                   {.name = "--slo", .value = "SHARE", .help = "How many should end in time (default: 95%)"},
                   {.name = "--worst-case",
                    .value = "DURATION",
                    .help = "For a type with too little history (default: 1h)"},
                   {.name = "--method",
                    .value = "NAME",
-                   .help = "berth (the default), acela, worst-case, mean or squared-loss"},
+                   .help = list_text(duration_method_names(), "or") + " (default: berth)",
+                   .alias = "--policy",
+                   .choices = duration_method_names()},
                   {.name = "--json", .help = "Print one JSON document instead of CSV"}},
       .run = predict};
 }

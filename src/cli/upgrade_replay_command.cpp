@@ -1,14 +1,13 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
 #include "base/parallel.h"
 #include "base/phrases.h"
+#include "cli/common_options.h"
 #include "cli/upgrade_command.h"
+#include "cli/value_parsers.h"
 #include "config/upgrade_config.h"
 #include "formats/text.h"
-#include "formats/values.h"
 #include "report/upgrade/replay_report.h"
 
 namespace berth {
@@ -38,31 +37,14 @@ constexpr auto kParts = std::to_array<Part>(
      {"lifetimes", "Letting short-lived VMs end, and gathering long-lived ones", nullptr,
       &UpgradeSettings::use_lifetimes}});
 
-// Each once, in the order given.
-std::vector<std::string> chosen(const Arguments& args, const std::string& flag,
-                                const std::vector<std::string>& choices) {
-  std::vector<std::string> names;
-  for (const std::string& name : args.listed(flag)) {
-    if (std::ranges::count(choices, name) == 0)
-      throw InputError(flag, in_quotes(name) + " is not " + list_text(choices, "or"));
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  }
-  return names;
-}
-
-Millis parse_window_length(const std::string& text) {
-  const Millis length = parse_duration(text);
-  if (length < kHour || length > 12 * kHour) throw InputError("must be from 1h to 12h");
-  return length;
-}
-
 UpgradeWorldSettings world_settings(const Arguments& args) {
   const UpgradeWorldSettings usual;
   return {
       .hosts = static_cast<std::size_t>(
           args.whole_number("--hosts", kLeastHosts, kMostHosts).value_or(usual.hosts)),
       .weeks = static_cast<std::size_t>(args.whole_number("--weeks", 1, kMostWeeks).value_or(usual.weeks)),
-      .window_ms = args.parsed("--window-length", parse_window_length).value_or(usual.window_ms),
+      .window_ms =
+          args.parsed("--window-length", duration_between(kHour, 12 * kHour)).value_or(usual.window_ms),
       .drift = !args.has("--no-drift"),
       .seed = static_cast<std::uint64_t>(args.whole_number("--seed").value_or(usual.seed))};
 }
@@ -76,15 +58,10 @@ void switch_off(const std::vector<std::string>& names, UpgradePolicy& policy) {
 }
 
 UpgradeComparison planned_runs(const Arguments& args) {
-  std::vector<std::string> parts;
-  parts.reserve(kParts.size());
-  for (const Part& part : kParts) parts.emplace_back(part.name);
-  UpgradeComparison comparison{.without = chosen(args, "--without", parts)};
-  const double slo =
-      args.parsed("--slo", [](const std::string& text) { return checked_slo(parse_share(text)); })
-          .value_or(DurationSettings().slo);
+  UpgradeComparison comparison{.without = args.chosen("--without", names_of(kParts))};
+  const double slo = read_slo(args, DurationSettings().slo);
   const double margin = args.parsed("--margin", parse_fraction).value_or(0);
-  const std::vector<std::string> names = chosen(args, "--policy", duration_method_names());
+  const std::vector<std::string> names = args.chosen("--policy", duration_method_names());
   for (const std::string& name : names.empty() ? duration_method_names() : names) {
     UpgradePolicy policy = upgrade_policy(duration_method(name), slo);
     policy.replan = args.has("--replan");
@@ -106,23 +83,14 @@ ExitStatus replay(const Arguments& args, Console& console) {
     console.err << "Wrote a synthetic history.csv, pending.csv and cluster.json to " << in_quotes(*dir)
                 << ".\n";
   }
-  parallel_for(comparison.runs.size(), 0, [&](std::size_t index) {
-    comparison.runs[index].replay = replay_upgrades(world, comparison.runs[index].policy);
+  console.during("Replaying", [&] {
+    parallel_for(comparison.runs.size(), read_threads(args), [&](std::size_t index) {
+      comparison.runs[index].replay = replay_upgrades(world, comparison.runs[index].policy);
+    });
   });
   console.out << (args.has("--json") ? upgrade_comparison_json(world, comparison)
                                      : upgrade_comparison_text(world, comparison));
   return ExitStatus::kDone;
-}
-
-std::string footer() {
-  std::string text = "Parts:\n";
-  for (const Part& part : kParts) text += fmt::format("  {:<16}{}\n", part.name, part.summary);
-  return text +
-         "\nExamples:\n"
-         "  berth upgrade replay --seed 2\n"
-         "  berth upgrade replay --policy berth --without sums,racks\n"
-         "  berth upgrade replay --write fleet && berth upgrade predict --history fleet/history.csv "
-         "fleet/pending.csv";
 }
 
 }  // namespace
@@ -131,17 +99,27 @@ Command upgrade_replay_command() {
   return {
       .name = "replay",
       .summary = "Compare ways of filling windows, on a synthetic fleet",
-      .footer = footer(),
+      .glossary = glossary_of("Parts", kParts),
+      .examples = {"berth upgrade replay --seed 2",
+                   "berth upgrade replay --policy berth --without sums,racks",
+                   "berth upgrade replay --write fleet && berth upgrade predict --history fleet/history.csv "
+                   "fleet/pending.csv"},
       .options =
           {{.name = "--policy",
             .value = "NAME",
-            .help = "berth, acela, worst-case, mean or squared-loss (default: all)",
-            .repeatable = true},
+            .help = list_text(duration_method_names(), "or") + " (default: all)",
+            .repeatable = true,
+            .choices = duration_method_names()},
            {.name = "--slo", .value = "SHARE", .help = "The target of berth and acela (default: 95%)"},
-           {.name = "--without", .value = "PART", .help = "Switch off a part of berth", .repeatable = true},
+           {.name = "--without",
+            .value = "PART",
+            .help = "Switch off a part of berth",
+            .repeatable = true,
+            .choices = names_of(kParts)},
            {.name = "--margin", .value = "SHARE", .help = "Add this to the other policies' estimates"},
            {.name = "--replan", .help = "Schedule again whenever a host comes back, as 'upgrade run' does"},
-           {.name = "--json", .help = "Print one JSON document instead of a table"},
+           json_option(),
+           threads_option(),
            {.name = "--seed", .value = "N", .help = "Which fleet (default: 1)", .group = "The fleet"},
            {.name = "--hosts", .value = "N", .help = "From 12 to 1000 (default: 96)", .group = "The fleet"},
            {.name = "--weeks",

@@ -3,14 +3,13 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 #include <set>
 #include <span>
 
 #include "app/upgrade/run_campaign.h"
 #include "app/upgrade/schedule_view.h"
+#include "cli/common_options.h"
 #include "cli/inquiry_options.h"
-#include "cli/question.h"
 #include "cli/upgrade_command.h"
 #include "config/config.h"
 #include "io/clock.h"
@@ -41,14 +40,18 @@ class RunSession {
         before_(record()) {}
 
   ExitStatus run() {
+    if (args_.has("--allow-downgrade")) {
+      runner_.allow_downgrades();
+      before_ = record();
+    }
     const bool resumes = first_unfinished(before_) <= std::ssize(before_.visits);
     if (resumes || !before_.state.halted.empty())
       shown_ << campaign_text(before_, runner_.live().name) << '\n';
     const bool has_work = before_.state.halted.empty() && show_schedule(resumes);
     if ((has_work || resumes) && !args_.has("--yes")) {
-      require_consent(console_,
-                      fmt::format("Upgrade the hosts of {}, {}?", runner_.live().name,
-                                  args_.has("--wait") ? "in this and later windows" : "in the open window"));
+      console_.require_consent(
+          fmt::format("Upgrade the hosts of {}, {}?", runner_.live().name,
+                      args_.has("--wait") ? "in this and later windows" : "in the open window"));
     } else if (!args_.has("--yes")) {
       runner_.begin_no_visit();
     }
@@ -83,9 +86,7 @@ class RunSession {
                                   std::optional<double> progress) {
       if (!progress) say("  " + news_text(index, record, progress));
     };
-    const auto warn = [this](const std::string& text) {
-      if (warned_.insert(text).second) console_.warn(text);
-    };
+    const auto warn = [this](const std::string& text) { console_.warn_once(text); };
     return {.moves = {.approved_vms = std::move(approved_vms), .on_news = tell_move, .on_warning = warn},
             .on_news = [this](const VisitRecord& visit, const std::string& text) {
               say(visit.host + ": " + text);
@@ -109,11 +110,8 @@ class RunSession {
   bool show_first_window(bool resumes) {
     namespace wording = schedule_wording;
     std::vector<std::string> warnings;
-    const Snapshot snapshot =
-        runner_.live().cluster.inventory->snapshot(Inventory::Look::kThorough, warnings);
-    for (const std::string& warning : warnings) {
-      if (warned_.insert(warning).second) console_.warn(warning);
-    }
+    const Snapshot snapshot = read_cluster(runner_.live().cluster, console_, warnings);
+    for (const std::string& warning : warnings) console_.warn_once(warning);
     const Millis now = wall_clock();
     ScheduledCampaign scheduled = runner_.agenda().schedule(snapshot, progress_of(before_.visits), now,
                                                             std::numeric_limits<std::size_t>::max());
@@ -165,7 +163,6 @@ class RunSession {
   const Arguments& args_;
   Console& console_;
   std::ostream& shown_;
-  std::set<std::string> warned_;
   CampaignRunner runner_;
   TimeZone zone_;
   CampaignRecord before_;
@@ -211,60 +208,61 @@ Option own_host_option() {
 }  // namespace
 
 Command upgrade_run_command() {
-  return {
-      .name = "run",
-      .summary = "Upgrade the configured cluster's hosts, in their windows",
-      .footer =
-          "It shows the first window and asks. Ctrl-C stops it safely, and the same command resumes it. No\n"
-          "command on a host is ever killed, or run twice.\n\n"
-          "Examples:\n"
-          "  berth upgrade run\n"
-          "  berth upgrade run --yes --wait",
-      .options = {config_option(),
-                  {.name = "--yes", .help = "Go ahead without asking"},
-                  {.name = "--wait", .help = "Wait for each window, until the campaign ends"},
-                  {.name = "--approve",
-                   .value = "VM",
-                   .help = "Let this VM move although it needs approval",
-                   .repeatable = true},
-                  own_host_option(),
-                  json_option()},
-      .run = run};
+  return {.name = "run",
+          .summary = "Upgrade the configured cluster's hosts, in their windows",
+          .footer =
+              "It shows the first window and asks. Ctrl-C stops it safely, and the same command resumes "
+              "it. No command on a host is ever killed, or run twice.",
+          .examples = {"berth upgrade run", "berth upgrade run --yes --wait"},
+          .options = {config_option(),
+                      yes_option(),
+                      {.name = "--wait", .help = "Wait for each window, until the campaign ends"},
+                      {.name = "--approve",
+                       .value = "VM",
+                       .help = "Let this VM move although it needs approval",
+                       .repeatable = true},
+                      {.name = "--allow-downgrade",
+                       .help = "Take a host back to the listed version, though it has a later one"},
+                      own_host_option(),
+                      json_option()},
+          .run = run};
 }
 
 Command upgrade_status_command() {
-  return {
-      .name = "status",
-      .summary = "Show the hosts under way and in repair, and any halt",
-      .footer =
-          "It reads only Berth's own records. The exit status is 1 if the campaign is halted, or a host is\n"
-          "in repair.",
-      .options = {config_option(), json_option()},
-      .run = status};
+  return {.name = "status",
+          .summary = "Show the hosts under way and in repair, and any halt",
+          .footer =
+              "It reads only Berth's own records. The exit status is 1 if the campaign is halted, or a "
+              "host is in repair.",
+          .examples = {"berth upgrade status"},
+          .options = {config_option(), json_option()},
+          .run = status};
 }
 
 Command upgrade_clear_command() {
-  return {
-      .name = "clear",
-      .summary = "Put a host that you have repaired back into service",
-      .footer =
-          "If its gates pass, it starts the VMs that Berth stopped there, and opens the host. What it still\n"
-          "lacks stays pending.",
-      .positionals = {{.name = "HOST", .help = "A host's id", .required = true}},
-      .options = {config_option(),
-                  {.name = "--force", .help = "Do not ask the health gates"},
-                  own_host_option(),
-                  json_option()},
-      .run = clear};
+  return {.name = "clear",
+          .summary = "Put a host that you have repaired back into service",
+          .footer =
+              "If its gates pass, it starts the VMs that Berth stopped there, and opens the host. What it "
+              "still lacks stays pending.",
+          .examples = {"berth upgrade clear pve2"},
+          .positionals = {{.name = "HOST", .help = "A host's id", .required = true}},
+          .options = {config_option(),
+                      {.name = "--force", .help = "Do not ask the health gates"},
+                      own_host_option(),
+                      json_option()},
+          .run = clear};
 }
 
 Command upgrade_resume_command() {
-  return {
-      .name = "resume",
-      .summary = "Let a halted campaign go on",
-      .footer = "It also begins the count of failures again. Hosts in repair stay so until they are cleared.",
-      .options = {config_option(), json_option()},
-      .run = resume};
+  return {.name = "resume",
+          .summary = "Let a halted campaign go on",
+          .footer =
+              "It also begins the count of failures again. Hosts in repair stay so until they are "
+              "cleared.",
+          .examples = {"berth upgrade resume && berth upgrade run"},
+          .options = {config_option(), json_option()},
+          .run = resume};
 }
 
 }  // namespace berth

@@ -6,22 +6,13 @@
 #include <array>
 #include <set>
 
+#include "cli/value_parsers.h"
 #include "formats/limits.h"
 #include "formats/numbers.h"
 #include "formats/values.h"
 
 namespace berth {
 namespace {
-
-MilliCpus parse_cpus(const std::string& text) {
-  return from_cpus(checked_number(parse_number(text), to_cpus(1), limits::kCpus));
-}
-
-Mebibytes parse_memory(const std::string& text) {
-  const Mebibytes memory = parse_size(text);
-  if (memory == 0) throw InputError(fmt::format("'{}' is less than 1 MiB", text));
-  return memory;
-}
 
 std::pair<std::string, std::int64_t> parse_device(const std::string& text) {
   const std::size_t equals = text.rfind('=');
@@ -36,22 +27,23 @@ std::pair<std::string, std::int64_t> parse_device(const std::string& text) {
 }  // namespace
 
 std::vector<Option> vm_options(bool size_required) {
-  std::vector<Option> options{
-      {.name = "--cpus", .value = "N", .help = "Its cpus", .required = size_required},
-      {.name = "--memory",
-       .value = "SIZE",
-       .help = "Its memory, such as 16G or 512M",
-       .required = size_required},
-      {.name = "--requires", .value = "TAG", .help = "A tag that its host must have", .repeatable = true},
-      {.name = "--numa-cells", .value = "N", .help = "Split it evenly over this many NUMA cells"},
-      {.name = "--hugepages", .value = "SIZE", .help = "Back its memory with pages of this size, such as 1G"},
-      {.name = "--dedicated-cpus", .help = "Give it cpus of its own"},
-      {.name = "--device",
-       .value = "NAME[=COUNT]",
-       .help = "A counted device that it needs",
-       .repeatable = true}};
-  for (Option& option : options) option.group = kVmGroup;
-  return options;
+  return grouped(
+      kVmGroup,
+      {{.name = "--cpus", .value = "N", .help = "Its cpus", .required = size_required},
+       {.name = "--memory",
+        .value = "SIZE",
+        .help = "Its memory, such as 16G or 512M",
+        .required = size_required},
+       {.name = "--requires", .value = "TAG", .help = "A tag that its host must have", .repeatable = true},
+       {.name = "--numa-cells", .value = "N", .help = "Split it evenly over this many NUMA cells"},
+       {.name = "--hugepages",
+        .value = "SIZE",
+        .help = "Back its memory with pages of this size, such as 1G"},
+       {.name = "--dedicated-cpus", .help = "Give it cpus of its own"},
+       {.name = "--device",
+        .value = "NAME[=COUNT]",
+        .help = "A counted device that it needs",
+        .repeatable = true}});
 }
 
 std::optional<Resources> read_vm_size(const Arguments& args) {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/json/document.h"
+#include "report/document.h"
+#include "report/terminal.h"
 #include "report/text.h"
 
 namespace berth {
@@ -16,6 +17,11 @@ using Verdict = Diagnosis::Verdict;
 const char* verdict_name(Verdict verdict) {
   constexpr std::array kNames{"good", "warning", "bad"};
   return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+Style style_of(Verdict verdict) {
+  constexpr std::array kStyles{Style::kGood, Style::kWarning, Style::kBad};
+  return kStyles.at(static_cast<std::size_t>(verdict));
 }
 
 std::string summary_of(const std::vector<Diagnosis>& findings) {
@@ -33,23 +39,21 @@ std::string summary_of(const std::vector<Diagnosis>& findings) {
 std::string checkup_text(const std::vector<Diagnosis>& findings) {
   std::string text;
   for (const Diagnosis& found : findings) {
-    text += fmt::format("{:<9}{}: {}\n", verdict_name(found.verdict), printable(found.subject),
-                        printable(found.finding));
+    text += styled(style_of(found.verdict), fmt::format("{:<9}", verdict_name(found.verdict)));
+    text += fmt::format("{}: {}\n", printable(found.subject), printable(found.finding));
     if (!found.remedy.empty()) text += fmt::format("{:<9}  -> {}\n", "", printable(found.remedy));
   }
   return text + '\n' + summary_of(findings) + '\n';
 }
 
 std::string checkup_json(const std::vector<Diagnosis>& findings) {
-  std::string lines;
-  for (const Diagnosis& found : findings) {
-    lines +=
-        fmt::format(R"({}    {{"verdict": "{}", "subject": {}, "finding": {}, "remedy": {}}})",
-                    lines.empty() ? "\n" : ",\n", verdict_name(found.verdict), json_quoted(found.subject),
-                    json_quoted(found.finding), found.remedy.empty() ? "null" : json_quoted(found.remedy));
-  }
-  return fmt::format("{{\n  \"summary\": {},\n  \"findings\": [{}\n  ]\n}}\n",
-                     json_quoted(summary_of(findings)), lines);
+  const auto finding_json = [](const Diagnosis& found) {
+    return Json{{"verdict", verdict_name(found.verdict)},
+                {"subject", found.subject},
+                {"finding", found.finding},
+                {"remedy", text_or_null(found.remedy)}};
+  };
+  return document_text({{"summary", summary_of(findings)}, {"findings", array_json(findings, finding_json)}});
 }
 
 }  // namespace berth

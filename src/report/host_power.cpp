@@ -3,8 +3,8 @@
 #include <array>
 
 #include "report/answers/wording.h"
+#include "report/document.h"
 #include "report/figures.h"
-#include "report/json.h"
 #include "report/table.h"
 
 namespace berth {
@@ -31,10 +31,6 @@ std::optional<std::string> health_name(const HostPower& host) {
   return host.faults->empty() ? "ok" : "degraded";
 }
 
-Json text_or_null(const std::optional<std::string>& text) {
-  return text && !text->empty() ? Json(*text) : Json();
-}
-
 }  // namespace
 
 std::string host_power_text(const std::vector<HostPower>& hosts) {
@@ -55,7 +51,7 @@ std::string host_power_text(const std::vector<HostPower>& hosts) {
                            number_text(host.curve.watts.back(), 0), source_text(host.curve)}});
     if (host.faults && !host.faults->empty()) faults += paragraph(host.host + ": " + *host.faults, "  - ");
   }
-  return table_text(table) + (faults.empty() ? "" : "\nDegraded\n" + faults);
+  return table_text(table) + (faults.empty() ? "" : heading_text("Degraded") + faults);
 }
 
 std::string host_power_json(const std::string& cluster, const std::vector<HostPower>& hosts,
@@ -64,19 +60,19 @@ std::string host_power_json(const std::string& cluster, const std::vector<HostPo
   json["hosts"] = array_json(hosts, [](const HostPower& host) {
     return Json{{"id", host.host},
                 {"state", state_name(host.state)},
-                {"power", text_or_null(power_name(host))},
+                {"power", text_or_null(power_name(host).value_or(""))},
                 {"method", text_or_null(host.method)},
                 {"managed", host.managed},
                 {"watts", or_null(host.watts)},
-                {"health", text_or_null(health_name(host))},
-                {"degraded", text_or_null(host.faults)},
+                {"health", text_or_null(health_name(host).value_or(""))},
+                {"degraded", text_or_null(host.faults.value_or(""))},
                 {"curve",
                  {{"watts", host.curve.watts},
                   {"source", source_name(host.curve)},
                   {"readings", host.curve.readings},
                   {"estimated", host.curve.estimated()}}}};
   });
-  return dump(json, 2) + '\n';
+  return document_text(std::move(json));
 }
 
 }  // namespace berth

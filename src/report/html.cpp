@@ -34,6 +34,12 @@ std::string script_safe(std::string_view json) {
 
 const char* class_of(const Column& column) { return column.align == Align::kLeft ? "left" : ""; }
 
+// A sentence wraps, and a name or a date does not.
+const char* class_of(const Column& column, const std::string& cell) {
+  constexpr std::size_t kLongestName = 32;
+  return column.align == Align::kLeft && cell.size() > kLongestName ? "left prose" : class_of(column);
+}
+
 const char* class_of(const Row& row) {
   switch (row.kind) {
     case RowKind::kBest:
@@ -84,13 +90,28 @@ Html table_html(const Table& table) {
   for (const Row& row : table.rows) {
     Html cells;
     for (std::size_t index = 0; index < row.cells.size(); ++index) {
-      cells += Html::labelled(index == 0 ? "th" : "td", row.cells[index], class_of(table.columns.at(index)));
+      cells += Html::labelled(index == 0 ? "th" : "td", row.cells[index],
+                              class_of(table.columns.at(index), row.cells[index]));
     }
     rows += Html::element("tr", {{"class", class_of(row)}}, cells);
   }
   const Html head = Html::element("thead", {}, Html::element("tr", {}, headings));
   return Html::element("div", {{"class", "table"}},
                        Html::element("table", {}, head + Html::element("tbody", {}, rows)));
+}
+
+Html opening_html(const Opening& opening) {
+  Html content =
+      Html::labelled("p", "Berth · " + opening.kind, "brand") + Html::labelled("h1", opening.title);
+  if (!opening.description.empty()) content += Html::labelled("p", opening.description);
+  for (const std::string& badge : opening.badges) content += Html::labelled("span", badge, "badge");
+  return Html::element("header", {}, content) + Html::labelled("p", opening.conclusion, "conclusion");
+}
+
+Html caveats_html(const std::vector<std::string>& caveats) {
+  Html paragraphs;
+  for (const std::string& caveat : caveats) paragraphs += Html::labelled("p", caveat, "caveat");
+  return paragraphs;
 }
 
 Html section_html(const std::string& id, std::string_view title, const Html& content) {

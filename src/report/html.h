@@ -33,6 +33,19 @@ class Html {
 // Nothing for a table without rows.
 Html table_html(const Table& table);
 
+// What every page opens with. `kind` is the report's, as in "load forecast".
+struct Opening {
+  std::string kind;
+  std::string title;
+  std::string description;
+  std::vector<std::string> badges;
+  std::string conclusion;
+};
+
+Html opening_html(const Opening& opening);
+
+Html caveats_html(const std::vector<std::string>& caveats);
+
 Html section_html(const std::string& id, std::string_view title, const Html& content);
 
 // The places where the page's script puts a chart and a legend.

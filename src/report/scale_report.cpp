@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include "formats/values.h"
+#include "report/document.h"
 #include "report/figures.h"
 #include "report/forecast/wording.h"
 #include "report/html.h"
-#include "report/json.h"
 #include "report/web_assets.h"
 
 namespace berth {
@@ -39,8 +39,7 @@ std::string description(const ScaleComparison& comparison) {
   const std::size_t history = comparison.first_row();
   return fmt::format(
       "Replayed {} in steps of {}, after {} history. A replica serves {}, starts in {} and costs {:g} an "
-      "hour. "
-      "The shortfall target is {}.",
+      "hour. The shortfall target is {}.",
       rows_text(comparison, replayed_rows(comparison)), duration_text(settings.step_ms),
       history == 0 ? "no" : rows_text(comparison, history) + " of", list_text(capacities),
       duration_text(settings.startup_ms), comparison.price, level_text(settings.shortfall));
@@ -192,7 +191,7 @@ std::string scale_json(const ScaleComparison& comparison) {
                   {"price", comparison.price},
                   {"caveats", caveats(comparison)},
                   {"runs", runs}};
-  return dump(json, 2) + '\n';
+  return document_text(json);
 }
 
 std::string scale_html(const ScaleComparison& comparison) {
@@ -204,20 +203,20 @@ std::string scale_html(const ScaleComparison& comparison) {
                   {"whole", chart_json(comparison, 0, rows)},
                   {"close", chart_json(comparison, close_first, close_first + close_rows)}};
 
-  Html results = table_html(table_of(comparison));
-  for (const std::string& caveat : caveats(comparison)) results += Html::labelled("p", caveat, "caveat");
+  const Html results = table_html(table_of(comparison)) + caveats_html(caveats(comparison));
   const std::string pooled =
       stride > 1 ? " Each point is the busiest row of " + rows_text(comparison, stride) + '.' : "";
   const Html charts = chart_html("close-chart", "Around the highest load", "In replicas, row by row.") +
                       legend_html("close-legend") +
                       chart_html("whole-chart", "The whole replay", "In replicas." + pooled) +
                       legend_html("whole-legend");
-  const Html header = Html::labelled("p", "Berth · scaling replay", "brand") +
-                      Html::labelled("h1", comparison.source) + Html::labelled("p", description(comparison));
+  const Html opening = opening_html({.kind = "scaling replay",
+                                     .title = comparison.source,
+                                     .description = description(comparison),
+                                     .badges = {"Simulated"},
+                                     .conclusion = conclusion(comparison)});
   return page_text({.title = comparison.source + " · Berth",
-                    .body = Html::element("header", {}, header) +
-                            Html::labelled("p", conclusion(comparison), "conclusion") +
-                            section_html("results", "Results", results) +
+                    .body = opening + section_html("results", "Results", results) +
                             section_html("charts", "Load, forecast and replicas", charts) +
                             section_html("definitions", "Definitions", definitions()),
                     .data_json = dump(data, -1),

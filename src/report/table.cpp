@@ -39,10 +39,13 @@ Widths natural_widths(const Table& table) {
   return widths;
 }
 
+std::size_t total_width(const Widths& widths) {
+  return std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1));
+}
+
 Widths fitted_widths(const Table& table, std::size_t limit) {
   Widths widths = natural_widths(table);
-  std::size_t total = std::accumulate(widths.begin(), widths.end(), kGap * (widths.size() - 1));
-  for (; total > limit; --total) {
+  for (std::size_t total = total_width(widths); total > limit; --total) {
     std::size_t* widest = nullptr;
     for (std::size_t index = 0; index < widths.size(); ++index) {
       const bool can_shrink = table.columns[index].align == Align::kLeft && widths[index] > kNarrowestWrap;
@@ -82,11 +85,21 @@ std::string row_text(const Table& table, const Widths& widths, const std::vector
   return text;
 }
 
-}  // namespace
+std::string styled_row(RowKind kind, const std::string& text) {
+  switch (kind) {
+    case RowKind::kBest:
+      return styled(Style::kGood, text);
+    case RowKind::kFlagged:
+      return styled(Style::kWarning, text);
+    case RowKind::kReference:
+      return styled(Style::kFaint, text);
+    case RowKind::kPlain:
+      break;
+  }
+  return text;
+}
 
-std::string table_text(const Table& table, std::size_t width) {
-  ensure(!table.columns.empty(), "a table has a column");
-  const Widths widths = fitted_widths(table, width);
+std::string whole_table(const Table& table, const Widths& widths) {
   std::vector<std::string> headings;
   std::vector<std::string> rules;
   for (std::size_t index = 0; index < widths.size(); ++index) {
@@ -94,13 +107,52 @@ std::string table_text(const Table& table, std::size_t width) {
     rules.emplace_back(widths[index], '-');
   }
   std::string text = row_text(table, widths, headings, Anchor::kBottom);
-  text += row_text(table, widths, rules, Anchor::kTop);
-  for (const Row& row : table.rows) text += row_text(table, widths, row.cells, Anchor::kTop);
+  text += styled(Style::kFaint, row_text(table, widths, rules, Anchor::kTop));
+  for (const Row& row : table.rows)
+    text += styled_row(row.kind, row_text(table, widths, row.cells, Anchor::kTop));
   return text;
 }
 
+// The first `keys` items, then those from `begin` to before `end`.
+template <typename Item>
+std::vector<Item> part_of(std::vector<Item> items, std::size_t keys, std::size_t begin, std::size_t end) {
+  items.erase(items.begin() + end, items.end());
+  items.erase(items.begin() + keys, items.begin() + begin);
+  return items;
+}
+
+// A row is named by its first column of text, with any rank or number before that.
+std::size_t naming_columns(const Table& table) {
+  const auto text = std::ranges::find(table.columns, Align::kLeft, &Column::align);
+  return text == table.columns.end() ? 1 : text - table.columns.begin() + 1;
+}
+
+std::string table_in_parts(const Table& table, const Widths& narrowest, std::size_t limit) {
+  const std::size_t keys = naming_columns(table);
+  std::string text;
+  for (std::size_t begin = keys; begin < narrowest.size();) {
+    std::size_t end = begin + 1;
+    while (end < narrowest.size() && total_width(part_of(narrowest, keys, begin, end + 1)) <= limit) ++end;
+    Table part{.columns = part_of(table.columns, keys, begin, end)};
+    for (const Row& row : table.rows) part.rows.push_back({part_of(row.cells, keys, begin, end), row.kind});
+    text += (text.empty() ? "" : "\n") + whole_table(part, fitted_widths(part, limit));
+    begin = end;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string table_text(const Table& table, std::size_t width) {
+  ensure(!table.columns.empty(), "a table has a column");
+  const Widths widths = fitted_widths(table, width);
+  const bool overflows = terminal().columns > 0 && total_width(widths) > terminal().columns;
+  return overflows && naming_columns(table) < widths.size() ? table_in_parts(table, widths, width)
+                                                            : whole_table(table, widths);
+}
+
 std::string table_section(std::string_view title, const Table& table) {
-  return table.rows.empty() ? "" : '\n' + paragraph(title) + table_text(table);
+  return table.rows.empty() ? "" : heading_text(title) + table_text(table);
 }
 
 }  // namespace berth

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/terminal.h"
 #include "report/text.h"
 
 namespace berth {
@@ -16,7 +17,7 @@ struct Column {
   Align align = Align::kRight;
 };
 
-// How a page sets a row off. A terminal shows all alike, so the cells must say it too.
+// How a row is set off. Without colour all look alike, so the cells must say it too.
 enum class RowKind { kPlain, kBest, kFlagged, kReference };
 
 struct Row {
@@ -30,7 +31,8 @@ struct Table {
 };
 
 // Aligned under a ruled heading. Left-aligned columns wrap to fit `width`; numbers are never broken.
-std::string table_text(const Table& table, std::size_t width = kTerminalWidth);
+// One that is still too wide for a terminal is shown in parts, each with the columns that name a row.
+std::string table_text(const Table& table, std::size_t width = text_width());
 
 // After a blank line and a title. Nothing for a table without rows.
 std::string table_section(std::string_view title, const Table& table);

@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "report/terminal.h"
+
 namespace berth {
 namespace {
 
@@ -103,7 +105,7 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
 std::string paragraph(std::string_view text, std::string_view lead) {
   const std::size_t indent = display_width(lead);
   std::string lines;
-  for (const std::string& line : wrap(text, kTerminalWidth - std::min(indent, kTerminalWidth / 2))) {
+  for (const std::string& line : wrap(text, text_width() - std::min(indent, text_width() / 2))) {
     lines += fmt::format("{:<{}}{}\n", std::exchange(lead, ""), indent, line);
   }
   return lines;

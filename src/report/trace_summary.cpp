@@ -1,6 +1,6 @@
 #include "report/trace_summary.h"
 
-#include "report/comparison_wording.h"
+#include "report/comparison/wording.h"
 #include "report/figures.h"
 #include "report/table.h"
 

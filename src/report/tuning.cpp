@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "report/document.h"
 #include "report/figures.h"
-#include "report/json.h"
 #include "report/table.h"
 
 namespace berth {
@@ -34,10 +34,9 @@ std::string round_text(const TuningRound& round, std::size_t number) {
     table.rows.push_back({{challenger.change + (challenger.rejects_more ? " (rejects more VMs)" : ""),
                            points_text(challenger.gain)}});
   }
-  return '\n' +
-         paragraph(fmt::format("Round {}: {} packs to {}, on {}", number, weights_text(round.present),
-                               percent_text(round.density, 2),
-                               count_text(round.screening_samples, "sample"))) +
+  return heading_text(fmt::format("Round {}: {} packs to {}, on {}", number, weights_text(round.present),
+                                  percent_text(round.density, 2),
+                                  count_text(round.screening_samples, "sample"))) +
          table_text(table) + paragraph(verdict_text(round));
 }
 
@@ -92,8 +91,7 @@ std::string tuning_text(const TuningReport& report) {
 
 std::string tuning_json(const TuningReport& report) {
   const TuningRound& first = report.rounds.front();
-  const Json document{{"version", 1},
-                      {"source", report.source},
+  const Json document{{"source", report.source},
                       {"synthetic", report.synthetic},
                       {"from_s", to_seconds(first.from)},
                       {"to_s", to_seconds(first.to)},
@@ -103,7 +101,7 @@ std::string tuning_json(const TuningReport& report) {
                       {"weights", weights_json(report.weights())},
                       {"changed", report.changed()},
                       {"saved", report.saved}};
-  return dump(document, 2) + '\n';
+  return document_text(document);
 }
 
 }  // namespace berth

@@ -19,8 +19,8 @@ def offered(line: str) -> list[str]:
 def commands(path: str = "berth") -> Iterator[tuple[str, list[str]]]:
     """Each command and its options, as --help gives them."""
     text = run_berth(*path.split()[1:], "--help").stdout
-    yield path, re.findall(r"^  (--[\w-]+)", text, re.M)
-    listing = text.partition("\nCommands:\n")[2].partition("\n\n")[0]
+    yield path, [name for name in re.findall(r"^  (?:-[\w-]+, )?(--[\w-]+)", text, re.M) if name != "--help"]
+    listing = text.partition("\nOptions:\n")[0] if f"Usage: {path} COMMAND" in text else ""
     for name in re.findall(r"^  (\w+)", listing, re.M):
         yield from commands(f"{path} {name}")
 
@@ -46,7 +46,7 @@ class InstallTest(unittest.TestCase):
         self.assertEqual(set(sections), set(known))
         for path, options in known.items():
             for option in options:
-                self.assertRegex(sections[path], rf"\n +{option}\b")
+                self.assertRegex(sections[path], rf"\n +(-[\w-]+, )?{option}\b")
             self.assertCountEqual(offered(path + " --"), ["--help", *options])
 
     def test_completion_knows_where_the_cursor_is(self) -> None:
@@ -63,6 +63,11 @@ class InstallTest(unittest.TestCase):
             "berth plan --json --js": [],
             "berth plan --drain a --dr": ["--drain"],
             "berth nonsense ": [],
+            "berth help upgrade st": ["status"],
+            "berth simulate --policy be": ["best-fit", "berth"],
+            "berth upgrade predict --policy=ac": ["--policy=acela"],
+            "berth import hu": ["huawei"],
+            "berth apply -y --ye": [],
             'berth plan "unclosed': ["<files>"],
         }.items():
             self.assertEqual(offered(line), expected, line)

@@ -49,7 +49,7 @@ TEST_F(SimulateCommand, WarnsOfHostsThatStartOverfull) {
 
 TEST_F(SimulateCommand, NamesWhatIsWrongWithAFlag) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
-      {{"--policy", "bestfit"}, "choose from best-fit"},
+      {{"--policy", "bestfit"}, "--policy: 'bestfit' is not best-fit"},
       {{"--events", dir / "log.csv"}, "--events: logs one policy"},
       {{"--policy", "spread", "--events", dir / "vms.csv"}, "--events: '"},
       {{"--policy", "spread", "--events", dir / "out", "--report", dir / "out"}, "would replace a file"},

@@ -55,6 +55,14 @@ class UpgradeCase(ProxmoxCase):
 
 
 class RunTest(UpgradeCase):
+    def test_a_stale_list_downgrades_a_host_only_on_request(self) -> None:
+        self.hosts.write("pve1", version="2.10\n")
+        self.pending.write_text("host,type,version\npve1,bios,2.9\n")
+        self.upgrade()
+        self.assertEqual(self.hosts.runs()["pve1"], 0)
+        self.upgrade("--allow-downgrade")
+        self.assertEqual(self.hosts.read("pve1", "version"), "2.9\n")
+
     def test_a_version_stays_text_through_the_remote_shell(self) -> None:
         version = "2'; touch a; $(touch b) `touch c` \"\\ *"
         self.pending.write_text('host,type,version\npve1,bios,"' + version.replace('"', '""') + '"\n')

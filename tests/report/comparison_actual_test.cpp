@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "report/comparison.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/comparison.h"
+#include "report/comparison/wording.h"
 #include "report/example_comparison.h"
 
 namespace berth {

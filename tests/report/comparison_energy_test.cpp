@@ -1,12 +1,12 @@
-#include "report/comparison_energy.h"
+#include "report/comparison/energy.h"
 
 #include <gmock/gmock.h>
 
 #include <sstream>
 
-#include "report/comparison.h"
-#include "report/comparison_operations.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/comparison.h"
+#include "report/comparison/operations.h"
+#include "report/comparison/wording.h"
 #include "report/example_comparison.h"
 
 namespace berth {

@@ -1,8 +1,8 @@
-#include "report/comparison_heat_map.h"
+#include "report/comparison/heat_map.h"
 
 #include <gtest/gtest.h>
 
-#include "report/comparison.h"
+#include "report/comparison/comparison.h"
 #include "report/example_comparison.h"
 
 namespace berth {

@@ -1,8 +1,8 @@
-#include "report/comparison_json.h"
+#include "report/comparison/comparison_json.h"
 
 #include <gtest/gtest.h>
 
-#include "report/comparison.h"
+#include "report/comparison/comparison.h"
 #include "report/example_comparison.h"
 #include "support/json_at.h"
 

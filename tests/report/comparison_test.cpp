@@ -1,11 +1,11 @@
-#include "report/comparison.h"
+#include "report/comparison/comparison.h"
 
 #include <gmock/gmock.h>
 
 #include <sstream>
 
-#include "report/comparison_tables.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/tables.h"
+#include "report/comparison/wording.h"
 #include "report/example_comparison.h"
 
 namespace berth {

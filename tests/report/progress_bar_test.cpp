@@ -2,9 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <semaphore>
 #include <sstream>
 
 #include "base/parallel.h"
+#include "report/ticker.h"
 
 namespace berth {
 namespace {
@@ -42,6 +44,33 @@ TEST(ProgressBar, ThreadsDoNotGarbleEachOthersLines) {
   std::string expected;
   for (int line = 0; line < 1000; ++line) expected += "Replay: 50%\n";
   EXPECT_EQ(stream.str(), expected);
+}
+
+struct WatchedBuffer : std::stringbuf {
+  int sync() override {
+    flushed.release();
+    return 0;
+  }
+  std::counting_semaphore<> flushed{0};
+};
+
+TEST(Ticker, NamesSlowWorkAndErasesItself) {
+  WatchedBuffer buffer;
+  std::ostream stream(&buffer);
+  {
+    const Ticker ticker(stream, "Replay", std::chrono::milliseconds(1));
+    buffer.flushed.acquire();
+  }
+  EXPECT_TRUE(buffer.str().starts_with("\rReplay... "));
+  EXPECT_TRUE(buffer.str().ends_with("  \r"));
+}
+
+TEST(Ticker, ShowsNothingForQuickWorkAndDoesNotHoldItUp) {
+  std::ostringstream stream;
+  {
+    const Ticker ticker(stream, "Replay", std::chrono::hours(1));
+  }
+  EXPECT_EQ(stream.str(), "");
 }
 
 }  // namespace

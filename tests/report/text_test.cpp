@@ -79,6 +79,41 @@ TEST(Table, WrapsTextToFitAndKeepsNumbersWhole) {
             "enough memory\n");
 }
 
+class OnATerminal : public testing::Test {
+ protected:
+  void TearDown() override { set_terminal({}); }
+};
+
+TEST_F(OnATerminal, ProseWrapsToItsWidthUpToAHundredColumns) {
+  const std::string text(120, 'a');
+  for (const auto& [columns, width] : {std::pair{60U, 60U}, {200U, 100U}, {1U, 40U}}) {
+    set_terminal({.columns = columns});
+    EXPECT_EQ(paragraph(text).find('\n'), width);
+  }
+}
+
+TEST_F(OnATerminal, ATableThatCannotFitComesInPartsThatEachNameTheRow) {
+  const std::string wide(20, '9');
+  const Table table{.columns = {{"#"}, {"Host", Align::kLeft}, {"A"}, {"B"}},
+                    .rows = {{.cells = {"1", "a", wide, wide}}}};
+  EXPECT_EQ(table_text(table, 40).find("\n\n"), std::string::npos);
+  set_terminal({.columns = 40});
+  EXPECT_EQ(table_text(table),
+            "#  Host                     A\n"
+            "-  ----  --------------------\n"
+            "1  a     99999999999999999999\n"
+            "\n"
+            "#  Host                     B\n"
+            "-  ----  --------------------\n"
+            "1  a     99999999999999999999\n");
+}
+
+TEST_F(OnATerminal, ColourSetsRowsOffAndAUsersTextStillHasNone) {
+  set_terminal({.columns = 80, .colour = true});
+  const Table table{.columns = {{"A"}}, .rows = {{{"1"}, RowKind::kBest}, {{"\x1b"}}}};
+  EXPECT_EQ(table_text(table), "   A\n\x1b[2m----\x1b[0m\n\x1b[32m   1\x1b[0m\n\\x1b\n");
+}
+
 TEST(Table, ARowOfTheWrongLengthIsABug) {
   const Table table{.columns = {{"A"}, {"B"}}, .rows = {{.cells = {"1"}}}};
   EXPECT_THROW(table_text(table), std::logic_error);

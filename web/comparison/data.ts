@@ -1,4 +1,4 @@
-// The part of src/report/comparison_json.cpp's document that the page draws.
+// The part of src/report/comparison/comparison_json.cpp's document that the page draws.
 
 import {Values} from '../charts/chart';
 
@@ -16,7 +16,7 @@ export interface Timeline {
   upgrades_completed?: Values;
 }
 
-/** Each share is packed as src/report/comparison_heat_map.h says. */
+/** Each share is packed as src/report/comparison/heat_map.h says. */
 export interface PackedHeatMap {
   labels: string[];
   on: string;
@@ -37,6 +37,7 @@ export interface Run {
   initial_long_lived_precision: number|null;
   remaining_accuracy: number|null;
   remaining_long_lived_recall: number|null;
+  remaining_long_lived_precision: number|null;
 }
 
 export interface LifetimeBand {

@@ -1,4 +1,4 @@
-// Unpacks what src/report/comparison_heat_map.cpp packs.
+// Unpacks what src/report/comparison/heat_map.cpp packs.
 
 import {HeatCell, HeatRow} from '../charts/heat_paint';
 

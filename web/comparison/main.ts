@@ -1,5 +1,5 @@
-// Draws the charts of the page that src/report/comparison_html.cpp writes. That leaves out the ones
-// that a trace has nothing for.
+// Draws the charts of the page that src/report/comparison/comparison_html.cpp writes. That leaves out the
+// ones that a trace has nothing for.
 
 import {drawBarChart} from '../charts/bar_chart';
 import {hasValues, Series, Values} from '../charts/chart';
@@ -146,6 +146,7 @@ function drawPredictions({runs}: Comparison): void {
     ['Initial precision', 'initial_long_lived_precision'],
     ['Remaining accuracy', 'remaining_accuracy'],
     ['Remaining recall', 'remaining_long_lived_recall'],
+    ['Remaining precision', 'remaining_long_lived_precision'],
   ] as const;
   const known = measures.filter(([, key]) => runs.some(run => run[key] !== null));
   const series = seriesOfRuns(runs, run => known.map(([, key]) => run[key])).map(undashed);

@@ -14,7 +14,7 @@ std::string omission_text(std::size_t count, std::size_t limit) {
 std::string list_section(std::string_view title, std::size_t count, std::size_t limit,
                          const std::function<std::string(std::size_t)>& entry) {
   if (count == 0) return "";
-  std::string text = '\n' + paragraph(title);
+  std::string text = heading_text(title);
   for (std::size_t index = 0; index < std::min(count, limit); ++index) text += entry(index);
   return text + omission_text(count, limit);
 }

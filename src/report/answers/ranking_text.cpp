@@ -14,8 +14,7 @@ constexpr int kScoreDecimals = 2;
 constexpr std::string_view kPackingLegend =
     "Fuller hosts are preferred; --placement spread prefers roomy ones. Fit is the room left, and shape how "
     "much of it suits no usual VM. Extension, occupancy and pinning count against keeping a host from "
-    "falling "
-    "empty, and order favours those listed first.";
+    "falling empty, and order favours those listed first.";
 
 struct ListedHost {
   std::string rank;
@@ -50,7 +49,7 @@ std::string figures_section(std::string_view title, const Snapshot& snapshot,
     costs_spare = costs_spare || !host.keeps_spare;
   }
   return table_section(title, table) +
-         (costs_spare ? "* With the VM there, too little room is left for host failures.\n" : "");
+         (costs_spare ? paragraph("* With the VM there, too little room is left for host failures.") : "");
 }
 
 // Terms that are zero for every candidate are left out.

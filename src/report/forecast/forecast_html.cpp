@@ -10,16 +10,15 @@ namespace {
 namespace wording = forecast_wording;
 
 Html header(const ForecastResult& result) {
-  const Html content = Html::labelled("p", "Berth · load forecast", "brand") +
-                       Html::labelled("h1", result.file) +
-                       Html::labelled("p", wording::series_description(result));
-  return Html::element("header", {}, content) +
-         Html::labelled("p", wording::conclusion(result), "conclusion");
+  return opening_html({.kind = "load forecast",
+                       .title = result.file,
+                       .description = wording::series_description(result),
+                       .conclusion = wording::conclusion(result)});
 }
 
 Html forecast(const ForecastResult& result) {
   Html content = Html::labelled("p", wording::choice_sentence(result));
-  for (const std::string& caveat : wording::caveats(result)) content += Html::labelled("p", caveat, "caveat");
+  content += caveats_html(wording::caveats(result));
   content += chart_html("forecast-chart", result.metric,
                         "The latest samples, then the next " + duration_text(result.horizon_ms()) + '.');
   return section_html("forecast", "Forecast",
@@ -28,7 +27,7 @@ Html forecast(const ForecastResult& result) {
 
 Html backtest(const ForecastResult& result) {
   const Html chart = chart_html(
-      "backtest-chart", result.backtests[result.requested].model,
+      "backtest-chart", "The forecasts of " + result.backtests[result.requested].model,
       "What happened, beside what was forecast " + duration_text(result.horizon_ms()) + " before.");
   return section_html("backtest", "Backtest",
                       Html::labelled("p", wording::backtest_description(result) + '.') +

@@ -1,15 +1,15 @@
 #include <algorithm>
 
+#include "report/document.h"
 #include "report/forecast/forecast.h"
 #include "report/forecast/wording.h"
-#include "report/json.h"
 
 namespace berth {
 namespace {
 
-// A page shows this many horizons of history, and enough rows for a pattern to be seen.
+// A page shows this many horizons of history, and enough rows for a trend to be seen.
 constexpr std::size_t kHorizonsShown = 7;
-constexpr std::size_t kLeastRowsShown = 144;
+constexpr std::size_t kLeastRowsShown = 48;
 
 Json point_json(const LoadPoint& point) {
   return {{"time_s", to_seconds(point.time)},
@@ -65,7 +65,7 @@ Json sample_json(const ForecastResult& result, std::size_t row) {
 
 }  // namespace
 
-std::string forecast_json(const ForecastResult& result) { return dump(document(result), 2) + '\n'; }
+std::string forecast_json(const ForecastResult& result) { return document_text(document(result)); }
 
 std::string forecast_chart_json(const ForecastResult& result) {
   const Series& history = result.history;

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "report/forecast/wording.h"
+#include "report/terminal.h"
 
 namespace berth {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr std::size_t kLines = 11;
 constexpr std::size_t kForecastColumns = 12;
 constexpr std::size_t kHistoryColumns = 60;
+constexpr std::size_t kAxisColumns = 12;
 
 // What one column of the plot shows. A sample has no band.
 struct Mark {
@@ -24,9 +26,9 @@ struct Mark {
 
 std::vector<std::optional<Mark>> marks_of(const ForecastResult& result, std::size_t rows_per_column) {
   const Samples samples{result.samples()};
+  const std::size_t room = std::min(kHistoryColumns, text_width() - kAxisColumns - kForecastColumns);
   std::vector<std::optional<Mark>> marks;
-  for (std::size_t left = std::min(kHistoryColumns, (samples.size() - 1) / rows_per_column + 1); left > 0;
-       --left) {
+  for (std::size_t left = std::min(room, (samples.size() - 1) / rows_per_column + 1); left > 0; --left) {
     const double sample = samples.aged((left - 1) * rows_per_column);
     marks.push_back(is_known(sample) ? std::optional(Mark{sample, sample, sample}) : std::nullopt);
   }

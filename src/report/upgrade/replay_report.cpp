@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "report/json.h"
+#include "report/document.h"
+#include "report/figures.h"
 #include "report/table.h"
 
 namespace berth {
@@ -32,13 +33,13 @@ std::string setting_text(const UpgradeWorld& world, const UpgradeComparison& com
 Row row_of(const UpgradeComparison::Run& run) {
   const UpgradeReplay& replay = run.replay;
   const UpgradeCounts& counts = replay.while_releasing;
-  const auto number = [](std::size_t count) { return number_text(static_cast<double>(count), 0); };
   return {{name_of(run) + (run.policy.margin > 0 ? " +" + percent_text(run.policy.margin, 0) : ""),
-           percent_text(share_of(counts.used_ms, counts.offered_ms)), number(counts.scheduled),
-           number(counts.completed), percent_text(share_of(counts.cancelled(), counts.scheduled)),
-           number(counts.repairs), percent_text(share_of(counts.covered, counts.run)),
-           replay.windows_needed ? number(*replay.windows_needed) : "over " + number(replay.windows.size()),
-           number(replay.in_all.migrations)}};
+           percent_text(share_of(counts.used_ms, counts.offered_ms)), whole_text(counts.scheduled),
+           whole_text(counts.completed), percent_text(share_of(counts.cancelled(), counts.scheduled)),
+           whole_text(counts.repairs), percent_text(share_of(counts.covered, counts.run)),
+           replay.windows_needed ? whole_text(*replay.windows_needed)
+                                 : "over " + whole_text(replay.windows.size()),
+           whole_text(replay.in_all.migrations)}};
 }
 
 Json run_json(const UpgradeComparison::Run& run) {
@@ -74,8 +75,8 @@ std::string upgrade_comparison_text(const UpgradeWorld& world, const UpgradeComp
   return setting_text(world, comparison) + '\n' + table_text(table) + '\n' +
          paragraph(fmt::format(
              "The last two columns count until no upgrade is left, and the others over the first {}. "
-             "Cancelled "
-             "means scheduled and not completed. A host that is still down when its window closes goes to "
+             "Cancelled means scheduled and not completed. A host that is still down when its window closes "
+             "goes to "
              "repair for a day. Coverage is the share of upgrades that ended within their estimate.",
              count_text(world.releases_end() / kDay, "window")));
 }
@@ -93,7 +94,7 @@ std::string upgrade_comparison_json(const UpgradeWorld& world, const UpgradeComp
                       {"replan", first.replan},
                       {"without", comparison.without},
                       {"runs", array_json(comparison.runs, run_json)}};
-  return dump(document, 2) + '\n';
+  return document_text(document);
 }
 
 }  // namespace berth

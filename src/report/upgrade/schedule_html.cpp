@@ -136,7 +136,7 @@ Html table_part(const std::string& id, std::string_view title, Table table, std:
   if (table.rows.empty()) return {};
   rows = std::max(rows, table.rows.size());
   table.rows.resize(std::min(table.rows.size(), kMostShown));
-  Html content = with_class("div", "compact", table_html(table));
+  Html content = table_html(table);
   if (rows > kMostShown)
     content += Html::labelled("p", fmt::format("The first {} of {}.", kMostShown, rows), "caveat");
   return section_html(id, title, content);
@@ -147,9 +147,7 @@ Html table_part(const std::string& id, std::string_view title, Table table, std:
 std::string schedule_html(const ScheduleView& view) {
   const std::string name = view.snapshot.cluster.empty() ? "Upgrade schedule" : view.snapshot.cluster;
   Html body =
-      Html::element("header", {},
-                    Html::labelled("p", "Berth · upgrade plan", "brand") + Html::labelled("h1", name)) +
-      Html::labelled("p", wording::summary(view), "conclusion") +
+      opening_html({.kind = "upgrade plan", .title = name, .conclusion = wording::summary(view)}) +
       table_part("blockers", "Blockers", wording::blockers_table(view)) + gantt(view) +
       table_part("outages", "VMs that will be down", wording::outages_table(view)) +
       table_part("durations", "Durations", wording::durations_table(view)) +

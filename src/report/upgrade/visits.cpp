@@ -6,8 +6,8 @@
 #include <set>
 
 #include "formats/values.h"
+#include "report/document.h"
 #include "report/figures.h"
-#include "report/json.h"
 #include "report/text.h"
 
 namespace berth {
@@ -58,7 +58,7 @@ Json visit_json(const VisitRecord& visit) {
   };
   const auto outage_json = [](const OutageRecord& outage) {
     return Json{{"vm", outage.vm},
-                {"to", outage.target.empty() ? Json() : Json(outage.target)},
+                {"to", text_or_null(outage.target)},
                 {"state", word_for(outage.state, OutageRecord::kStateNames)}};
   };
   return {{"visit", visit.number},
@@ -141,7 +141,6 @@ std::string campaign_text(const CampaignRecord& campaign, const std::string& clu
 
 std::string campaign_json(const CampaignRecord& campaign, const std::string& cluster, std::int64_t first,
                           const std::string& stopped) {
-  const auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json json{{"version", 1},
             {"cluster", cluster},
             {"halted", text_or_null(campaign.state.halted)},

@@ -1,13 +1,13 @@
-#include "report/comparison_operations.h"
+#include "report/comparison/operations.h"
 
 #include <algorithm>
 #include <functional>
 
-#include "report/comparison_energy.h"
-#include "report/comparison_metrics.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_upgrades.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/energy.h"
+#include "report/comparison/metrics.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/upgrades.h"
+#include "report/comparison/wording.h"
 #include "report/figures.h"
 
 namespace berth {
@@ -15,8 +15,8 @@ namespace {
 
 using Run = const RunResult&;
 
-std::string seconds_text(double seconds) { return seconds > 0 ? pause_text(from_seconds(seconds)) : "0"; }
-std::string hours_text(double hours) { return seconds_text(hours * to_seconds(kHour)); }
+std::string time_taken_text(double seconds) { return seconds > 0 ? pause_text(from_seconds(seconds)) : "0"; }
+std::string hours_text(double hours) { return time_taken_text(hours * to_seconds(kHour)); }
 std::string money_text(double money) { return number_text(money, 2); }
 
 // A little overload must not read as none.
@@ -73,8 +73,8 @@ Table moves_table(const Comparison& comparison) {
       comparison,
       {{"Migrations per VM-day", [](Run run) { return number_text(run.moves_per_vm_day, 2); }},
        {"Aborted", [](Run run) { return if_replayed(run, whole_text(run.aborted_migrations)); }},
-       {"Time migrating", [](Run run) { return if_replayed(run, seconds_text(run.migration_s)); }},
-       {"Time paused", [](Run run) { return if_replayed(run, seconds_text(run.migration_downtime_s)); }},
+       {"Time migrating", [](Run run) { return if_replayed(run, time_taken_text(run.migration_s)); }},
+       {"Time paused", [](Run run) { return if_replayed(run, time_taken_text(run.migration_downtime_s)); }},
        {"VMs that waited", [](Run run) { return if_replayed(run, whole_text(run.waited)); }}});
 }
 
@@ -100,7 +100,7 @@ Table failures_table(const Comparison& comparison) {
                         {part_metric("Host failures", failures, &FailureResult::host_failures, whole_text),
                          part_metric("Crashed VMs", failures, &FailureResult::crashed_vms, whole_text),
                          part_metric("Checkpoints", failures, &FailureResult::checkpoints, whole_text),
-                         part_metric("Outage", failures, &FailureResult::outage_s, seconds_text),
+                         part_metric("Outage", failures, &FailureResult::outage_s, time_taken_text),
                          part_metric("Lost work", failures, &FailureResult::lost_work_hours, hours_text)});
 }
 
@@ -127,7 +127,7 @@ Table energy_table(const Comparison& comparison) {
        {"Hosts on", [](Run run) { return number_text(run.mean_hosts_on, 1); }},
        {"Overload", [](Run run) { return rare_share_text(run.overload_share); }},
        {"Migrations", [](Run run) { return whole_text(run.migrations); }},
-       {"Total wait", [](Run run) { return if_replayed(run, seconds_text(run.wait_s)); }},
+       {"Total wait", [](Run run) { return if_replayed(run, time_taken_text(run.wait_s)); }},
        {"Rejected", [](Run run) { return if_replayed(run, whole_text(run.rejected)); }},
        {"VM-hours in breach", breach_text}});
 }

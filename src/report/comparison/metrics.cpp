@@ -1,9 +1,9 @@
-#include "report/comparison_metrics.h"
+#include "report/comparison/metrics.h"
 
 #include <algorithm>
 
 #include "base/phrases.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/wording.h"
 
 namespace berth {
 

@@ -1,9 +1,9 @@
-#include "report/comparison_json.h"
+#include "report/comparison/comparison_json.h"
 
-#include "report/comparison.h"
-#include "report/comparison_heat_map.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/comparison.h"
+#include "report/comparison/heat_map.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/wording.h"
 #include "report/json.h"
 #include "report/trace_summary.h"
 

@@ -1,10 +1,10 @@
-#include "report/comparison_definitions.h"
+#include "report/comparison/definitions.h"
 
 #include <algorithm>
 
-#include "report/comparison_actual.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/actual.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/wording.h"
 
 namespace berth {
 namespace {

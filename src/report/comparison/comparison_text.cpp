@@ -1,8 +1,8 @@
-#include "report/comparison.h"
-#include "report/comparison_operations.h"
-#include "report/comparison_tables.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/comparison.h"
+#include "report/comparison/operations.h"
+#include "report/comparison/tables.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/wording.h"
 
 namespace berth {
 namespace {

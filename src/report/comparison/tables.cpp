@@ -1,11 +1,11 @@
-#include "report/comparison_tables.h"
+#include "report/comparison/tables.h"
 
 #include <algorithm>
 
-#include "report/comparison_actual.h"
-#include "report/comparison_metrics.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/actual.h"
+#include "report/comparison/metrics.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/wording.h"
 #include "report/figures.h"
 
 namespace berth {

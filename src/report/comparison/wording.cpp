@@ -1,14 +1,14 @@
-#include "report/comparison_wording.h"
+#include "report/comparison/wording.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "report/comparison_actual.h"
-#include "report/comparison_energy.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_upgrades.h"
+#include "report/comparison/actual.h"
+#include "report/comparison/energy.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/upgrades.h"
 #include "report/figures.h"
 #include "report/text.h"
 

@@ -1,11 +1,11 @@
-#include "report/comparison_upgrades.h"
+#include "report/comparison/upgrades.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "report/comparison_metrics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/metrics.h"
+#include "report/comparison/wording.h"
 #include "report/figures.h"
 
 namespace berth {

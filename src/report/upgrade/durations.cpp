@@ -1,10 +1,10 @@
-#include "report/durations.h"
+#include "report/upgrade/durations.h"
 
 #include <fmt/core.h>
 
 #include <map>
 
-#include "report/json.h"
+#include "report/document.h"
 #include "report/table.h"
 
 namespace berth {
@@ -47,7 +47,7 @@ Json summary_json(const DurationSummary& type) {
           {"coverage", or_null(type.coverage)},
           {"mean_error_s", or_null(type.mean_error_s)},
           {"rack_share", type.rack_share},
-          {"caveat", type.caveat.empty() ? Json() : Json(type.caveat)}};
+          {"caveat", text_or_null(type.caveat)}};
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ std::string predictions_json(const DurationPredictions& predictions) {
                     {"cells", request.cells},
                     {"predicted_s", whole_seconds(estimate.bound_ms)},
                     {"typical_s", whole_seconds(estimate.typical_ms)},
-                    {"caveat", estimate.caveat.empty() ? Json() : Json(estimate.caveat)}});
+                    {"caveat", text_or_null(estimate.caveat)}});
   }
   const auto fallback_json = [](const auto& entry) {
     return Json{{"type", entry.first.first}, {"reason", entry.first.second}, {"requests", entry.second}};
@@ -109,7 +109,7 @@ std::string predictions_json(const DurationPredictions& predictions) {
                 {"fallbacks", array_json(fallbacks(predictions), fallback_json)},
                 {"columns", predictions.requests.headings}};
   document["requests"] = std::move(rows);
-  return dump(document, 2) + '\n';
+  return document_text(std::move(document));
 }
 
 }  // namespace berth

@@ -1,4 +1,4 @@
-#include "report/comparison_heat_map.h"
+#include "report/comparison/heat_map.h"
 
 #include <algorithm>
 

@@ -1,13 +1,13 @@
-#include "report/comparison_energy.h"
+#include "report/comparison/energy.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "report/comparison_actual.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/actual.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/wording.h"
 #include "report/figures.h"
 
 namespace berth {

@@ -1,13 +1,13 @@
 // The ids of the charts and legends are those that web/comparison/main.ts fills.
 #include <algorithm>
 
-#include "report/comparison.h"
-#include "report/comparison_definitions.h"
-#include "report/comparison_json.h"
-#include "report/comparison_operations.h"
-#include "report/comparison_tables.h"
-#include "report/comparison_topics.h"
-#include "report/comparison_wording.h"
+#include "report/comparison/comparison.h"
+#include "report/comparison/comparison_json.h"
+#include "report/comparison/definitions.h"
+#include "report/comparison/operations.h"
+#include "report/comparison/tables.h"
+#include "report/comparison/topics.h"
+#include "report/comparison/wording.h"
 #include "report/figures.h"
 #include "report/html.h"
 #include "report/web_assets.h"
@@ -19,20 +19,21 @@ constexpr std::size_t kNotesPerRun = 50;
 
 Html header(const Comparison& comparison) {
   const TraceSummary& trace = comparison.trace;
-  Html content = Html::labelled("p", "Berth · policy comparison", "brand") + Html::labelled("h1", trace.name);
-  content += Html::labelled("p", trace_description(trace) + ' ' + provenance(comparison));
-  content += Html::labelled("span", "Simulated", "badge");
-  if (trace.synthetic) content += Html::labelled("span", "Synthetic trace", "badge");
-  if (trace.survivors_only) content += Html::labelled("span", "Survivors only", "badge");
-  if (trace.watts_estimated) content += Html::labelled("span", "Estimated energy", "badge");
-  if (std::ranges::any_of(comparison.runs, is_oracle))
-    content += Html::labelled("span", "Oracle lifetimes", "badge");
-  return Html::element("header", {}, content) + Html::labelled("p", conclusion(comparison), "conclusion");
+  std::vector<std::string> badges{"Simulated"};
+  if (trace.synthetic) badges.emplace_back("Synthetic trace");
+  if (trace.survivors_only) badges.emplace_back("Survivors only");
+  if (trace.watts_estimated) badges.emplace_back("Estimated energy");
+  if (std::ranges::any_of(comparison.runs, is_oracle)) badges.emplace_back("Oracle lifetimes");
+  return opening_html({.kind = "policy comparison",
+                       .title = trace.name,
+                       .description = trace_description(trace) + ' ' + provenance(comparison),
+                       .badges = badges,
+                       .conclusion = conclusion(comparison)});
 }
 
 Html policies(const Comparison& comparison) {
   Html content = table_html(has_power(comparison) ? energy_table(comparison) : hosts_table(comparison));
-  for (const std::string& caveat : caveats(comparison)) content += Html::labelled("p", caveat, "caveat");
+  content += caveats_html(caveats(comparison));
   return section_html("policies", has_power(comparison) ? "Energy and cost" : "Hosts needed", content);
 }
 
