@@ -22,9 +22,17 @@ add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
 # Fused multiply-add would make one seed give different results on different processors.
 add_compile_options(-ffp-contract=off)
 
+# Debian's usual hardening. The C library can fortify only optimised code, which the tests' own is not.
+add_compile_options(-fstack-protector-strong)
+add_link_options(LINKER:-z,relro,-z,now)
+set(optimised "$<AND:$<CONFIG:Release>,$<NOT:$<IN_LIST:-O0,$<TARGET_PROPERTY:COMPILE_OPTIONS>>>>")
+add_compile_definitions("$<${optimised}:_FORTIFY_SOURCE=2>")
+
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 set(sanitizer_options
     ${sanitizers} -O1 -g1 -UNDEBUG -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+    # ASan does not see into the fortified forms of functions.
+    -U_FORTIFY_SOURCE
     # These checks of pointers double the time to compile, and ASan still stops at a bad access.
     -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size,nonnull-attribute
     # Instrumentation hides initialisation from this warning, which the optimised build still gives.
