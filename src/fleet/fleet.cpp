@@ -9,8 +9,6 @@
 namespace berth {
 namespace {
 
-constexpr std::size_t kGrowth = 16;
-
 void relist(IdVector<HostId, std::vector<VmId>>& lists, VmId vm, HostId from, HostId to) {
   if (from) lists[from].erase(std::ranges::lower_bound(lists[from], vm));
   if (to) lists[to].insert(std::ranges::lower_bound(lists[to], vm), vm);
@@ -39,13 +37,11 @@ Fleet::Fleet(IdVector<HostId, HostSpec> hosts, std::span<const Rule> rules)
 Fleet::Fleet(const Snapshot& snapshot) : Fleet(specs_of(snapshot), snapshot.rules) {
   use_ = UseBook(snapshot);
   for (const HostId host : hosts()) set_state(host, snapshot.hosts[host].state);
-  vm_specs_.reserve(snapshot.vms.size());
+  expect_vms(snapshot.vms.size());
   for (const SnapshotVm& vm : snapshot.vms) set_host(add_vm(vm.spec), vm.host);
 }
 
 VmId Fleet::add_vm(VmSpec spec, std::span<const RuleId> rules) {
-  // Copying specs as the list doubles is a large part of a replay, and unused room is never touched.
-  if (vm_specs_.size() == vm_specs_.capacity()) vm_specs_.reserve(kGrowth * vm_specs_.size());
   const VmId vm = whereabouts_.add({});
   for (const RuleId rule : rules) rules_.join(rule, vm);
   return vm_specs_.add(std::move(spec));

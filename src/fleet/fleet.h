@@ -25,6 +25,8 @@ class Fleet {
 
   // Makes a VM known. It holds nothing until an event places it. Ids follow arrival order.
   VmId add_vm(VmSpec spec, std::span<const RuleId> rules = {});
+  // Only for speed: copying specs as their list grows would be a large part of a replay.
+  void expect_vms(std::size_t count) { vm_specs_.reserve(count); }
 
   // Records a fact, even one that overfills a host. Returns the second host that it touched, if
   // any: a migration's source, or the target that an exiting VM was bound for.

@@ -25,6 +25,7 @@ class ActualRun {
         now_(trace_.begin) {}
 
   RunResult run() {
+    fleet_.expect_vms(schedule_.vm_count());
     for (const VmId vm : schedule_.vms()) {
       const TraceVm& request = schedule_.vm(vm);
       history_.add_request({.first_seen = schedule_.start(vm),

@@ -71,6 +71,7 @@ class Replay {
   }
 
   RunResult run() {
+    fleet_.expect_vms(schedule_.vm_count());
     place_standing_vms();
     start_hosts_as_recorded();
     for (; now_ <= trace_.finish; now_ = next_instant()) play_instant();

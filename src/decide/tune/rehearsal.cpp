@@ -79,6 +79,7 @@ class Rehearsal::Stage {
         scorer_(fleet_, weights, HostSearch::kIndex),
         budget_(past_.move_budget, script.begin_),
         now_(script.begin_) {
+    fleet_.expect_vms(script.originals_.size());
     scorer_.set_room(past_.room);
     scorer_.set_slack(past_.slack.share());
   }
