@@ -49,8 +49,6 @@ class UseBook {
   Mebibytes least_memory(HostId host) const { return hosts_[host].least_memory; }
   // How far its used memory is known to reach into the margin.
   Mebibytes memory_excess(HostId host) const;
-  // What a VM's leaving is sure to free.
-  Mebibytes memory_freed_by(VmId vm) const { return memory(vm).value_or(0); }
   // Whether the VM's resident memory fits below the margin, with no credit for page sharing.
   // True where nothing is known of either. `counted` says that the host's sums include the VM.
   bool has_real_room(HostId host, VmId vm, Mebibytes size, bool counted) const;

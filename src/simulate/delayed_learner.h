@@ -11,11 +11,11 @@ namespace berth {
 
 class DelayedLearner : public Learner {
  public:
-  DelayedLearner(const History& history, Millis delay_ms) : history_(history), delay_ms_(delay_ms) {}
+  explicit DelayedLearner(const History& history) : history_(history) {}
 
   void start(const LifetimeJob& job) override {
     model_ = std::make_shared<const LifetimeModel>(learn_lifetimes(history_, job));
-    ready_at_ = job.until + delay_ms_;
+    ready_at_ = job.until + kDelayMs;
   }
 
   Millis poll_at() const override { return model_ ? ready_at_ : kNever; }
@@ -25,8 +25,9 @@ class DelayedLearner : public Learner {
   }
 
  private:
+  static constexpr Millis kDelayMs = 10 * kMinute;
+
   const History& history_;
-  Millis delay_ms_;
   std::shared_ptr<const LifetimeModel> model_;
   Millis ready_at_ = kNever;
 };

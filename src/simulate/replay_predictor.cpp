@@ -19,7 +19,7 @@ ReplayPredictor::ReplayPredictor(const Schedule& schedule, const History& histor
       lifetimes_(settings_for(policy, settings.lifetimes)),
       oracle_(schedule, settings.lifetimes.classes, settings.oracle_recall, settings.seed),
       learned_(history, lifetimes_.cache),
-      learner_(history, settings.learning_delay_ms),
+      learner_(history),
       cycle_(learner_, learned_,
              {.settings = lifetimes_, .until = schedule.trace().begin, .seed = settings.seed},
              policy.relearning_growth) {}

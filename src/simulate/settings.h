@@ -22,7 +22,6 @@ struct ReplaySettings {
   bool queue = false;                 // Requests wait for room under every policy.
   bool oracle = false;                // Tell policies the true lifetimes.
   double oracle_recall = 1;           // The share of long-lived VMs that the oracle owns up to.
-  Millis learning_delay_ms = 10 * kMinute;
   Millis restart_delay_ms = ControlSettings().restart_delay_ms;
   std::optional<DurationMethod> upgrades;  // How a campaign is scheduled. Absent for each policy's own way.
   LifetimeSettings lifetimes;

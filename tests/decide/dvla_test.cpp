@@ -36,7 +36,7 @@ TEST(Affinity, AHostSnapsToTheNearestMemberOfTheGroupAndTheLongerOnTies) {
 std::vector<std::pair<int, std::vector<int>>> updates_when_unusual(int from, int until) {
   const std::array<double, 6> usual{2, 1, 1, 1, 95, 0};
   const std::array<double, 6> unusual{30, 1, 1, 1, 67, 0};
-  DriftDetector detector({});
+  DriftDetector detector;
   std::vector<std::pair<int, std::vector<int>>> updates;
   for (int day = 0; day < 90; ++day) {
     EXPECT_EQ(detector.add_day(std::array<double, 6>{}), std::nullopt);
@@ -56,7 +56,7 @@ TEST(DriftDetector, ASteadyFleetOrAChangeDuringWarmUpNamesNoGroup) {
 }
 
 TEST(DriftDetector, ABriefRippleIsObservedAndDismissed) {
-  DriftDetector detector({});
+  DriftDetector detector;
   for (int day = 0; day < 60; ++day) {
     EXPECT_EQ(detector.add_day(std::array<double, 2>{day == 10 ? 6.0 : 2.0, 95}), std::nullopt);
   }

@@ -9,16 +9,24 @@
 namespace berth {
 namespace {
 
+constexpr int kObservationDays = 20;
+constexpr int kCooldownDays = 7;
+constexpr double kSmoothing = 0.25;  // The weight of the newest day in each moving average.
+constexpr double kTriggerScore = 2;
+constexpr double kConfirmScore = 3;
+constexpr double kMinDeviation = 1e-4;  // In a steady fleet, any ripple would otherwise score as drift.
+constexpr double kCoverage = 0.95;      // The share of the cores that a group's classes hold.
+
 double dot(std::span<const double> left, std::span<const double> right) {
   return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
 
-std::vector<int> largest_classes(const std::vector<double>& cores, double coverage) {
+std::vector<int> largest_classes(const std::vector<double>& cores) {
   std::vector<int> classes(cores.size());
   std::iota(classes.begin(), classes.end(), 1);
   std::ranges::stable_sort(classes, std::greater(),
                            [&](int lifetime_class) { return cores[lifetime_class - 1]; });
-  double uncovered = coverage * std::accumulate(cores.begin(), cores.end(), 0.0);
+  double uncovered = kCoverage * std::accumulate(cores.begin(), cores.end(), 0.0);
   std::size_t kept = 0;
   while (uncovered > 0 && kept < classes.size()) uncovered -= cores[classes[kept++] - 1];
   classes.resize(kept);
@@ -32,15 +40,14 @@ std::optional<std::vector<int>> DriftDetector::add_day(std::span<const double> c
   if (dot(cores, cores) == 0) return std::nullopt;
   if (baseline_.empty()) baseline_.assign(cores.begin(), cores.end());
 
-  const bool observing =
-      !observed_.empty() || (quiet_days_ == 0 && score_of(cores) > settings_.trigger_score);
+  const bool observing = !observed_.empty() || (quiet_days_ == 0 && score_of(cores) > kTriggerScore);
   if (!observing) {
     quiet_days_ = std::max(quiet_days_ - 1, 0);
     learn(cores);
     return std::nullopt;
   }
   observed_.insert(observed_.end(), cores.begin(), cores.end());
-  if (observed_.size() < settings_.observation_days * cores.size()) return std::nullopt;
+  if (observed_.size() < kObservationDays * cores.size()) return std::nullopt;
   return end_observation();
 }
 
@@ -49,15 +56,15 @@ double DriftDetector::error_of(std::span<const double> cores) const {
 }
 
 double DriftDetector::score_of(std::span<const double> cores) const {
-  return (error_of(cores) - mean_error_) / std::max(mean_deviation_, settings_.min_deviation);
+  return (error_of(cores) - mean_error_) / std::max(mean_deviation_, kMinDeviation);
 }
 
 void DriftDetector::learn(std::span<const double> cores) {
   const double error = error_of(cores);
-  mean_deviation_ = std::lerp(mean_deviation_, std::abs(error - mean_error_), settings_.smoothing);
-  mean_error_ = std::lerp(mean_error_, error, settings_.smoothing);
+  mean_deviation_ = std::lerp(mean_deviation_, std::abs(error - mean_error_), kSmoothing);
+  mean_error_ = std::lerp(mean_error_, error, kSmoothing);
   for (std::size_t index = 0; index < cores.size(); ++index) {
-    baseline_[index] = std::lerp(baseline_[index], cores[index], settings_.smoothing);
+    baseline_[index] = std::lerp(baseline_[index], cores[index], kSmoothing);
   }
 }
 
@@ -67,12 +74,12 @@ std::optional<std::vector<int>> DriftDetector::end_observation() {
     return std::span(observed).subspan(index * baseline_.size(), baseline_.size());
   };
   double total_score = 0;
-  for (int index = 0; index < settings_.observation_days; ++index) total_score += score_of(day(index));
-  for (int index = 0; index < settings_.observation_days; ++index) learn(day(index));
+  for (int index = 0; index < kObservationDays; ++index) total_score += score_of(day(index));
+  for (int index = 0; index < kObservationDays; ++index) learn(day(index));
 
-  if (total_score / settings_.observation_days < settings_.confirm_score) return std::nullopt;
-  quiet_days_ = settings_.cooldown_days;
-  return largest_classes(baseline_, settings_.coverage);
+  if (total_score / kObservationDays < kConfirmScore) return std::nullopt;
+  quiet_days_ = kCooldownDays;
+  return largest_classes(baseline_);
 }
 
 void DriftDetector::exchange_state(StateArchive& archive) {

@@ -6,15 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "decide/dvla/settings.h"
 #include "decide/state_archive.h"
 
 namespace berth {
 
 class DriftDetector {
  public:
-  explicit DriftDetector(const DriftSettings& settings) : settings_(settings) {}
-
   // `cores` starts with class 1. Returns the new group's classes, rising, on the day drift is confirmed.
   std::optional<std::vector<int>> add_day(std::span<const double> cores);
 
@@ -26,12 +23,13 @@ class DriftDetector {
   void learn(std::span<const double> cores);
   std::optional<std::vector<int>> end_observation();
 
-  DriftSettings settings_;
+  static constexpr int kWarmUpDays = 7;
+
   std::vector<double> baseline_;
   double mean_error_ = 0;
   double mean_deviation_ = 0;
-  int quiet_days_ = settings_.warm_up_days;  // Days left in which no observation may start.
-  std::vector<double> observed_;             // The days of the observation under way, one after another.
+  int quiet_days_ = kWarmUpDays;  // Days left in which no observation may start.
+  std::vector<double> observed_;  // The days of the observation under way, one after another.
 };
 
 }  // namespace berth

@@ -5,9 +5,15 @@
 #include <ranges>
 
 #include "predict/lifetime/examples.h"
+#include "predict/trees/boosting.h"
 
 namespace berth {
 namespace {
+
+// Bounds the cost of one job, however long the history.
+constexpr std::size_t kMostVms = 100'000;
+// With fewer examples of either label, an edge is left to the fallbacks.
+constexpr std::size_t kLeastRowsPerLabel = 20;
 
 // The newest VMs, which show drift soonest, and an even sample of the older ones, which alone
 // have had time to prove long-lived.
@@ -15,9 +21,9 @@ std::vector<VmId> vms_to_study(const History& history, const LifetimeJob& job) {
   const auto indexes = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(history.size()));
   const auto seen = [&](std::uint32_t index) { return history.record(VmId(index)).first_seen <= job.until; };
   const auto count = static_cast<std::size_t>(std::ranges::partition_point(indexes, seen) - indexes.begin());
-  const std::size_t newest = std::min(count, job.settings.max_vms / 4);
+  const std::size_t newest = std::min(count, kMostVms / 4);
   const std::size_t older = count - newest;
-  const std::size_t sampled = std::min(older, job.settings.max_vms - newest);
+  const std::size_t sampled = std::min(older, kMostVms - newest);
 
   std::vector<VmId> vms;
   const auto add = [&](std::size_t index) {
@@ -52,10 +58,9 @@ class CrossTables {
 };
 
 std::optional<Forest> fit_edge(const History& history, const CrossTables& tables,
-                               const std::vector<Example>& examples, Millis edge,
-                               const LifetimeSettings& settings) {
+                               const std::vector<Example>& examples, Millis edge) {
   const auto outlasted = static_cast<std::size_t>(std::ranges::count_if(examples, &Example::outlasted));
-  if (std::min(outlasted, examples.size() - outlasted) < settings.min_rows_per_label) return std::nullopt;
+  if (std::min(outlasted, examples.size() - outlasted) < kLeastRowsPerLabel) return std::nullopt;
   TrainingSet rows;
   for (const Example& example : examples) {
     Question::about(history, example.vm, example.time)
@@ -63,7 +68,7 @@ std::optional<Forest> fit_edge(const History& history, const CrossTables& tables
     rows.labels.push_back(example.outlasted ? 1 : 0);
     rows.weights.push_back(example.weight);
   }
-  return fit_classifier(rows, settings.boosting);
+  return fit_classifier(rows, BoostingSettings());
 }
 
 }  // namespace
@@ -81,7 +86,7 @@ LifetimeModel learn_lifetimes(const History& history, const LifetimeJob& job) {
     for (std::size_t index = 0; wanted && index < edges.size(); ++index) {
       const ExampleQuery query{new_vms, edges[index], job.until, settings.max_rows_per_label};
       const std::vector<Example> examples = draw_examples(history, vms, query, random.for_item(index));
-      layer[index] = fit_edge(history, tables, examples, edges[index], settings);
+      layer[index] = fit_edge(history, tables, examples, edges[index]);
     }
     return layer;
   };

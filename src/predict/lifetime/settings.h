@@ -3,7 +3,6 @@
 #include <cstddef>
 
 #include "predict/lifetime/classes.h"
-#include "predict/trees/boosting.h"
 
 namespace berth {
 
@@ -15,12 +14,7 @@ struct LifetimeSettings {
   bool tenant_table = true;
   bool cache = true;
 
-  // These bound the cost of one learning job, however long the history.
-  std::size_t max_vms = 100'000;
-  std::size_t max_rows_per_label = 3'000;
-  // With fewer examples of either label, an edge is left to the fallbacks.
-  std::size_t min_rows_per_label = 20;
-  BoostingSettings boosting;
+  std::size_t max_rows_per_label = 3'000;  // Bounds the cost of one classifier.
 };
 
 }  // namespace berth

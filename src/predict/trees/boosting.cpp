@@ -19,6 +19,9 @@
 namespace berth {
 namespace {
 
+// About a chi-squared statistic. Weaker splits are noise, and a weak prediction should do no harm.
+constexpr double kLeastSplitGain = 8;
+
 using Handle = std::unique_ptr<void, int (*)(void*)>;
 
 void check(int status) {
@@ -83,7 +86,7 @@ Handle new_booster(const Handle& matrix, const BoostingSettings& settings) {
   set(booster, "tree_method", "hist");
   set(booster, "max_depth", settings.depth);
   set(booster, "max_bin", settings.bins);
-  set(booster, "gamma", settings.min_split_gain);
+  set(booster, "gamma", kLeastSplitGain);
   set(booster, "eta", settings.learning_rate);
   return booster;
 }

@@ -13,8 +13,6 @@ struct BoostingSettings {
   int depth = 4;
   double learning_rate = 0.35;
   int bins = 48;
-  // About a chi-squared statistic. Weaker splits are noise, and a weak prediction should do no harm.
-  double min_split_gain = 8;
 };
 
 struct TrainingSet {
