@@ -25,6 +25,10 @@ inline constexpr Mebibytes kGib = 1024;
 
 inline Millis from_seconds(double seconds) { return std::llround(seconds * kSecond); }
 
+// To a whole number of `unit`, for a time that is not negative.
+constexpr Millis round_down(Millis time, Millis unit) { return time / unit * unit; }
+constexpr Millis round_up(Millis time, Millis unit) { return round_down(time + unit - 1, unit); }
+
 // Rounds down wherever that costs under 0.2%, so that sizes which exactly fill a host still fit it.
 inline std::int64_t whole_units(double amount) {
   constexpr double kCoarse = 512;

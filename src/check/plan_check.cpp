@@ -70,8 +70,7 @@ class Checker {
     prerequisites_[action.from].push_back(index);
     last_moves_[action.vm] = index;
     for (const RuleId rule : fleet_.rules().of(action.vm)) {
-      if (fleet_.rules()[rule].type == RuleType::kApart && !fleet_.rules()[rule].soft)
-        last_in_rule_[rule] = index;
+      if (fleet_.rules()[rule].is_hard(RuleType::kApart)) last_in_rule_[rule] = index;
     }
     if (overfull(fleet_, action.host)) return fmt::format("it overfills {}", fleet_.spec(action.host).name);
     return std::nullopt;

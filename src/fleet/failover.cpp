@@ -42,7 +42,7 @@ Failover::Failover(Fleet& fleet) : fleet_(fleet) {
     total += fleet.capacity(host);
   }
   for (const RuleId rule : fleet.rules().ids()) parted_.add(fleet.rules().breach(rule) > 0);
-  sort_falling(at_risk_, [&](HostId host) { return (fleet.capacity(host) - fleet.free(host)).memory; });
+  sort_falling(at_risk_, [&](HostId host) { return fleet.allocated(host).memory; });
   sort_falling(roomiest_, [&](HostId host) {
     return std::min(ratio(fleet.free(host).cpus, total.cpus), ratio(fleet.free(host).memory, total.memory));
   });
@@ -62,10 +62,8 @@ Failover::Restart Failover::restart_of(VmId vm) {
 
 // Narrowed beforehand, since most of a large cluster may be of no use to the VM.
 std::span<const HostId> Failover::hosts_for(VmId vm) {
-  const RuleBook& rules = fleet_.rules();
-  for (const RuleId rule : rules.of(vm)) {
-    if (rules[rule].type == RuleType::kOnHosts && !rules[rule].soft) return rules[rule].hosts;
-  }
+  if (const RuleId rule = fleet_.rules().first_hard(vm, RuleType::kOnHosts))
+    return fleet_.rules()[rule].hosts;
   const VmSpec& spec = fleet_.spec(vm);
   if (!spec.needs) return roomiest_;
   const auto [list, added] = tagged_.try_emplace(spec.needs->tags);
@@ -170,9 +168,7 @@ IdVector<HostId, Resources> Failover::room_for_pinned_vms() {
     for (const VmId vm : std::span(displaced).first(pinned)) {
       if (restart_on_roomiest(vm, trial)) taken[fleet_.host_of(vm)] += fleet_.spec(vm).size;
     }
-    for (const auto& [target, need] : taken) {
-      room[target] = {std::max(room[target].cpus, need.cpus), std::max(room[target].memory, need.memory)};
-    }
+    for (const auto& [target, need] : taken) room[target] = most_of(room[target], need);
   }
   return room;
 }

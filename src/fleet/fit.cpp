@@ -51,7 +51,7 @@ RuleId rule_against(const Fleet& fleet, VmId vm, HostId host) {
 RuleId group_elsewhere(const Fleet& fleet, VmId vm, HostId host) {
   const RuleBook& rules = fleet.rules();
   for (const RuleId rule : rules.of(vm)) {
-    if (rules[rule].type != RuleType::kTogether || rules[rule].soft) continue;
+    if (!rules[rule].is_hard(RuleType::kTogether)) continue;
     if (!rules.crowds(rule).empty() && rules.members_with(rule, host) == 0) return rule;
   }
   return {};
@@ -62,7 +62,7 @@ std::vector<VmId> with_companions(const Fleet& fleet, VmId vm) {
   for (std::size_t index = 0; index < party.size(); ++index) {
     for (const RuleId id : fleet.rules().of(party[index])) {
       const Rule& rule = fleet.rules()[id];
-      if (rule.type != RuleType::kTogether || rule.soft || rule.level != RuleLevel::kHost) continue;
+      if (!rule.is_hard(RuleType::kTogether) || rule.level != RuleLevel::kHost) continue;
       for (const VmId member : rule.vms) {
         if (fleet.host_of(member) == fleet.host_of(vm) && std::ranges::count(party, member) == 0)
           party.push_back(member);

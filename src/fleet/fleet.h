@@ -44,6 +44,7 @@ class Fleet {
   const Resources& capacity(HostId host) const { return rooms_[host].capacity; }
   // Negative on an overfull host. Arriving VMs and reservations count as taken.
   const Resources& free(HostId host) const { return rooms_[host].free; }
+  Resources allocated(HostId host) const { return capacity(host) - free(host); }
   // Whether it holds a VM, or room for one that is on its way.
   bool occupied(HostId host) const { return rooms_[host].holders > 0; }
   // The VMs that it holds room for, which have yet to arrive.
@@ -59,6 +60,7 @@ class Fleet {
   HostId host_of(VmId vm) const { return whereabouts_[vm].host; }
   // The host that holds room for it, for a migration or a reservation.
   HostId target_of(VmId vm) const { return whereabouts_[vm].target; }
+  bool has_target(VmId vm) const { return static_cast<bool>(target_of(vm)); }
   bool migrating(VmId vm) const { return whereabouts_[vm].migrating; }
 
   bool is_waiting(VmId vm) const { return whereabouts_[vm].waiting; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/units.h"
 
 namespace berth {
@@ -25,5 +27,10 @@ struct Resources {
 
   constexpr bool covers(const Resources& need) const { return cpus >= need.cpus && memory >= need.memory; }
 };
+
+// The least that covers both.
+constexpr Resources most_of(const Resources& one, const Resources& other) {
+  return {std::max(one.cpus, other.cpus), std::max(one.memory, other.memory)};
+}
 
 }  // namespace berth

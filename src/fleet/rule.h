@@ -22,6 +22,8 @@ struct Rule {
   RuleLevel level = RuleLevel::kHost;
   std::int64_t max = 1;  // For apart: how many may share a host or rack.
   bool soft = false;
+
+  bool is_hard(RuleType wanted) const { return type == wanted && !soft; }
 };
 
 }  // namespace berth

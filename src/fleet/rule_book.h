@@ -35,8 +35,18 @@ class RuleBook {
     return vm.index() < memberships_.size() ? std::span(memberships_[vm]) : std::span<const RuleId>();
   }
 
+  // The VM's first hard rule of that type, or none.
+  RuleId first_hard(VmId vm, RuleType type) const {
+    for (const RuleId rule : of(vm)) {
+      if (rules_[rule].is_hard(type)) return rule;
+    }
+    return {};
+  }
+
+  // Racks are numbered from 0, in the order of their first hosts.
+  Domain rack(HostId host) const { return racks_[host]; }
   Domain domain(RuleId rule, HostId host) const {
-    return rules_[rule].level == RuleLevel::kRack ? racks_[host] : Domain(host.index());
+    return rules_[rule].level == RuleLevel::kRack ? rack(host) : Domain(host.index());
   }
   // The domains that have members, in order.
   std::span<const Crowd> crowds(RuleId rule) const { return tallies_[rule].crowds; }

@@ -16,6 +16,9 @@ struct Change {
   HostId to;
   HostState was = HostState::kOn;
   HostState becomes = HostState::kOn;
+
+  bool is_move() const { return static_cast<bool>(vm); }
+  bool powers_off() const { return !vm && becomes == HostState::kOff; }
 };
 
 class Trial {

@@ -165,8 +165,8 @@ class Replay {
   HostId standby_for(VmId vm) const {
     const auto found = std::ranges::find_if(standby_, [&](HostId host) {
       const HostState state = fleet_.state(host);
-      return (state == HostState::kOff || state == HostState::kBooting) && rules_admit(fleet_, vm, host) &&
-             lasting_misfit(fleet_, vm, host) == Misfit::kNone;
+      return (state == HostState::kOff || state == HostState::kBooting) &&
+             may_place_once_up(fleet_, vm, host);
     });
     return found == standby_.end() ? HostId() : *found;
   }

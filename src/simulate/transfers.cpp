@@ -2,18 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <string_view>
 
 namespace berth {
 
 Transfers::Transfers(const Fleet& fleet, const MigrationSettings& settings)
-    : fleet_(fleet), settings_(settings), on_link_(fleet.host_count()) {
-  std::map<std::string_view, std::size_t> numbers;
-  for (const HostId host : fleet.hosts())
-    racks_.add(numbers.try_emplace(fleet.spec(host).rack, numbers.size()).first->second);
-  on_uplink_.resize(numbers.size());
-}
+    : fleet_(fleet), settings_(settings), on_link_(fleet.host_count()), on_uplink_(fleet.host_count()) {}
 
 void Transfers::start(VmId vm, HostId to, Millis now) {
   transfers_.push_back({.vm = vm, .from = fleet_.host_of(vm), .to = to, .began = now});
@@ -37,8 +30,8 @@ bool Transfers::count(const Transfer& transfer, int change) {
     on_link_[host] += change;
     shared = shared || on_link_[host] > alone;
     if (!crosses_racks(transfer)) continue;
-    on_uplink_[racks_[host]] += change;
-    shared = shared || (fleet_.spec(host).uplink_gbps && on_uplink_[racks_[host]] > alone);
+    on_uplink_[rack(host)] += change;
+    shared = shared || (fleet_.spec(host).uplink_gbps && on_uplink_[rack(host)] > alone);
   }
   return shared;
 }
@@ -50,7 +43,7 @@ void Transfers::pace(Transfer& transfer, Millis now) const {
     const HostSpec& spec = fleet_.spec(host);
     gbps = std::min(gbps, spec.link_gbps / on_link_[host]);
     if (spec.uplink_gbps && crosses_racks(transfer))
-      gbps = std::min(gbps, *spec.uplink_gbps / on_uplink_[racks_[host]]);
+      gbps = std::min(gbps, *spec.uplink_gbps / on_uplink_[rack(host)]);
   }
   if (gbps == transfer.gbps) return;
   const double left = transfer.gbps == 0 ? 1 : ratio(transfer.ends - now, transfer.estimate.total_ms);

@@ -36,7 +36,8 @@ class Transfers {
   const Transfer* next() const { return transfers_.empty() ? nullptr : &transfers_[next_]; }
 
  private:
-  bool crosses_racks(const Transfer& transfer) const { return racks_[transfer.from] != racks_[transfer.to]; }
+  Domain rack(HostId host) const { return fleet_.rules().rack(host); }
+  bool crosses_racks(const Transfer& transfer) const { return rack(transfer.from) != rack(transfer.to); }
   // Returns whether any other transfer uses one of its links.
   bool count(const Transfer& transfer, int change);
   void pace(Transfer& transfer, Millis now) const;
@@ -44,9 +45,8 @@ class Transfers {
 
   const Fleet& fleet_;
   MigrationSettings settings_;
-  IdVector<HostId, std::size_t> racks_;
   IdVector<HostId, int> on_link_;
-  std::vector<int> on_uplink_;
+  IdVector<Domain, int> on_uplink_;
   std::vector<Transfer> transfers_;
   std::size_t next_ = 0;
 };

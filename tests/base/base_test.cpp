@@ -17,6 +17,13 @@ TEST(Units, DurationsReadInTheirNaturalUnit) {
   EXPECT_EQ(duration_text(137 * kHour), "5.7d");
 }
 
+TEST(Units, RoundingLeavesAWholeTimeAlone) {
+  EXPECT_EQ(round_down(1999, kSecond), kSecond);
+  EXPECT_EQ(round_down(kSecond, kSecond), kSecond);
+  EXPECT_EQ(round_up(kMinute, kMinute), kMinute);
+  EXPECT_EQ(round_up(kMinute + 1, kMinute), 2 * kMinute);
+}
+
 TEST(Units, SizesThatExactlyFillAHostStillFitIt) {
   EXPECT_LE(10 * from_gib(0.7), from_gib(7));
   EXPECT_LE(3 * from_cpus(2.0 / 3), from_cpus(2));

@@ -61,7 +61,7 @@ std::vector<HostId> common_hosts(const Fleet& fleet, const std::set<VmId>& vms, 
     std::erase_if(hosts,
                   [&](HostId host) { return missing_tag(fleet.spec(vm), fleet.spec(host)) != nullptr; });
     for (const RuleId rule : rules.of(vm)) {
-      if (rules[rule].type != RuleType::kOnHosts || rules[rule].soft) continue;
+      if (!rules[rule].is_hard(RuleType::kOnHosts)) continue;
       if (std::erase_if(hosts, [&](HostId host) { return !rules.lists(rule, host); }) > 0)
         involved.insert(rule);
     }
@@ -138,8 +138,7 @@ std::optional<Refusal> contradiction_of(const Fleet& fleet, RuleId rule) {
       return found;
     if (auto found = no_common_host(fleet, rule, on_host)) return found;
     for (const RuleId other : rules.of(vm)) {
-      if (rules[other].type != RuleType::kApart || rules[other].soft || !aparts.insert(other).second)
-        continue;
+      if (!rules[other].is_hard(RuleType::kApart) || !aparts.insert(other).second) continue;
       if (auto found = too_few_domains(fleet, rule, other)) return found;
     }
   }

@@ -119,8 +119,7 @@ std::vector<std::string> facts_about(const Draft& draft, VmId vm) {
                                 fleet.rules().breach(rule) == 0
                                     ? "holds"
                                     : (own_fault ? "is broken here" : "is broken by other VMs")));
-    if (fleet.rules()[rule].type == RuleType::kTogether && !fleet.rules()[rule].soft)
-      facts.back() += ", so the group moves as one";
+    if (fleet.rules()[rule].is_hard(RuleType::kTogether)) facts.back() += ", so the group moves as one";
   }
   if (draft.draining(host)) facts.push_back(here + " is being drained");
   if (draft.cpu_excess(host) > 0) facts.push_back(here + " is hot");

@@ -148,7 +148,7 @@ Plan plan_with_reasons(Draft& draft) {
   for (Action& action : std::span(plan.actions).first(draft.start()))
     action.reason = "keeps new VMs away while it drains";
 
-  const std::vector<Change> steps(draft.changes(draft.start()).begin(), draft.changes(draft.start()).end());
+  const std::vector<Change> steps = draft.copy_changes(draft.start());
   draft.undo_to(draft.start());
   const Narrator narrator(draft, steps);
   for (std::size_t index = 0; index < steps.size(); ++index) {

@@ -217,7 +217,7 @@ Refusal why_it_stays(const Draft& draft, VmId vm, Caution caution, RuleId to_men
   }
   for (const RuleId rule : fleet.rules().of(vm)) {
     const Rule& group = fleet.rules()[rule];
-    if (group.type != RuleType::kTogether || group.soft || rule == to_mend || group.vms.size() < 2) continue;
+    if (!group.is_hard(RuleType::kTogether) || rule == to_mend || group.vms.size() < 2) continue;
     if (draft.moves_left() < group.vms.size()) return capped;
     const auto stuck = std::ranges::find_if(group.vms, [&](VmId member) { return !draft.movable(member); });
     const std::string why =

@@ -64,10 +64,7 @@ std::string why_it_stays_on(const Draft& draft, HostId host) {
 }
 
 void add_packing_notes(const Draft& draft, const FailoverVerdict& failover, std::vector<std::string>& notes) {
-  const auto put_to_sleep = [](const Change& change) {
-    return !change.vm && change.becomes == HostState::kOff;
-  };
-  if (failover.fatal && std::ranges::none_of(draft.changes(), put_to_sleep)) {
+  if (failover.fatal && std::ranges::none_of(draft.changes(), &Change::powers_off)) {
     notes.emplace_back(
         "no host powers off while room for failures is lacking; --spare-hosts sets how much is kept");
     return;

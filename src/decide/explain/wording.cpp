@@ -45,7 +45,7 @@ HostFigures figures_of(const Fleet& fleet, HostId host) {
   const auto holds_room = [&fleet](VmId vm) { return fleet.spec(vm).holds_room(); };
   HostFigures figures{.state = fleet.state(host),
                       .vms = static_cast<std::size_t>(std::ranges::count_if(fleet.vms_on(host), holds_room)),
-                      .cpus_allocated = ratio((fleet.capacity(host) - fleet.free(host)).cpus, size.cpus),
+                      .cpus_allocated = ratio(fleet.allocated(host).cpus, size.cpus),
                       .memory_allocated = host_share(fleet, host, kAllocatedMemory)};
   if (!is_up(figures.state)) return figures;
   if (fleet.use().knows_cpu(host)) figures.cpu_used = host_share(fleet, host, kUsedCpu);

@@ -45,7 +45,7 @@ void PairPrices::recount(HostId host) {
     if (!spec.profile().application.empty()) ++row.applications[spec.profile().application];
   });
   const auto leaving =
-      std::ranges::count_if(fleet_.vms_on(host), [&](VmId vm) { return !!fleet_.target_of(vm); });
+      std::ranges::count_if(fleet_.vms_on(host), [&](VmId vm) { return fleet_.has_target(vm); });
   row.operations = static_cast<int>(leaving + std::ssize(fleet_.vms_bound_for(host)));
 }
 

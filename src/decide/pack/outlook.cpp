@@ -12,9 +12,7 @@ class SharedScorer {
  public:
   SharedScorer(const Fleet& fleet, const PackOutlook& outlook, const PackWeights& weights)
       : fleet_(fleet), scorer_(fleet, weights, HostSearch::kIndex) {
-    scorer_.set_room(outlook.room);
-    scorer_.set_slack(outlook.slack);
-    for (const VmId vm : outlook.lasting.ids()) scorer_.set_lasting(vm, outlook.lasting[vm]);
+    outlook.inform(scorer_);
   }
 
   double total_weight() const { return scorer_.total_weight(); }
@@ -48,6 +46,12 @@ PackOutlook::PackOutlook(const Snapshot& snapshot, const Fleet& fleet, Millis no
   measured.measure(fleet, *room);
   // One moment does not show whether spare room is passing, and most clusters keep theirs on purpose.
   slack = std::min(measured.share(), PackScorer::kUsualSlack);
+}
+
+void PackOutlook::inform(PackScorer& scorer) const {
+  scorer.set_room(room);
+  scorer.set_slack(slack);
+  for (const VmId vm : lasting.ids()) scorer.set_lasting(vm, lasting[vm]);
 }
 
 ScoreTable pack_terms(const Fleet& fleet, const PackOutlook& outlook, const PackWeights& weights,

@@ -12,8 +12,12 @@
 
 namespace berth {
 
+class PackScorer;
+
 struct PackOutlook {
   PackOutlook(const Snapshot& snapshot, const Fleet& fleet, Millis now);
+
+  void inform(PackScorer& scorer) const;
 
   std::shared_ptr<const UsableRoom> room;
   IdVector<VmId, Lasting> lasting;  // For each of the fleet's VMs.

@@ -143,7 +143,7 @@ PerTerm<float> PackScorer::costs(VmId vm, HostId host) {
 }
 
 bool PackScorer::admits(VmId vm, HostId host, const HostWishes& wishes) const {
-  return (!wishes.allowed || wishes.allowed(host)) && fits(fleet_, vm, host) && rules_admit(fleet_, vm, host);
+  return (!wishes.allowed || wishes.allowed(host)) && may_place(fleet_, vm, host);
 }
 
 template <typename Visit>

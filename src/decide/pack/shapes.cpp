@@ -98,10 +98,7 @@ void exchange_shapes(StateArchive& archive, const std::string& name, std::vector
 UsableRoom::UsableRoom(std::vector<Shape> shapes, const Fleet& fleet) : shapes_(std::move(shapes)) {
   if (shapes_.empty()) return;
   Resources largest;
-  for (const HostId host : fleet.hosts()) {
-    largest = {std::max(largest.cpus, fleet.capacity(host).cpus),
-               std::max(largest.memory, fleet.capacity(host).memory)};
-  }
+  for (const HostId host : fleet.hosts()) largest = most_of(largest, fleet.capacity(host));
   const Resources step =
       steps_for(shapes_, largest,
                 std::clamp(kCellsPerHost * static_cast<double>(fleet.host_count()), kLeastCells, kMostCells));

@@ -11,7 +11,7 @@ namespace {
 bool group_is_leaving(const Fleet& fleet, RuleId id, HostId host) {
   const RuleBook& rules = fleet.rules();
   const Rule& rule = rules[id];
-  if (rule.type != RuleType::kTogether || rule.soft || rules.crowds(id).size() < 2) return false;
+  if (!rule.is_hard(RuleType::kTogether) || rules.crowds(id).size() < 2) return false;
   return std::ranges::any_of(rule.vms, [&](VmId member) {
     const HostId target = fleet.target_of(member);
     return fleet.host_of(member) && target && rules.domain(id, target) != rules.domain(id, host);
@@ -19,12 +19,11 @@ bool group_is_leaving(const Fleet& fleet, RuleId id, HostId host) {
 }
 
 bool has_member_on_the_move(const Fleet& fleet, const Rule& rule) {
-  return std::ranges::any_of(rule.vms,
-                             [&](VmId member) { return static_cast<bool>(fleet.target_of(member)); });
+  return std::ranges::any_of(rule.vms, [&](VmId member) { return fleet.has_target(member); });
 }
 
 bool has_moves_pending(const Fleet& fleet, HostId host) {
-  const auto is_leaving = [&](VmId vm) { return static_cast<bool>(fleet.target_of(vm)); };
+  const auto is_leaving = [&](VmId vm) { return fleet.has_target(vm); };
   return !fleet.vms_bound_for(host).empty() || std::ranges::any_of(fleet.vms_on(host), is_leaving);
 }
 
@@ -37,12 +36,8 @@ bool group_would_queue(const Fleet& fleet, HostId from, HostId to) {
 // Only a move that waits for no other gets its room reserved, and is sure to be tried. Moves under one
 // apart rule wait for each other, and so may those that gather a group from a rack's hosts.
 bool group_can_follow(const Fleet& fleet, VmId vm, const Rule& group) {
-  const RuleBook& rules = fleet.rules();
-  const auto keeps_apart = [&rules](RuleId id) {
-    return rules[id].type == RuleType::kApart && !rules[id].soft;
-  };
   const auto is_company = [&](VmId member) { return member != vm && fleet.host_of(member); };
-  return std::ranges::none_of(rules.of(vm), keeps_apart) && !has_member_on_the_move(fleet, group) &&
+  return !fleet.rules().first_hard(vm, RuleType::kApart) && !has_member_on_the_move(fleet, group) &&
          (group.level == RuleLevel::kHost || std::ranges::none_of(group.vms, is_company));
 }
 

@@ -70,6 +70,13 @@ HostId Placer::best_host(const Candidate& candidate, const HostFilter& allowed) 
   return contest.winner();
 }
 
+HostId Placer::best_among(const Candidate& candidate, std::span<const HostId> hosts,
+                          const HostFilter& allowed) const {
+  Contest contest(*this, candidate, allowed);
+  for (const HostId host : hosts) contest.visit(host);
+  return contest.winner();
+}
+
 Score Placer::score(const Candidate& candidate, HostId host) const {
   const HostGroup alone = index_.group_of(host);
   Score sum = 0;

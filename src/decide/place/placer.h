@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <span>
 #include <utility>
 
 #include "decide/place/score_table.h"
@@ -22,6 +23,9 @@ class Placer {
 
   // None if it fits no host that `allowed` admits. A running VM's own host is never chosen.
   HostId best_host(const Candidate& candidate, const HostFilter& allowed = {});
+  // The same among a few hosts, which the index would go through the whole fleet to find.
+  HostId best_among(const Candidate& candidate, std::span<const HostId> hosts,
+                    const HostFilter& allowed) const;
 
   Score score(const Candidate& candidate, HostId host) const;
   // The score term by term, in units where a full cost at weight 1 is 1.

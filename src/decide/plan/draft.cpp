@@ -46,6 +46,16 @@ bool Draft::movable(VmId vm) const {
   return free_to_move(fleet_, vm) && must_leave(vm) && (!cooling(vm) || draining(fleet_.host_of(vm)));
 }
 
+std::vector<HostId> Draft::sleepers() const {
+  std::vector<HostId> hosts;
+  for (const HostId host : fleet_.hosts()) {
+    if (can_wake(host)) hosts.push_back(host);
+  }
+  std::ranges::stable_sort(hosts, std::greater(),
+                           [this](HostId host) { return fleet_.capacity(host).memory; });
+  return hosts;
+}
+
 bool Draft::may_sleep(HostId host) const {
   if (!kept_room_.empty() && kept_room_[host] != Resources{}) return false;
   return fleet_.state(host) == HostState::kOn && !fleet_.spec(host).keep_on;
@@ -84,7 +94,7 @@ void Draft::move(VmId vm, HostId to) {
   const HostId from = fleet_.host_of(vm);
   const RuleBook& rules = fleet_.rules();
   for (const RuleId rule : rules.of(vm)) {
-    if (rules[rule].type == RuleType::kTogether && !rules[rule].soft)
+    if (rules[rule].is_hard(RuleType::kTogether))
       group_changes_.push_back({mark(), rule, rules.breach(rule)});
   }
   earlier_totals_.push_back(totals_);
@@ -124,12 +134,16 @@ void Draft::redo(std::span<const Change> changes) {
 
 void Draft::undo_to(Mark mark) {
   if (mark >= this->mark()) return;
-  moves_ -=
-      std::ranges::count_if(changes(mark), [](const Change& change) { return static_cast<bool>(change.vm); });
+  moves_ -= std::ranges::count_if(changes(mark), &Change::is_move);
   trial_.undo_to(mark);
   totals_ = earlier_totals_[mark];
   earlier_totals_.resize(mark);
   while (!group_changes_.empty() && group_changes_.back().mark >= mark) group_changes_.pop_back();
+}
+
+void Draft::replace_since(Mark mark, std::span<const Change> changes) {
+  undo_to(mark);
+  redo(changes);
 }
 
 bool Draft::harmless_since(Mark mark, Caution caution) const {

@@ -37,6 +37,10 @@ class Draft {
   Mark start() const { return start_; }
   Mark mark() const { return trial_.changes().size(); }
   std::span<const Change> changes(Mark since = 0) const { return trial_.changes().subspan(since); }
+  // To keep past an undo.
+  std::vector<Change> copy_changes(Mark since) const {
+    return {changes(since).begin(), changes(since).end()};
+  }
   std::size_t moves() const { return moves_; }
   std::size_t moves_left() const { return settings_.max_moves - moves_; }
 
@@ -50,6 +54,8 @@ class Draft {
   bool can_wake(HostId host) const {
     return fleet_.state(host) == HostState::kOff && !draining(host) && !fleet_.failing(host);
   }
+  // Those that it can wake, the largest first, so that one waking serves the most VMs.
+  std::vector<HostId> sleepers() const;
   // Once it is empty.
   bool may_sleep(HostId host) const;
   bool can_sleep(HostId host) const { return may_sleep(host) && !fleet_.occupied(host); }
@@ -76,6 +82,8 @@ class Draft {
   // Makes changes that are known to be valid from here.
   void redo(std::span<const Change> changes);
   void undo_to(Mark mark);
+  // Undoes to `mark`, and makes changes that are known to be valid from there.
+  void replace_since(Mark mark, std::span<const Change> changes);
 
   // Whether the changes since `mark` leave no host hot that got more load, and no hard together rule
   // more broken. These may be passed through on the way, unlike what `step_misfit` refuses.

@@ -135,8 +135,8 @@ class Search {
     const bool doubtful = had_to && !draft_.harmless_since(mark_, Caution::kWorstUse);
     if (doubtful && !best_.doubtful && required_part(cost) == required_part(best_.cost)) return;
     // No host sleeps while room for failures is lacking.
-    const auto sleeps = [](const Change& change) { return !change.vm && change.becomes == HostState::kOff; };
-    if (!beats_best(cost) || (cost[kMissingSpares] > 0 && std::ranges::any_of(draft_.changes(mark_), sleeps)))
+    if (!beats_best(cost) ||
+        (cost[kMissingSpares] > 0 && std::ranges::any_of(draft_.changes(mark_), &Change::powers_off)))
       return;
     if (required_part(cost) == Cost{} && required_part(best_.cost) != Cost{}) first_mended_ = state;
     best_ = {state, cost, price.wakings, cpu_excesses(), doubtful};
@@ -205,8 +205,7 @@ class Search {
     std::vector<Change> steps;
     for (; state != start_; state = routes_[state].previous) steps.push_back(routes_[state].step);
     std::ranges::reverse(steps);
-    draft_.undo_to(mark_);
-    draft_.redo(steps);
+    draft_.replace_since(mark_, steps);
   }
 
   using Open = std::pair<Price, State>;

@@ -71,18 +71,12 @@ bool Mover::relocate_directly(VmId vm, const HostFilter& allowed, const Then& th
   return false;
 }
 
-// The largest first, so that one waking serves the most VMs.
 bool Mover::relocate_by_waking(VmId vm, const HostFilter& allowed, const Then& then) {
   if (!spend(fleet_.host_count())) return false;
-  std::vector<HostId> sleepers;
-  for (const HostId host : fleet_.hosts()) {
-    if (draft_.can_wake(host) && (!allowed || allowed(host))) sleepers.push_back(host);
-  }
-  std::ranges::stable_sort(sleepers, std::greater(),
-                           [this](HostId host) { return fleet_.capacity(host).memory; });
-
   const Draft::Mark mark = draft_.mark();
   std::size_t tried = 0;
+  std::vector<HostId> sleepers = draft_.sleepers();
+  if (allowed) std::erase_if(sleepers, std::not_fn(allowed));
   for (const HostId host : sleepers) {
     draft_.set_state(host, HostState::kOn);
     const bool suitable = obstacle(vm, host) == Misfit::kNone;
@@ -108,7 +102,7 @@ bool Mover::bring_along(VmId leader, HostId from, const Then& then) {
   for (const RuleId rule : rules.of(leader)) {
     const Domain left = rules.domain(rule, from);
     const Domain reached = rules.domain(rule, fleet_.host_of(leader));
-    if (rules[rule].type != RuleType::kTogether || rules[rule].soft || left == reached) continue;
+    if (!rules[rule].is_hard(RuleType::kTogether) || left == reached) continue;
     for (const VmId member : rules[rule].vms) {
       if (!fleet_.host_of(member)) continue;  // It has exited, or is waiting.
       if (rules.domain(rule, fleet_.host_of(member)) != left || has(engaged_, member)) continue;

@@ -47,13 +47,12 @@ void search_by_stages(Draft& draft) {
   const Draft::Mark mark = draft.mark();
   improve(pack_cheapest_first);
   if (draft.fleet().vm_count() > kMaxVmsToPackTwice) return;
-  const std::vector<Change> first(draft.changes(mark).begin(), draft.changes(mark).end());
+  const std::vector<Change> first = draft.copy_changes(mark);
   const std::pair first_result(cost_with_spares(draft, 0), draft.moves());
   draft.undo_to(mark);
   improve(pack_onto_largest);
   if (std::pair(cost_with_spares(draft, 0), draft.moves()) < first_result) return;
-  draft.undo_to(mark);
-  draft.redo(first);
+  draft.replace_since(mark, first);
 }
 
 // Each pass that changes anything lowers the cost, or at equal cost the variance, so this ends.

@@ -81,10 +81,7 @@ std::vector<Strategy> strategies_for(const Draft& draft) {
   const TargetStyle other = usual == TargetStyle::kRoomy ? TargetStyle::kTight : TargetStyle::kRoomy;
   const bool small = draft.fleet().vm_count() <= kMaxVmsToShuffle;
   std::vector<Strategy> strategies{{.style = usual}, {.style = other, .drain_at_once = small}};
-  for (const HostId host : draft.fleet().hosts()) {
-    if (draft.can_wake(host) && strategies.size() == 2)
-      strategies.push_back({.style = usual, .wake_first = true});
-  }
+  if (!draft.sleepers().empty()) strategies.push_back({.style = usual, .wake_first = true});
   for (std::uint64_t shuffle = 1; small && shuffle <= kShuffledTries; ++shuffle) {
     strategies.push_back({.style = shuffle % 2 == 0 ? usual : other, .shuffle = shuffle});
   }
@@ -123,7 +120,7 @@ void mend_required(Draft& draft) {
     const std::tuple result(required_part(quick_cost(draft)), draft.mark(), draft.mark() - draft.moves());
     if (!best || result < *best) {
       best = result;
-      best_changes.assign(draft.changes(mark).begin(), draft.changes(mark).end());
+      best_changes = draft.copy_changes(mark);
     }
     draft.undo_to(mark);
   }

@@ -62,7 +62,7 @@ class Precedents {
     last_move_[action.vm] = {index};
     // Whether a move keeps an apart rule depends on where the other members are at that moment.
     for (const RuleId rule : rules_.of(action.vm)) {
-      if (rules_[rule].type == RuleType::kApart && !rules_[rule].soft) last_in_rule_[rule] = {index};
+      if (rules_[rule].is_hard(RuleType::kApart)) last_in_rule_[rule] = {index};
     }
   }
 

@@ -23,7 +23,7 @@ inline std::int64_t host_size(const Fleet& fleet, HostId host, Dimension dimensi
 
 inline double host_share(const Fleet& fleet, HostId host, Dimension dimension) {
   const std::int64_t load =
-      dimension == kUsedCpu ? fleet.use().least_cpu(host) : (fleet.capacity(host) - fleet.free(host)).memory;
+      dimension == kUsedCpu ? fleet.use().least_cpu(host) : fleet.allocated(host).memory;
   return ratio(load, host_size(fleet, host, dimension));
 }
 

@@ -60,12 +60,7 @@ std::size_t least_passing(std::size_t failing, std::size_t passing, const Test& 
 
 bool wake_for(Draft& draft, std::size_t failures) {
   Fleet& fleet = draft.fleet();
-  std::vector<HostId> sleepers;
-  for (const HostId host : fleet.hosts()) {
-    if (draft.can_wake(host)) sleepers.push_back(host);
-  }
-  std::ranges::stable_sort(sleepers, std::greater(),
-                           [&](HostId host) { return fleet.capacity(host).memory; });
+  std::vector<HostId> sleepers = draft.sleepers();
 
   const Draft::Mark mark = draft.mark();
   const auto wake_only = [&](std::span<const HostId> hosts) {
@@ -199,13 +194,12 @@ void improve_keeping_spares(Draft& draft, SpareGuard& guard, const Improvement& 
   draft.keep_room({});
   if (draft.mark() == mark) return;
 
-  const std::vector<Change> changes(draft.changes(mark).begin(), draft.changes(mark).end());
+  const std::vector<Change> changes = draft.copy_changes(mark);
   const std::size_t count = lengths.size() - 1;
   const auto take_back = [&](std::size_t sequences) {
     const std::size_t length = lengths[count - sequences];
     const std::size_t made = std::min(draft.mark() - mark, length);
-    draft.undo_to(mark + made);
-    draft.redo(std::span(changes).subspan(made, length - made));
+    draft.replace_since(mark + made, std::span(changes).subspan(made, length - made));
   };
   const auto safe_without = [&](std::size_t sequences) {
     take_back(sequences);

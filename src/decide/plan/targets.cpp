@@ -81,7 +81,7 @@ ScoreTerm headroom_term() {
 ScoreTerm overcommit_term(const Fleet& fleet) {
   const auto beyond = [&fleet](const Candidate& candidate, HostId host) {
     const HostSpec& spec = fleet.spec(host);
-    const Resources taken = fleet.capacity(host) - fleet.free(host) + candidate.size;
+    const Resources taken = fleet.allocated(host) + candidate.size;
     const auto excess = [](std::int64_t given, std::int64_t real) {
       return std::clamp(ratio(given, std::max<std::int64_t>(real, 1)) - 1, 0.0, 10.0);
     };

@@ -18,9 +18,7 @@ constexpr std::size_t kMaxStepsToThin = 200;
 constexpr std::size_t kMaxFullCostWork = 300'000;  // In VMs, each time that the spares are judged.
 constexpr int kMaxRounds = 8;
 
-Steps steps_of(const Draft& draft) {
-  return {draft.changes(draft.start()).begin(), draft.changes(draft.start()).end()};
-}
+Steps steps_of(const Draft& draft) { return draft.copy_changes(draft.start()); }
 
 // One step per VM and host, from where it began to where it ends.
 Steps net_steps(const Steps& steps) {
@@ -121,14 +119,10 @@ bool tidy(Draft& draft, Tidying what) {
   if (const Steps net = net_steps(original); net.size() < original.size() && make_when_possible(draft, net)) {
     best = steps_of(draft);
   }
-  const auto restore = [&] {
-    draft.undo_to(draft.start());
-    draft.redo(best);
-  };
-  restore();
+  draft.replace_since(draft.start(), best);
   if (best.size() > 1 && best.size() <= kMaxStepsToThin) {
     best = Thinner(draft).run(what);
-    restore();
+    draft.replace_since(draft.start(), best);
   }
   return best.size() < original.size();
 }

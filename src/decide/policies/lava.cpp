@@ -104,7 +104,7 @@ class Lava : public ScoringPolicy {
 
   bool nearly_full(HostId host) const {
     const Resources& capacity = fleet().capacity(host);
-    const Resources used = capacity - fleet().free(host);
+    const Resources used = fleet().allocated(host);
     return ratio(used.cpus, capacity.cpus) > kFullShare || ratio(used.memory, capacity.memory) > kFullShare;
   }
 

@@ -20,7 +20,7 @@ class RandomHost : public ScoringPolicy {
     Random random = guesses_.for_item(vm.index());
     for (int guess = 0; guess < kGuesses; ++guess) {
       const HostId host(random.below(fleet().host_count()));
-      if (fits(fleet(), vm, host) && rules_admit(fleet(), vm, host)) return host;
+      if (may_place(fleet(), vm, host)) return host;
     }
     return ScoringPolicy::place(vm, now);
   }

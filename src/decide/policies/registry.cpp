@@ -1,8 +1,6 @@
 #include "decide/policies/registry.h"
 
-#include <fmt/format.h>
-
-#include "base/error.h"
+#include "base/choice.h"
 #include "decide/policies/each_policy.h"
 
 namespace berth {
@@ -26,13 +24,6 @@ std::span<const PolicyInfo> policies() {
   return all;
 }
 
-const PolicyInfo& find_policy(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const PolicyInfo& policy : policies()) {
-    if (policy.name == name) return policy;
-    names.push_back(policy.name);
-  }
-  throw InputError(fmt::format("unknown policy \"{}\"; choose from {}", name, fmt::join(names, ", ")));
-}
+const PolicyInfo& find_policy(std::string_view name) { return find_choice(policies(), name, "policy"); }
 
 }  // namespace berth

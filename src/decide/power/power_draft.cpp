@@ -111,9 +111,8 @@ HostId PowerDraft::best_sleeper(VmId vm, const std::function<double(HostId)>& ra
   std::pair best(std::numeric_limits<double>::infinity(), HostId());
   for (const HostId host : fleet().hosts()) {
     if (!draft_.can_wake(host) || flow_[host] != 0) continue;
-    if (vm && !rules_admit(fleet(), vm, host)) continue;
     const std::pair ranked(rank(host), host);
-    if (ranked < best && (!vm || lasting_misfit(fleet(), vm, host) == Misfit::kNone)) best = ranked;
+    if (ranked < best && (!vm || may_place_once_up(fleet(), vm, host))) best = ranked;
   }
   return best.second;
 }

@@ -21,8 +21,7 @@ bool PowerPolicy::queues(VmId vm) const {
     const HostState state = fleet_.state(host);
     const bool could_come_up =
         state == HostState::kOff || state == HostState::kBooting || state == HostState::kShuttingDown;
-    if (could_come_up && rules_admit(fleet_, vm, host) && lasting_misfit(fleet_, vm, host) == Misfit::kNone)
-      return true;
+    if (could_come_up && may_place_once_up(fleet_, vm, host)) return true;
   }
   return false;
 }
@@ -44,7 +43,7 @@ HostId PowerPolicy::best_host(VmId vm, const HostRank& rank) const {
   for (const HostId host : fleet_.hosts()) {
     if (fleet_.state(host) != HostState::kOn || !fleet_.free(host).covers(need)) continue;
     const std::tuple ranked(is_emptying(fleet_, host), rank(host), host);
-    if (ranked < best && fits(fleet_, vm, host) && rules_admit(fleet_, vm, host)) best = ranked;
+    if (ranked < best && may_place(fleet_, vm, host)) best = ranked;
   }
   return std::get<HostId>(best);
 }

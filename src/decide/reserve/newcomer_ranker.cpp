@@ -6,7 +6,6 @@
 
 #include "base/random.h"
 #include "decide/pack/outlook.h"
-#include "decide/place/admission.h"
 #include "decide/place/terms.h"
 #include "decide/plan/targets.h"
 #include "decide/plan/tenant_term.h"
@@ -49,10 +48,7 @@ ScoreTable NewcomerRanker::terms(const PlanSettings& settings) {
   }));
   if (style != TargetStyle::kBerth) return table;
 
-  const PackOutlook& outlook = *settings.outlook;
-  scorer_.set_room(outlook.room);
-  scorer_.set_slack(outlook.slack);
-  for (const VmId vm : outlook.lasting.ids()) scorer_.set_lasting(vm, outlook.lasting[vm]);
+  settings.outlook->inform(scorer_);
   const double scale = static_cast<double>(kFitWeight * kFullCost) / std::max(scorer_.total_weight(), 1.0);
   const auto packing = [this, scale](const Candidate& candidate, HostId host) {
     const PerTerm<float> costs = scorer_.costs(candidate.vm, host);
@@ -82,7 +78,7 @@ HostId NewcomerRanker::best_host(VmId vm, const std::string& tenant, const std::
   const auto admits = [&](HostId host) {
     return allowed(host) && draft_.heat_misfit(vm, host, Caution::kKnownUse) == Misfit::kNone;
   };
-  if (!listed.empty()) return best_listed(candidate, listed, admits);
+  if (!listed.empty()) return placer_.best_among(candidate, listed, admits);
 
   const RuleBook& rules = fleet_.rules();
   const bool has_soft_rule = std::ranges::any_of(rules.of(vm), [&](RuleId rule) { return rules[rule].soft; });
@@ -94,17 +90,7 @@ HostId NewcomerRanker::best_host(VmId vm, const std::string& tenant, const std::
   const std::uint64_t first = mix(fleet_.changes().revision(), 0);
   for (std::size_t step = 0; step < kSampled; ++step)
     sample.emplace_back((first + step * fleet_.host_count() / kSampled) % fleet_.host_count());
-  return best_listed(candidate, sample, admits);
-}
-
-HostId NewcomerRanker::best_listed(const Candidate& candidate, const std::vector<HostId>& listed,
-                                   const HostFilter& allowed) const {
-  std::pair best(std::numeric_limits<Score>::max(), HostId());
-  for (const HostId host : listed) {
-    if (allowed(host) && fits(fleet_, candidate.vm, host) && rules_admit(fleet_, candidate.vm, host))
-      best = std::min(best, std::pair(placer_.score(candidate, host), host));
-  }
-  return best.second;
+  return placer_.best_among(candidate, sample, admits);
 }
 
 }  // namespace berth::serve

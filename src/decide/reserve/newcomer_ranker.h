@@ -38,8 +38,6 @@ class NewcomerRanker {
   };
 
   ScoreTable terms(const PlanSettings& settings);
-  HostId best_listed(const Candidate& candidate, const std::vector<HostId>& listed,
-                     const HostFilter& allowed) const;
 
   Fleet& fleet_;
   Draft draft_;

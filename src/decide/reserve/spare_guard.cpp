@@ -35,8 +35,7 @@ void SpareGuard::set_aside(std::size_t failures) {
   std::vector<HostId> hosts;
   for (const HostId host : fleet_.hosts()) {
     if (!is_up(fleet_.state(host))) continue;
-    const Resources& capacity = fleet_.capacity(host);
-    largest = {std::max(largest.cpus, capacity.cpus), std::max(largest.memory, capacity.memory)};
+    largest = most_of(largest, fleet_.capacity(host));
     if (fleet_.state(host) == HostState::kOn) hosts.push_back(host);
   }
   // In largest hosts. Room that is in pieces counts half, since VMs may not fit the pieces.

@@ -49,7 +49,7 @@ bool SpareRoom::enough_in_total(std::span<const HostId> leaving) const {
   std::vector<double> cpu_rooms;
   std::vector<double> memory_rooms;
   for (const HostId host : fleet.hosts()) {
-    taken += fleet.capacity(host) - fleet.free(host);
+    taken += fleet.allocated(host);
     if (leaves[host] || !is_on_or_booting(fleet, host)) continue;
     room += fleet.capacity(host);
     cpus.push_back(to_cpus(fleet.spec(host).size.cpus));

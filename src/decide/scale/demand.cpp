@@ -51,8 +51,7 @@ Series without_glitches(Series history, const ScaleSettings& settings) {
   constexpr double kTimesTheRest = 20;
   for (std::size_t metric = 0; metric < history.metrics.size(); ++metric) {
     const std::optional<double>& capacity = settings.metrics[metric].capacity;
-    std::vector<double> known;
-    std::ranges::copy_if(history.metrics[metric], std::back_inserter(known), is_known);
+    std::vector<double> known = known_of(history.metrics[metric]);
     if (!capacity || known.empty()) continue;
     const auto rest = known.begin() +
                       static_cast<std::ptrdiff_t>(std::min(kMostGlitches, known.size() / kSamplesPerGlitch));

@@ -1,7 +1,8 @@
 // The scaling policies, by name.
-#include <fmt/format.h>
 
 #include "decide/scale/rule.h"
+
+#include "base/choice.h"
 
 namespace berth {
 namespace {
@@ -22,12 +23,7 @@ const RuleMaker* maker_of(std::string_view policy) {
 std::span<const ScalePolicyInfo> scale_policies() { return kPolicies; }
 
 const ScalePolicyInfo& find_scale_policy(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const ScalePolicyInfo& info : kPolicies) {
-    if (info.name == name) return info;
-    names.push_back(info.name);
-  }
-  throw InputError(fmt::format("unknown policy \"{}\"; choose from {}", name, fmt::join(names, ", ")));
+  return find_choice(scale_policies(), name, "policy");
 }
 
 std::shared_ptr<const ScaleModel> train_scale_model(const TrainingJob& job) {

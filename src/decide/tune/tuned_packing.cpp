@@ -92,7 +92,7 @@ std::vector<std::string> TunedPacking::tune(Millis now) {
     scorer_.set_weights(round.winner());
     notes.push_back(
         fmt::format("tuned its weights, as {} packed the last {} better by {:.2f} points; they are now {}",
-                    round.challengers.front().change, duration_text((round.to - round.from) / kHour * kHour),
+                    round.challengers.front().change, duration_text(round_down(round.to - round.from, kHour)),
                     100 * round.gain, weights_text(round.winner())));
   }
   return notes;

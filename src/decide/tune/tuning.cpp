@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "base/parallel.h"
 #include "decide/tune/rehearsal.h"
 #include "fleet/fit.h"
+#include "predict/load/quantiles.h"
 
 namespace berth {
 namespace {
@@ -105,10 +105,6 @@ class Tuner {
     return its > present;
   }
 
-  static double mean(const std::vector<double>& values) {
-    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  }
-
   void screen(TuningRound& round) {
     round.challengers = challengers_of(round.present, any_unmovable_);
     round.screening_samples = repeats_;
@@ -118,7 +114,7 @@ class Tuner {
     for (const auto& sample : results)
       round.density += sample.front().density / static_cast<double>(repeats_);
     for (std::size_t index = 0; index < round.challengers.size(); ++index) {
-      round.challengers[index].gain = mean(gains_of(results, index + 1));
+      round.challengers[index].gain = sample_mean(gains_of(results, index + 1));
       round.challengers[index].rejects_more = rejects_more(results, index + 1);
     }
     std::ranges::stable_sort(round.challengers, {}, [](const Challenger& challenger) {
@@ -129,7 +125,7 @@ class Tuner {
   TuningRound::Verdict retry_best(TuningRound& round) {
     const auto results = replay(retrials_, {round.present, round.challengers.front().weights});
     round.retrial_gains = gains_of(results, 1);
-    round.gain = mean(round.retrial_gains);
+    round.gain = sample_mean(round.retrial_gains);
     double squares = 0;
     for (const double gain : round.retrial_gains) squares += (gain - round.gain) * (gain - round.gain);
     const auto count = static_cast<double>(retrials_);

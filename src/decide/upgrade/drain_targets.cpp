@@ -53,15 +53,6 @@ ScoreTable roomy_terms(const Draft& draft, const VmOutlook& outlook, const Upgra
   return terms;
 }
 
-// Those to which a hard rule holds the VM. Empty if none does.
-std::span<const HostId> listed_hosts(const Fleet& fleet, VmId vm) {
-  const RuleBook& rules = fleet.rules();
-  for (const RuleId rule : rules.of(vm)) {
-    if (rules[rule].type == RuleType::kOnHosts && !rules[rule].soft) return rules[rule].hosts;
-  }
-  return {};
-}
-
 }  // namespace
 
 DrainTargets::DrainTargets(const Draft& draft, const VmOutlook& outlook, const UpgradeSettings& settings)
@@ -113,14 +104,10 @@ HostId DrainTargets::best_of(Placer& placer, VmId vm, const HostFilter& allowed)
     suits_kind_[kind + 1] = missing_tag(fleet_.spec(vm), fleet_.spec(examples_[kind])) == nullptr;
   if (&placer == &roomy_ && fleet_.host_count() > kMostHostsForExactSearch && fleet_.rules().of(vm).empty())
     return nearly_best(candidate, allowed);
-  const std::span<const HostId> listed = listed_hosts(fleet_, vm);
-  if (listed.empty()) return placer.best_host(candidate, allowed);
-  // The index would go through the whole fleet to find these few.
-  std::pair<Score, HostId> best{std::numeric_limits<Score>::max(), {}};
-  for (const HostId host : listed) {
-    if (takes(host, vm, allowed)) best = std::min(best, {placer.score(candidate, host), host});
-  }
-  return best.second;
+  const RuleId confining = fleet_.rules().first_hard(vm, RuleType::kOnHosts);
+  if (confining && !fleet_.rules()[confining].hosts.empty())
+    return placer.best_among(candidate, fleet_.rules()[confining].hosts, allowed);
+  return placer.best_host(candidate, allowed);
 }
 
 // A VM follows the last one like it, until that host is clearly worse than when it was the best.
@@ -134,8 +121,7 @@ HostId DrainTargets::nearly_best(const Candidate& candidate, const HostFilter& a
 }
 
 bool DrainTargets::takes(HostId host, VmId vm, const HostFilter& allowed) const {
-  return host != fleet_.host_of(vm) && allowed(host) && fits(fleet_, vm, host) &&
-         rules_admit(fleet_, vm, host);
+  return host != fleet_.host_of(vm) && allowed(host) && may_place(fleet_, vm, host);
 }
 
 }  // namespace berth

@@ -288,7 +288,7 @@ bool Drainer::empty(Visit& visit, double load, UpgradeBlocker* why) {
 }
 
 void Drainer::undo_to(Draft::Mark mark) {
-  const std::vector<Change> undone(draft_.changes(mark).begin(), draft_.changes(mark).end());
+  const std::vector<Change> undone = draft_.copy_changes(mark);
   draft_.undo_to(mark);
   for (const Change& change : undone) targets_.refresh(change.to);
 }

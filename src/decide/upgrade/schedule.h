@@ -40,9 +40,7 @@ struct Visit {
   std::string reason;  // For its place in the order: "is empty".
 
   Millis end() const { return start + drain_ms + work_ms + finish_ms; }
-  std::size_t migrations() const {
-    return std::ranges::count_if(drain, [](const Change& change) { return static_cast<bool>(change.vm); });
-  }
+  std::size_t migrations() const { return std::ranges::count_if(drain, &Change::is_move); }
 };
 
 struct UpgradeBlocker {

@@ -26,9 +26,8 @@ SpareRoomCheck::SpareRoomCheck(Fleet& fleet, const Campaign& campaign, const Upg
     : fleet_(fleet), wanted_(settings.spare_hosts), exact_(affords_exact_checks(fleet, campaign, settings)) {
   for (const HostId host : fleet.hosts()) {
     const Resources& capacity = fleet.capacity(host);
-    largest_host_ = {std::max(largest_host_.cpus, capacity.cpus),
-                     std::max(largest_host_.memory, capacity.memory)};
-    if (is_up(fleet.state(host))) room_ += fleet.free(host) - capacity;
+    largest_host_ = most_of(largest_host_, capacity);
+    if (is_up(fleet.state(host))) room_ -= fleet.allocated(host);
     if (fleet.state(host) == HostState::kOn) room_ += capacity;
   }
   if (wanted_ == 0 || !exact_) return;

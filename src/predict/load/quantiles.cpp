@@ -4,6 +4,9 @@
 #include <cmath>
 #include <cstddef>
 #include <numbers>
+#include <numeric>
+
+#include "base/units.h"
 
 namespace berth {
 
@@ -15,6 +18,10 @@ double sample_quantile(std::span<double> sample, double level) {
   std::nth_element(sample.begin(), below, sample.end());
   if (below + 1 == sample.end()) return *below;
   return std::lerp(*below, *std::min_element(below + 1, sample.end()), rank - std::floor(rank));
+}
+
+double sample_mean(std::span<const double> sample) {
+  return share_of(std::accumulate(sample.begin(), sample.end(), 0.0), sample.size()).value_or(0);
 }
 
 double normal_share_below(double deviations) { return std::erfc(-deviations / std::numbers::sqrt2) / 2; }

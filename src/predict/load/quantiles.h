@@ -13,6 +13,9 @@ inline constexpr std::array kScoredLevels{0.05, 0.25, 0.5, 0.75, 0.95};
 // Reorders `sample`, which is not empty.
 double sample_quantile(std::span<double> sample, double level);
 
+// Zero for an empty sample.
+double sample_mean(std::span<const double> sample);
+
 double normal_share_below(double deviations);
 double normal_quantile(double level);
 

@@ -1,8 +1,7 @@
-#include <fmt/format.h>
 
 #include <array>
 
-#include "base/error.h"
+#include "base/choice.h"
 #include "predict/load/each_model.h"
 #include "predict/load/forecaster.h"
 #include "predict/load/per_metric.h"
@@ -29,12 +28,7 @@ constexpr std::array<ForecasterInfo, 6> kForecasters{{
 std::span<const ForecasterInfo> forecasters() { return kForecasters; }
 
 const ForecasterInfo& find_forecaster(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const ForecasterInfo& info : forecasters()) {
-    if (info.name == name) return info;
-    names.push_back(info.name);
-  }
-  throw InputError(fmt::format("unknown model \"{}\"; choose from {}", name, fmt::join(names, ", ")));
+  return find_choice(forecasters(), name, "model");
 }
 
 std::unique_ptr<Forecaster> make_forecaster(std::string_view name, const ForecastSettings& settings) {

@@ -4,13 +4,21 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <span>
+#include <vector>
 
 #include "base/units.h"
 
 namespace berth {
 
 inline bool is_known(double sample) { return std::isfinite(sample); }
+
+inline std::vector<double> known_of(std::span<const double> samples) {
+  std::vector<double> known;
+  std::ranges::copy_if(samples, std::back_inserter(known), is_known);
+  return known;
+}
 
 // How many steps cover `duration`. At least one.
 inline std::size_t steps_in(Millis duration, Millis step_ms) {

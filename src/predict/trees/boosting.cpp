@@ -111,8 +111,7 @@ class RegressionLoss {
 
   double best_constant(const std::vector<float>& labels) const {
     std::vector<double> sample(labels.begin(), labels.end());
-    return level_ ? sample_quantile(sample, *level_)
-                  : ratio(std::accumulate(sample.begin(), sample.end(), 0.0), sample.size());
+    return level_ ? sample_quantile(sample, *level_) : sample_mean(sample);
   }
 
   // Leaves are clipped to two deviations of the errors.

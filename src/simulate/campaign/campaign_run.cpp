@@ -45,7 +45,7 @@ Millis CampaignRun::due_at(const Stay& stay) const {
   const Fleet& fleet = stage_.fleet;
   const HostId host = stay.visit.host;
   const auto vms = fleet.vms_on(host);
-  const auto is_leaving = [&](VmId vm) { return static_cast<bool>(fleet.target_of(vm)); };
+  const auto is_leaving = [&](VmId vm) { return fleet.has_target(vm); };
   const auto is_awaited = [&](VmId vm) { return std::ranges::count(stay.visit.awaited, vm) > 0; };
   if (stage_.controller.drains().under_way(host) || std::ranges::any_of(vms, is_leaving)) return kNever;
   return !vms.empty() && std::ranges::all_of(vms, is_awaited) ? stay.until : -kNever;

@@ -21,7 +21,7 @@ bool in_office_hours(Millis time) {
   return !is_weekend(time) && hour_of_day(time) >= 8 && hour_of_day(time) < 19;
 }
 
-Millis rounded_up(double seconds, Millis unit) { return (from_seconds(seconds) + unit - 1) / unit * unit; }
+Millis rounded_up(double seconds, Millis unit) { return round_up(from_seconds(seconds), unit); }
 
 // Its jobs share a size and a profile, and differ in how long they really run.
 void add_submission(std::vector<BatchJob>& jobs, Millis time, Random random) {

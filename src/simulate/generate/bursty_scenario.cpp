@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/random.h"
+#include "simulate/generate/draws.h"
 #include "simulate/generate/each_scenario.h"
 
 namespace berth {
@@ -34,30 +35,26 @@ struct Request {
   std::uint32_t tenant = 0;
 };
 
-double even_in_log(double low, double high, Random& random) {
-  return low * std::pow(high / low, random.uniform());
-}
-
-Millis whole_seconds(double ms) { return std::llround(ms / kSecond) * kSecond; }
+Millis nearest_second(double ms) { return std::llround(ms / kSecond) * kSecond; }
 
 void add_burst(Millis time, std::uint64_t seed, Random& random, std::vector<Request>& requests) {
   const auto tenant = static_cast<std::uint32_t>(random.below(kTenants));
   Random habit = Random(seed, "tenant habits").for_item(tenant);
-  const double typical_ms = even_in_log(15 * kMinute, kDay, habit) * even_in_log(0.5, 2, random);
+  const double typical_ms = log_between(habit, 15 * kMinute, kDay) * log_between(random, 0.5, 2);
   const MilliCpus cpus = kCpuChoices[random.pick(kCpuWeights)];
   const Resources size{cpus, cpus / kCpu * kGib * kGibPerCpuChoices[random.pick(kGibPerCpuWeights)]};
-  for (auto left = std::llround(even_in_log(1, kLargestBurst, random)); left > 0; --left) {
-    const Millis start = time + whole_seconds(random.uniform() * 10 * kMinute);
-    const double lifetime_ms = random.chance(kForgotten) ? even_in_log(kDay, 30 * kDay, random)
-                                                         : typical_ms * even_in_log(0.7, 1.4, random);
-    requests.push_back({start, start + whole_seconds(lifetime_ms), size, tenant});
+  for (auto left = std::llround(log_between(random, 1, kLargestBurst)); left > 0; --left) {
+    const Millis start = time + nearest_second(random.uniform() * 10 * kMinute);
+    const double lifetime_ms = random.chance(kForgotten) ? log_between(random, kDay, 30 * kDay)
+                                                         : typical_ms * log_between(random, 0.7, 1.4);
+    requests.push_back({start, start + nearest_second(lifetime_ms), size, tenant});
   }
 }
 
 std::vector<Request> draw_requests(const ScenarioSettings& settings) {
   Random random(settings.seed, "bursts");
   const double mean_gap_ms = kDay / (kBurstsPerHostDay * static_cast<double>(settings.hosts));
-  const auto gap = [&] { return whole_seconds(-std::log(1 - random.uniform()) * mean_gap_ms); };
+  const auto gap = [&] { return nearest_second(-std::log(1 - random.uniform()) * mean_gap_ms); };
   std::vector<Request> requests;
   for (Millis time = 0; time + 10 * kMinute < settings.days * kDay; time += gap()) {
     const bool daytime = time % kDay >= 8 * kHour && time % kDay < 20 * kHour;

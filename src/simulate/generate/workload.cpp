@@ -132,7 +132,7 @@ class Generator {
     vm.image =
         static_cast<std::uint32_t>(popular_below(kImagesPerBand, random) * kBands.size() + image_habit);
     for (bool more = true; more; more = random.chance(kBatchGrowth)) {
-      vm.end = start + kBands[index].lifetime(random.uniform()) / kSecond * kSecond;
+      vm.end = start + round_down(kBands[index].lifetime(random.uniform()), kSecond);
       if (vm.end > from_) vms.push_back(vm);
     }
   }

@@ -29,7 +29,7 @@ Cluster LivingCluster::parts() {
 std::unique_lock<std::mutex> LivingCluster::caught_up() {
   std::unique_lock lock(mutex_);
   const Millis now = clock_();
-  for (Millis tick = (cluster_.now() / kTick + 1) * kTick; tick <= now; tick += kTick) {
+  for (Millis tick = round_down(cluster_.now(), kTick) + kTick; tick <= now; tick += kTick) {
     cluster_.advance(tick - cluster_.now());
     tally_.broken_rule_ms += cluster_.fleet().rules().total_breach(false) * kTick;
     population_.catch_up();

@@ -54,9 +54,8 @@ Millis Mishaps::hours_from_now(double least, double most) {
 bool Mishaps::heat_a_host() {
   constexpr double kHotShare = 0.92;
   const Fleet& fleet = cluster_.fleet();
-  const HostId host = any_host([&](HostId candidate) {
-    return fleet.capacity(candidate).cpus - fleet.free(candidate).cpus >= fleet.spec(candidate).size.cpus;
-  });
+  const HostId host = any_host(
+      [&](HostId candidate) { return fleet.allocated(candidate).cpus >= fleet.spec(candidate).size.cpus; });
   if (!host) return false;
   const Millis until = hours_from_now(2, 6);
   for (const VmId vm : fleet.vms_on(host)) {

@@ -175,7 +175,7 @@ std::map<std::string, std::vector<LoadSample>> Population::history(Millis from, 
   std::map<std::string, std::vector<LoadSample>> history;
   for (const auto& [vm, life] : lives_) {
     std::vector<LoadSample>& samples = history[vm];
-    for (Millis end = (std::max(oldest, life.created) + step - 1) / step * step; end <= newest; end += step)
+    for (Millis end = round_up(std::max(oldest, life.created), step); end <= newest; end += step)
       samples.push_back({end, mean_use(life.load, std::max(end - step, life.created), end)});
   }
   return history;

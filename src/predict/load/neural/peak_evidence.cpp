@@ -19,10 +19,6 @@ constexpr std::array kClockPeriods{kDay, kDay / 2, kHour};
 constexpr std::array<std::size_t, 3> kBranchInputs{
     kCycleInputs * kCyclesRecalled.size(), 2 * kClockPeriods.size(), 1 + kLatestRows + 4 * kWindows.size()};
 
-double mean_of(std::span<const double> values) {
-  return values.empty() ? 0 : ratio(std::accumulate(values.begin(), values.end(), 0.0), values.size());
-}
-
 // The mean distance between values that are `gap` apart.
 double mean_change(std::span<const double> values, std::size_t gap) {
   gap = std::min(gap, values.size() / 2);
@@ -32,19 +28,13 @@ double mean_change(std::span<const double> values, std::size_t gap) {
   return values.empty() ? 0 : ratio(sum, values.size() - gap);
 }
 
-std::vector<double> known_of(std::span<const double> values) {
-  std::vector<double> known;
-  std::ranges::copy_if(values, std::back_inserter(known), is_known);
-  return known;
-}
-
 }  // namespace
 
 PeakScales measure_scales(const Series& series, const PeakSettings& settings) {
   constexpr double kLeastChange = 1e-3;
   PeakScales scales;
   std::vector<double> roots = known_of(series.metrics[settings.metric]);
-  scales.typical = std::max(mean_of(roots), settings.least_typical);
+  scales.typical = std::max(sample_mean(roots), settings.least_typical);
   double squares = 0;
   for (double& value : roots) {
     value = scales.root_of(value);
@@ -113,11 +103,11 @@ std::array<std::vector<PeakForecast::Curve>, 2> PeakEvidence::simple_forecasts()
     change += std::abs(peaks.back() - recent_[age + span]);
   }
   change = ratio(change, peaks.size());
-  const double mean = mean_of(peaks);
+  const double mean = sample_mean(peaks);
   for (double& peak : peaks) peak = std::abs(peak - mean);
   const double least = kNarrowestCurve * scales_.stride;
   // A logistic curve's scale is 0.72 of its mean deviation.
-  return {{{{1, mean, least + 0.72 * mean_of(peaks)}},
+  return {{{{1, mean, least + 0.72 * sample_mean(peaks)}},
            {{0.9, present(), least + 0.55 * change}, {0.1, present() + change, least + 1.5 * change}}}};
 }
 
@@ -134,7 +124,7 @@ void PeakEvidence::add_recent() {
   for (const std::size_t window : kWindows) {
     const std::span<const double> before = latest(window + 1).subspan(1);
     const auto [least, most] = std::ranges::minmax(before);
-    for (const double value : {mean_of(before), least, most}) add_change(value - present());
+    for (const double value : {sample_mean(before), least, most}) add_change(value - present());
     inputs_.push_back(std::log(roughness(mean_change(latest(window + 1), 1))));
   }
 }
@@ -159,15 +149,15 @@ void PeakEvidence::add_cycles(Millis period, std::size_t cycles) {
     if (!std::ranges::all_of(roots, is_known)) continue;
     peaks.push_back(std::ranges::max(after.first(lead())));
     rises.push_back(peaks.back() - before.back());
-    sums[0] += mean_of(after) - mean_of(before);
+    sums[0] += sample_mean(after) - sample_mean(before);
     sums[1] += std::ranges::max(after) - before.back();
-    sums[2] += before.back() - mean_of(before.last(kMargin + 1).first(kMargin));
+    sums[2] += before.back() - sample_mean(before.last(kMargin + 1).first(kMargin));
     sums[3] += mean_change(std::span(roots).last(reach + 1), 1);
   }
   if (rises.empty()) return inputs_.resize(inputs_.size() + kCycleInputs);
   for (double& sum : sums) sum = ratio(sum, rises.size());
   for (const double change :
-       {rises.front(), mean_of(rises), std::ranges::max(rises), mean_of(peaks) - present(),
+       {rises.front(), sample_mean(rises), std::ranges::max(rises), sample_mean(peaks) - present(),
         std::ranges::max(peaks) - present(), sums[0], sums[1], sums[2]}) {
     add_change(change);
   }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "predict/load/quantiles.h"
 #include "predict/load/spacing.h"
 
 namespace berth {
@@ -70,7 +71,7 @@ std::optional<PeakModel> PeakModel::train(const Series& series, const PeakSettin
     const PeakForecast forecast = model.forecasts_at(series, rows[example]).value_or(Forecasts()).front();
     tails.push_back(forecast.quantile(0.99) - forecast.quantile(1 - 0.01 * std::numbers::e));
   }
-  model.tail_length_ = std::max(0.0, ratio(std::accumulate(tails.begin(), tails.end(), 0.0), tails.size()));
+  model.tail_length_ = std::max(0.0, sample_mean(tails));
   return model;
 }
 

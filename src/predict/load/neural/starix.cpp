@@ -102,8 +102,7 @@ Network Starix::untrained(Branch branch) const {
 }
 
 Starix::Range Starix::range_of(std::span<const double> values) {
-  std::vector<double> known;
-  std::ranges::copy_if(values, std::back_inserter(known), is_known);
+  const std::vector<double> known = known_of(values);
   if (known.size() < 2) return {};
   const auto [least, most] = std::ranges::minmax(known);
   Range range{.least = least, .width = most - least};
