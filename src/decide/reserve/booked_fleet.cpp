@@ -119,7 +119,7 @@ Placement BookedFleet::place(const PlacementQuestion& question) {
 HostId BookedFleet::best_keeping_spare(VmId vm, const std::string& tenant,
                                        const std::vector<HostId>& listed) {
   if (!spare_) fail_invariant("the fleet is open", std::source_location::current());
-  const SpareGuard& spare = *spare_;
+  const KeptRoom& spare = *spare_;
   std::vector<HostId> tried;
   const HostFilter allowed = [&](HostId host) {
     return bars_[host] == Bar::kNone && !spare.is_set_aside(host) && std::ranges::count(tried, host) == 0;

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "decide/reserve/kept_room.h"
 #include "decide/reserve/newcomer_ranker.h"
 #include "decide/reserve/placement.h"
-#include "decide/reserve/spare_guard.h"
 
 namespace berth::serve {
 
@@ -57,7 +57,7 @@ class BookedFleet {
   std::size_t spare_hosts_;
   Fleet fleet_;
   NewcomerRanker ranker_;
-  std::optional<SpareGuard> spare_;
+  std::optional<KeptRoom> spare_;
   std::unordered_map<std::string_view, HostId> hosts_;
   std::unordered_map<std::string_view, RuleId> rules_;
   IdVector<HostId, Bar> bars_;

@@ -1,17 +1,10 @@
 #include "simulate/upgrade/replay.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <list>
 #include <map>
 
-#include "base/error.h"
 #include "decide/upgrade/down_limits.h"
-#include "formats/duration_tables.h"
-#include "formats/output_file.h"
-#include "formats/snapshot_writer.h"
-#include "formats/values.h"
 #include "predict/lifetime/learned_predictor.h"
 #include "predict/lifetime/learning.h"
 #include "simulate/upgrade/guests.h"
@@ -21,8 +14,6 @@ namespace {
 
 constexpr std::size_t kWindowsPerTraining = 7;
 constexpr Millis kRepairMs = kDay;
-// The written files put time 0 at the start of 2026.
-constexpr Millis kWrittenEpoch = 20'454 * kDay;
 
 class Replayer {
  public:
@@ -238,46 +229,6 @@ class Replayer {
   ReplayedWindow played_;
 };
 
-// With the header before the first row.
-void add_row(std::string& table, const NamedFeatures& first, const NamedFeatures& second) {
-  std::vector<std::string> names;
-  std::vector<std::string> cells;
-  for (const NamedFeatures* part : {&first, &second}) {
-    for (const auto& [name, cell] : *part) {
-      names.push_back(name);
-      cells.push_back(cell);
-    }
-  }
-  if (table.empty()) table = spreadsheet_line(names);
-  table += spreadsheet_line(cells);
-}
-
-std::string history_csv(const UpgradeWorld& world) {
-  std::string table;
-  for (const FirmwareRun& run : world.past) {
-    add_row(table,
-            {{"start", iso_time_text(kWrittenEpoch + run.start)},
-             {"type", world.type_of(run.job).name},
-             {"duration_s", seconds_text(run.duration_ms)}},
-            world.features(run.job, run.start));
-  }
-  return table;
-}
-
-std::string pending_csv(const UpgradeWorld& world) {
-  std::string table;
-  for (const FirmwareJob& job : FirmwareBacklog(world).jobs()) {
-    const FirmwareType& type = world.type_of(job);
-    add_row(table, world.features(job, 0),
-            {{"type", type.name},
-             {"prerequisites", fmt::to_string(fmt::join(type.prerequisites, " "))},
-             {"subsumes", fmt::to_string(fmt::join(type.subsumes, " "))},
-             {"reboot", type.reboot ? "true" : "false"},
-             {"last_run", iso_time_text(kWrittenEpoch + job.last_run)}});
-  }
-  return table.empty() ? "host,version,type\n" : table;
-}
-
 }  // namespace
 
 UpgradeCounts& UpgradeCounts::operator+=(const UpgradeCounts& other) {
@@ -308,26 +259,6 @@ UpgradePolicy upgrade_policy(DurationMethod method, double slo) {
 
 UpgradeReplay replay_upgrades(const UpgradeWorld& world, const UpgradePolicy& policy) {
   return Replayer(world, policy).run();
-}
-
-void write_upgrade_world(const UpgradeWorld& world, const std::filesystem::path& dir, bool replace) {
-  ReplayGuests guests(world);
-  guests.advance(0);
-  IdVector<VmId, VmId> ids;
-  const NamedFeatures contents{{"history.csv", history_csv(world)},
-                               {"pending.csv", pending_csv(world)},
-                               {"cluster.json", snapshot_json(guests.snapshot(ids))}};
-  std::error_code error;
-  std::filesystem::create_directories(dir, error);
-  if (error) throw InputError(dir.string(), error.message());
-  std::list<OutputFile> files;
-  for (const auto& [name, text] : contents) {
-    if (!replace && std::filesystem::exists(dir / name, error))
-      throw InputError((dir / name).string(), "exists; pass --force to replace it");
-    files.emplace_back(dir / name).write(text);
-    files.back().close();
-  }
-  for (OutputFile& file : files) file.commit();
 }
 
 }  // namespace berth

@@ -2,7 +2,6 @@
 // durations.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,9 +59,5 @@ struct UpgradeReplay {
 };
 
 UpgradeReplay replay_upgrades(const UpgradeWorld& world, const UpgradePolicy& policy);
-
-// Writes history.csv, pending.csv and cluster.json as they stand at time 0. Throws an InputError, also
-// if one of them exists and may not be replaced.
-void write_upgrade_world(const UpgradeWorld& world, const std::filesystem::path& dir, bool replace);
 
 }  // namespace berth

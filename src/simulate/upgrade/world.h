@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -76,6 +77,10 @@ struct UpgradeWorld {
 inline constexpr Millis kUpgradeRunInMs = 30 * kDay;
 
 UpgradeWorld generate_upgrade_world(const UpgradeWorldSettings& settings);
+
+// Writes history.csv, pending.csv and cluster.json as they stand at time 0. Throws an InputError, also
+// if one of them exists and may not be replaced.
+void write_upgrade_world(const UpgradeWorld& world, const std::filesystem::path& dir, bool replace);
 
 // What each host needs. A new version takes the place of an older one that has not been run.
 class FirmwareBacklog {

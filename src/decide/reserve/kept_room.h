@@ -5,11 +5,11 @@
 
 namespace berth::serve {
 
-// A small cluster is judged by really restarting VMs, and keeps what it could survive when the guard was
+// A small cluster is judged by really restarting VMs, and keeps what it could survive when this was
 // made. In a large one the roomiest hosts are set aside, by cpus and memory alone.
-class SpareGuard {
+class KeptRoom {
  public:
-  SpareGuard(Fleet& fleet, std::size_t spare_hosts);
+  KeptRoom(Fleet& fleet, std::size_t spare_hosts);
 
   bool is_set_aside(HostId host) const { return set_aside_[host]; }
   // The slow part, which only a small cluster has. The VM is on no host.

@@ -1,4 +1,4 @@
-#include "decide/reserve/spare_guard.h"
+#include "decide/reserve/kept_room.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,8 +14,7 @@ constexpr double kMostRestartsTried = 10'000;
 
 }  // namespace
 
-SpareGuard::SpareGuard(Fleet& fleet, std::size_t spare_hosts)
-    : fleet_(fleet), set_aside_(fleet.host_count()) {
+KeptRoom::KeptRoom(Fleet& fleet, std::size_t spare_hosts) : fleet_(fleet), set_aside_(fleet.host_count()) {
   std::size_t hosts_on = 0;
   for (const HostId host : fleet.hosts()) hosts_on += fleet.state(host) == HostState::kOn ? 1 : 0;
   // No room makes up for the loss of every host.
@@ -30,7 +29,7 @@ SpareGuard::SpareGuard(Fleet& fleet, std::size_t spare_hosts)
   }
 }
 
-void SpareGuard::set_aside(std::size_t failures) {
+void KeptRoom::set_aside(std::size_t failures) {
   Resources largest{1, 1};
   std::vector<HostId> hosts;
   for (const HostId host : fleet_.hosts()) {
@@ -54,7 +53,7 @@ void SpareGuard::set_aside(std::size_t failures) {
   }
 }
 
-bool SpareGuard::survives_with(VmId vm, HostId host) const {
+bool KeptRoom::survives_with(VmId vm, HostId host) const {
   if (failures_to_try_ == 0) return true;
   Trial trial(fleet_);
   trial.move(vm, host);
