@@ -12,12 +12,14 @@
 #include "decide/cluster.h"
 #include "decide/plan/sequence.h"
 #include "decide/upgrade/budget.h"
+#include "decide/upgrade/drainer.h"
 #include "decide/upgrade/schedule.h"
 #include "fleet/failover.h"
 
 namespace berth {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -300,7 +302,55 @@ TEST(UpgradeSchedule, KeepsRoomForAFailureOrWakesAHostForIt) {
   nights.limits.spare_hosts = 1;
   EXPECT_THAT(nights.blockers(), ElementsAre(HasSubstr("lack room for 1 host failing too")));
   nights.limits.can_wake = true;
-  EXPECT_THAT(nights.moves(), testing::Contains("+d"));
+  EXPECT_THAT(nights.moves(), Contains("+d"));
+}
+
+// Without `a`, the others lack room for a failure until a sleeper wakes.
+Nights short_of_one_host() {
+  Nights nights({"a", "b", "c", "barred", "allowed"});
+  for (const char* host : {"a", "b", "c"}) nights.vms(3, host, 10);
+  nights.host("barred").state = nights.host("allowed").state = HostState::kOff;
+  nights.upgrade("a");
+  nights.limits.spare_hosts = 1;
+  nights.limits.can_wake = true;
+  return nights;
+}
+
+TEST(UpgradeSchedule, WakesNoHostThatATagOrARuleKeepsFromTheVmsWithoutRoom) {
+  const auto wakes_only_allowed = testing::AllOf(Contains("+allowed"), testing::Not(Contains("+barred")));
+  EXPECT_THAT(short_of_one_host().moves(), Contains("+barred"));
+
+  Nights tagged = short_of_one_host();
+  for (const char* host : {"a", "b", "c", "allowed"}) tagged.host(host).spec.tags = {"ssd"};
+  for (SnapshotVm& vm : tagged.snapshot.vms) vm.spec.needs = needing({.tags = {"ssd"}});
+  EXPECT_THAT(tagged.moves(), wakes_only_allowed);
+
+  Nights ruled = short_of_one_host();
+  Names vms;
+  for (const SnapshotVm& vm : ruled.snapshot.vms) vms.push_back(vm.spec.name);
+  ruled.rule(RuleType::kOnHosts, vms, {"a", "b", "c", "allowed"});
+  EXPECT_THAT(ruled.moves(), wakes_only_allowed);
+}
+
+// There is room for a visit or a failure but not both. Every gap that is opened closes another, and each
+// check that shows this backtracks through like VMs.
+TEST(Drainer, GivesUpOnAPackedClusterAfterABoundedNumberOfTrials) {
+  Names hosts;
+  for (int number = 10; number < 34; ++number) hosts.push_back("h" + std::to_string(number));
+  Nights nights(hosts);
+  for (std::size_t index = 0; index < hosts.size(); ++index)
+    nights.vms(index % 2 == 0 ? 16 : 14, hosts[index], 4);
+  nights.upgrade_all();
+  nights.limits.spare_hosts = 1;
+
+  Drainer drainer(nights.snapshot, nights.campaign, nights.limits);
+  for (const HostId host : drainer.fleet().hosts()) {
+    Visit visit{.host = host};
+    EXPECT_FALSE(drainer.empty(visit, 1, nullptr));
+    EXPECT_TRUE(drainer.spare_room().fatal());
+  }
+  // Each trial move counts as a change of the hosts that it touches.
+  EXPECT_LT(drainer.fleet().changes().revision(), 3'000'000);
 }
 
 TEST(UpgradeSchedule, LeavesTheGapInWhichALargeVmWouldRestart) {

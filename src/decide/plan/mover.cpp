@@ -1,6 +1,7 @@
 #include "decide/plan/mover.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "decide/place/admission.h"
 #include "decide/plan/evictions.h"
