@@ -5,17 +5,14 @@
 #include <utility>
 
 #include "base/phrases.h"
-#include "config/location.h"
+#include "config/config_file.h"
 #include "config/overrides.h"
 #include "config/settings_tables.h"
 #include "config/state_config.h"
-#include "config/toml_document.h"
 #include "config/written_rules.h"
 
 namespace berth {
 namespace {
-
-constexpr std::int64_t kVersion = 1;
 
 PlatformInfo choose_platform(const JsonObject& top, std::span<const PlatformInfo> known) {
   std::optional<PlatformInfo> chosen;
@@ -38,13 +35,7 @@ PlatformInfo choose_platform(const JsonObject& top, std::span<const PlatformInfo
 Config read_config(JsonDocument document, const std::filesystem::path& folder,
                    std::span<const PlatformInfo> known) {
   Config config{.document = std::make_shared<const JsonDocument>(std::move(document)), .place = {folder}};
-  refuse_newer_version(config.root(), kVersion);
-  std::vector<std::string_view> keys{"version", "cluster", "state",  "use_tags", "prometheus",
-                                     "power",   "plan",    "apply",  "defaults", "hosts",
-                                     "vms",     "rules",   "upgrade"};
-  keys.insert(keys.end(), {"kubernetes", "scale", "services", "database", "serve"});
-  for (const PlatformInfo& platform : known) keys.push_back(platform.name);
-  const JsonObject top(config.root(), keys);
+  const JsonObject top = checked_top(config.root(), known);
 
   config.platform = choose_platform(top, known);
   config.cluster = top.at("cluster").name();
@@ -58,14 +49,8 @@ Config read_config(JsonDocument document, const std::filesystem::path& folder,
 }
 
 Config load_config(const std::optional<std::filesystem::path>& given) {
-  const std::optional<std::filesystem::path> path = find_config(given);
-  if (!path) {
-    throw InputError(
-        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; write one with 'berth init', or "
-        "name one with --config");
-  }
-  JsonDocument document = read_toml(*path);
-  return read_config(std::move(document), std::filesystem::absolute(*path).parent_path());
+  ConfigFile file = read_config_file(given, "write one with 'berth init', or name one with --config");
+  return read_config(std::move(file.document), file.path.parent_path());
 }
 
 }  // namespace berth

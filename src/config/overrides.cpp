@@ -21,7 +21,15 @@ constexpr auto kVmKeys = std::to_array<std::string_view>(
 
 std::vector<JsonValue> tables_in(const JsonValue& root, std::string_view key) {
   const auto tables = root.find(key);
-  return tables ? tables->members() : std::vector<JsonValue>();
+  if (!tables) return {};
+  for (const JsonValue& table : tables->members()) {
+    for (const JsonValue& setting : table.members()) {
+      if (setting.kind() == JsonKind::kObject)
+        setting.fail(
+            fmt::format(R"(is a table; quote a name that has dots, as in [{}."a.example.com"])", key));
+    }
+  }
+  return tables->members();
 }
 
 void add_tags(std::vector<std::string>& tags, const std::vector<std::string>& more) {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 #include "config/config.h"
+#include "config/durations.h"
+#include "formats/input_file.h"
 #include "formats/text.h"
 #include "platforms/ceph/gate.h"
 
@@ -32,19 +33,16 @@ constexpr Millis kGateTimeout = 10 * kMinute;
 constexpr Millis kCephTimeout = 30 * kMinute;
 
 void read_time(const JsonObject& table, std::string_view key, Millis& time) {
-  const auto value = table.find(key);
-  if (!value) return;
-  time = value->duration();
-  if (time == 0) value->fail("must be at least 1ms");
+  if (const auto value = table.find(key)) time = positive_duration(*value);
 }
 
 std::string checked_script(std::string text, const JsonValue& place) {
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) place.fail("is empty");
   if (text.size() > kMostScriptKib << 10U)
     place.fail(fmt::format("is over {} KiB; install it on the hosts, and call it there", kMostScriptKib));
-  if (text.find('\0') != std::string::npos) place.fail("is not text for sh");
+  if (text.find('\0') != std::string::npos) place.fail("is not text for sh; save it as UTF-8");
   std::erase(text, '\r');
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+  return std::string(without_mark(text));
 }
 
 std::string script_in(const JsonValue& value) { return checked_script(std::string(value.text()), value); }
@@ -56,13 +54,10 @@ void read_script(const JsonObject& table, std::string_view key, std::string& tex
 std::string script_file(const JsonValue& value, const ConfigPlace& place) {
   const std::filesystem::path path = place.resolve(value);
   std::error_code unseen;
-  std::ifstream file;
-  if (std::filesystem::is_regular_file(path, unseen)) file.open(path, std::ios::binary);
-  if (!file.is_open()) value.fail(path.string() + " is no file that can be read");
-  std::string text((kMostScriptKib << 10U) + 1, '\0');
-  file.read(text.data(), std::ssize(text));
-  text.resize(file.gcount());
-  return checked_script(std::move(text), value);
+  if (!std::filesystem::is_regular_file(path, unseen))
+    value.fail(path.string() + " is no file that can be read");
+  constexpr std::size_t kMostBytes = std::size_t{1} << 20U;
+  return checked_script(value.in_place([&path] { return read_bytes(path, kMostBytes); }), value);
 }
 
 std::vector<std::string> words_in(const JsonValue& value) {

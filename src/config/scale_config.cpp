@@ -6,9 +6,9 @@
 #include <array>
 
 #include "config/config.h"
-#include "config/location.h"
+#include "config/config_file.h"
+#include "config/durations.h"
 #include "config/state_config.h"
-#include "config/toml_document.h"
 #include "decide/scale/scaler.h"
 #include "formats/series_reader.h"
 #include "formats/text.h"
@@ -30,13 +30,6 @@ Keys with_shared_keys(Keys keys) {
                           "retrain", "stale_after", "rollout_settle", "namespace"})
     keys.emplace_back(key);
   return keys;
-}
-
-Millis duration_within(const JsonValue& value, Millis least, Millis most) {
-  const Millis duration = value.duration();
-  if (duration < least || duration > most)
-    value.fail(fmt::format("must be from {} to {}", duration_text(least), duration_text(most)));
-  return duration;
 }
 
 double positive(const JsonValue& value) {
@@ -175,12 +168,9 @@ void read_scale_table(const JsonObject& table, ScaleConfig& config) {
 std::shared_ptr<const JsonDocument> with_checked_top(JsonDocument document,
                                                      const std::filesystem::path& folder) {
   const JsonValue root(document);
-  if (std::ranges::any_of(platforms(),
-                          [&](const PlatformInfo& known) { return root.find(known.name).has_value(); }))
-    return read_config(std::move(document), folder).document;
-  refuse_newer_version(root, 1);
-  const JsonObject top(root, Keys{"version", "cluster", "state", "prometheus", "kubernetes", "scale",
-                                  "services", "database", "serve"});
+  if (has_platform(root)) return read_config(std::move(document), folder).document;
+  checked_top(root, Keys{"version", "cluster", "state", "prometheus", "kubernetes", "scale", "services",
+                         "database", "serve"});
   return std::make_shared<const JsonDocument>(std::move(document));
 }
 
@@ -224,15 +214,8 @@ ScaleConfig read_scale_config(JsonDocument document, const std::filesystem::path
 }
 
 ScaleConfig load_scale_config(const std::optional<std::filesystem::path>& given) {
-  const std::optional<std::filesystem::path> path = find_config(given);
-  if (!path) {
-    throw InputError(
-        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; write one with 'berth scale "
-        "init', "
-        "or name one with --config");
-  }
-  JsonDocument document = read_toml(*path);
-  return read_scale_config(std::move(document), std::filesystem::absolute(*path).parent_path());
+  ConfigFile file = read_config_file(given, "write one with 'berth scale init', or name one with --config");
+  return read_scale_config(std::move(file.document), file.path.parent_path());
 }
 
 }  // namespace berth

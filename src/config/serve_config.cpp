@@ -1,14 +1,12 @@
 #include "config/serve_config.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "config/location.h"
+#include "config/config_file.h"
+#include "config/durations.h"
 #include "config/state_config.h"
-#include "config/toml_document.h"
 #include "formats/text.h"
 
 namespace berth::serve {
@@ -37,11 +35,7 @@ Keys main_keys() {
 
 void read_duration(const JsonObject& table, std::string_view key, Millis least, Millis most,
                    Millis& duration) {
-  const auto value = table.find(key);
-  if (!value) return;
-  duration = value->duration();
-  if (duration < least || duration > most)
-    value->fail(fmt::format("must be from {} to {}", duration_text(least), duration_text(most)));
+  if (const auto value = table.find(key)) duration = duration_within(*value, least, most);
 }
 
 LoopSettings read_loop_settings(const JsonObject& table, LoopSettings settings) {
@@ -81,11 +75,6 @@ WebhookSettings read_webhook(const JsonValue& value, const ConfigPlace& place) {
   return webhook;
 }
 
-bool has_platform(const JsonValue& root) {
-  return std::ranges::any_of(platforms(),
-                             [&](const PlatformInfo& each) { return root.find(each.name).has_value(); });
-}
-
 void add_cluster(ServeConfig& serve, const JsonValue& entry, const ConfigPlace& place) {
   ServedCluster cluster{.config = entry.in_place([&] { return load_config(place.resolve(entry)); }),
                         .settings = serve.settings};
@@ -104,9 +93,8 @@ void add_cluster(ServeConfig& serve, const JsonValue& entry, const ConfigPlace& 
 
 // Without a platform, no other reader would notice a misspelt table.
 void check_bare_top(const JsonValue& root) {
-  refuse_newer_version(root, 1);
   static constexpr auto kKeys = std::to_array<std::string_view>({"version", "state", "database", "serve"});
-  const JsonObject top(root, kKeys);
+  const JsonObject top = checked_top(root, kKeys);
   if (const auto table = top.find("serve");
       !table || !table->find("clusters") || member(*table, "clusters").items().empty())
     top.fail("has nothing to serve: give it a platform's table, [services], or `clusters` in [serve]");
@@ -115,16 +103,10 @@ void check_bare_top(const JsonValue& root) {
 }  // namespace
 
 ServeConfig load_serve_config(const std::optional<std::filesystem::path>& given) {
-  const std::optional<std::filesystem::path> path = find_config(given);
-  if (!path) {
-    throw InputError(
-        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; write one with 'berth init', name "
-        "one "
-        "with --config, or try 'berth serve --demo'");
-  }
-  const JsonDocument document = read_toml(*path);
+  const auto [path, document] = read_config_file(
+      given, "write one with 'berth init', name one with --config, or try 'berth serve --demo'");
   const JsonValue root(document);
-  ServeConfig serve{.file = std::filesystem::absolute(*path)};
+  ServeConfig serve{.file = path};
   const ConfigPlace place{serve.file.parent_path()};
   if (!has_platform(root) && !root.find("services")) check_bare_top(root);
   serve.state = read_state_place(root, place);

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "config/durations.h"
 #include "formats/plan_reader.h"
 #include "formats/snapshot/parts.h"
 
@@ -18,12 +19,6 @@ constexpr auto kApplyKeys =
     std::to_array<std::string_view>({"moves_per_host", "parallel_moves", "max_failures", "migration_timeout",
                                      "max_plan_age", "time_zone", "blackouts"});
 constexpr std::int64_t kMostCount = 1000;  // Of moves at once, failures and blackouts.
-
-Millis positive_duration(const JsonValue& value) {
-  const Millis duration = value.duration();
-  if (duration == 0) value.fail("must be at least 1ms");
-  return duration;
-}
 
 std::function<std::optional<std::string>(Millis)> read_blackouts(const JsonValue& table) {
   const Timetable blackouts = read_timetable(table, "blackouts");

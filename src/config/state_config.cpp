@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "config/config_file.h"
 #include "config/location.h"
-#include "config/toml_document.h"
 
 namespace berth {
 
@@ -23,12 +23,11 @@ StatePlace read_state_place(const JsonValue& root, const ConfigPlace& place) {
 }
 
 StatePlace load_state_place(const std::optional<std::filesystem::path>& given) {
-  const std::optional<std::filesystem::path> path = find_config(given);
-  if (!path)
-    throw InputError(
-        "there is no berth.toml here, in ~/.config/berth or in /etc/berth; name one with --config");
-  const JsonDocument document = read_toml(*path);
-  return read_state_place(JsonValue(document), {std::filesystem::absolute(*path).parent_path()});
+  const ConfigFile file = read_config_file(given, "name one with --config");
+  const JsonValue root(file.document);
+  // A misspelt `state` would otherwise send the command to the default records.
+  checked_top(root, platforms());
+  return read_state_place(root, {file.path.parent_path()});
 }
 
 }  // namespace berth

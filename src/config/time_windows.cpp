@@ -29,6 +29,14 @@ bool has_shape(std::string_view text, std::string_view shape) {
 
 int number_in(std::string_view digits) { return std::stoi(std::string(digits)); }
 
+// Word processors turn the hyphen of a range into a dash.
+std::string with_hyphens(std::string text) {
+  constexpr std::string_view kDash = "\u2013";
+  for (std::size_t at = text.find(kDash); at != std::string::npos; at = text.find(kDash, at))
+    text.replace(at, kDash.size(), "-");
+  return text;
+}
+
 Millis read_clock(std::string_view written) {
   const std::string_view text = trimmed(written);
   if (has_shape(text, "00:00") || has_shape(text, "0:00")) {
@@ -107,10 +115,11 @@ Stretch TimeZone::between(Millis first_clock, Millis last_clock) const {
 
 TimeWindow::TimeWindow(std::string_view text) : text_(trimmed(text)) {
   if (text_.empty()) throw InputError("is empty; write a window such as \"Mon-Fri 08:00-18:00\"");
-  if (has_shape(text_.substr(0, 4), "0000")) {
-    read_dates(text_);
+  const std::string words = with_hyphens(text_);
+  if (has_shape(words.substr(0, 4), "0000")) {
+    read_dates(words);
   } else {
-    read_weekly(lower_case(text_));
+    read_weekly(lower_case(words));
   }
 }
 

@@ -27,9 +27,32 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
+// The likely fix for a line that does not parse, since the parser's words are for programmers.
+std::string_view fix_for(std::string_view line, std::string_view complaint) {
+  const auto has = [line](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  const auto is_about = [complaint](std::string_view part) {
+    return complaint.find(part) != std::string_view::npos;
+  };
+  if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019"))
+    return "; use straight quotes, not curly ones";
+  if (has("\u00a0")) return "; replace the no-break spaces with plain ones";
+  if (is_about("escape") || is_about("unicode scalar"))
+    return "; a backslash starts an escape, so put the text in single quotes, and write paths with /";
+  if (is_about("boolean") || is_about("value type") || is_about("expected digit") ||
+      is_about("expected decimal digit"))
+    return "; only numbers, dates, true and false go without quotes";
+  if (is_about("saw ','")) return "; write decimals with a point, and lists in [ ]";
+  if (is_about("saw ';'") || is_about("saw '/'")) return "; a comment begins with #";
+  return "";
+}
+
 toml::table parse_table(std::string_view text, const std::string& name) {
   const std::vector<std::string_view> lines = lines_of(text);
   for (std::size_t line = 0; line < lines.size(); ++line) {
+    if (!is_utf8_text(lines[line])) {
+      throw InputError(fmt::format("{}:{}", name, line + 1),
+                       "is not UTF-8 text; save the file as UTF-8, not as UTF-16 or ANSI");
+    }
     if (std::ranges::count(lines[line], '.') > kMostDotsOnLine) {
       throw InputError(fmt::format("{}:{}", name, line + 1),
                        fmt::format("has more than the limit of {} dots; split the line", kMostDotsOnLine));
@@ -45,8 +68,9 @@ toml::table parse_table(std::string_view text, const std::string& name) {
         kSecretWords, [&](std::string_view word) { return written.find(word) != std::string::npos; });
     throw InputError(
         fmt::format("{}:{}", name, line),
-        fmt::format("is not valid TOML: {}",
-                    may_be_secret ? "a key comes once, and text needs quotes" : error.description()));
+        fmt::format("is not valid TOML: {}{}",
+                    may_be_secret ? "a key comes once, and text needs quotes" : error.description(),
+                    fix_for(written, error.description())));
   }
 }
 
@@ -127,10 +151,7 @@ void check_values(const JsonDocument& document) {
 }  // namespace
 
 JsonDocument read_toml(const std::filesystem::path& path) {
-  InputFile file(path, kMostBytes);
-  std::string text;
-  while (file.append_block(text)) continue;
-  return parse_toml(text, file.name());
+  return parse_toml(read_bytes(path, kMostBytes), path.string());
 }
 
 JsonDocument parse_toml(std::string_view text, std::string name) {

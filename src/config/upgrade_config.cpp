@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "config/durations.h"
 #include "config/settings_tables.h"
 #include "formats/json/object.h"
 #include "formats/pending_upgrades.h"
@@ -44,10 +45,7 @@ std::map<std::string, std::string> read_memberships(const JsonValue& table) {
 }
 
 Millis read_span(const JsonValue& value, Millis least = 0) {
-  const Millis duration = value.duration();
-  if (duration < least || duration > limits::kSpan)
-    value.fail("must be from " + duration_text(least) + " to " + duration_text(limits::kSpan));
-  return duration;
+  return duration_within(value, least, limits::kSpan);
 }
 
 UpgradeType read_type(const JsonValue& value) {

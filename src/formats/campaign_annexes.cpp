@@ -34,13 +34,9 @@ class SparseTable {
   }
 
  private:
-  std::string line(const std::vector<std::string>& cells) const {
-    std::string text;
-    for (std::size_t column = 0; column < headings_.size(); ++column) {
-      if (column > 0) text += ',';
-      if (column < cells.size()) append_cell(text, cells[column]);
-    }
-    return text + '\n';
+  std::string line(std::vector<std::string> cells) const {
+    cells.resize(headings_.size());
+    return spreadsheet_line(cells);
   }
 
   std::vector<std::string> headings_;

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 #include <utility>
 
@@ -15,6 +14,7 @@
 namespace berth {
 namespace {
 
+constexpr std::size_t kMostWindows = 1'000'000;
 constexpr auto kWindowColumns = std::to_array<std::string_view>({"start", "end", "max_down"});
 
 // The columns that a table of pending upgrades lacks, by line.
@@ -60,14 +60,13 @@ std::vector<UpgradeWindow> read_windows(const std::filesystem::path& path, Trace
   const std::optional<std::size_t> max_down = table.find("max_down");
   std::vector<std::pair<UpgradeWindow, std::size_t>> rows;
   while (table.next()) {
+    if (rows.size() == kMostWindows)
+      throw InputError(table.place(), fmt::format("has more than the limit of {} windows", kMostWindows));
     UpgradeWindow window{.start = table.time(start), .end = table.time(end)};
     if (window.end <= window.start)
       table.fail(end, fmt::format("{} is not after the start, {}", table.text(end), table.text(start)));
-    if (const auto column = table.filled(max_down)) {
-      const double hosts = table.number(*column, 1, limits::kHosts);
-      if (hosts != std::floor(hosts)) table.fail(*column, "must be a whole number");
-      window.max_down = static_cast<std::size_t>(hosts);
-    }
+    if (const auto column = table.filled(max_down))
+      window.max_down = table.whole_number(*column, 1, limits::kHosts);
     rows.emplace_back(window, table.line());
   }
 

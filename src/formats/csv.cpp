@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/numbers.h"
 #include "formats/text.h"
 
 namespace berth {
@@ -12,6 +13,30 @@ namespace {
 void destroy_parser(csv_parser* parser) {
   const std::unique_ptr<csv_parser> owned(parser);
   csv_free(parser);
+}
+
+// Text that already has apostrophes before a formula counts too, so that it reads back with as many.
+bool is_formula(std::string_view cell) {
+  constexpr std::string_view kFormulaStarts = "=+-@\t\r";
+  cell.remove_prefix(std::min(cell.find_first_not_of('\''), cell.size()));
+  return cell.size() > 1 && kFormulaStarts.find(cell.front()) != std::string_view::npos &&
+         !written_number(cell);
+}
+
+std::string_view unguarded(std::string_view cell) {
+  return cell.starts_with('\'') && is_formula(cell) ? cell.substr(1) : cell;
+}
+
+void append_verbatim(std::string& row, std::string_view cell) {
+  const auto is_syntax = [](char byte) { return byte == ',' || byte == '"' || byte == '\n' || byte == '\r'; };
+  if (std::ranges::none_of(cell, is_syntax) && trimmed(cell).size() == cell.size()) {
+    row += cell;
+    return;
+  }
+  const std::size_t begin = row.size();
+  const std::size_t length = csv_write(nullptr, 0, cell.data(), cell.size());
+  row.resize(begin + length);
+  csv_write(&row[begin], length, cell.data(), cell.size());
 }
 
 }  // namespace
@@ -34,8 +59,9 @@ bool CsvSplitter::split_unquoted(std::string_view line) {
   cells_.clear();
   for (const char* begin = line.begin();;) {
     const char* const end = std::find(begin, line.end(), separator_);
-    const std::string_view cell = trimmed({begin, end});
+    std::string_view cell = trimmed({begin, end});
     if (cell.starts_with('"')) return false;
+    if (cell.starts_with('\'')) cell = unguarded(cell);
     cells_.emplace_back(cell.data(), cell.size());
     if (end == line.end()) return true;
     begin = end + 1;
@@ -65,22 +91,27 @@ CsvSplitter::Status CsvSplitter::split_quoted(std::string_view line) {
   if (inside_quotes_) return Status::kInsideQuotes;
   std::size_t begin = 0;
   for (const std::size_t end : cell_ends_) {
-    cells_.push_back(std::string_view(unquoted_).substr(begin, end - begin));
+    cells_.push_back(unguarded(std::string_view(unquoted_).substr(begin, end - begin)));
     begin = end;
   }
   return Status::kComplete;
 }
 
 void append_cell(std::string& row, std::string_view cell) {
-  const auto is_syntax = [](char byte) { return byte == ',' || byte == '"' || byte == '\n' || byte == '\r'; };
-  if (std::ranges::none_of(cell, is_syntax) && trimmed(cell).size() == cell.size()) {
-    row += cell;
-    return;
+  if (is_formula(cell)) {
+    append_verbatim(row, '\'' + std::string(cell));
+  } else {
+    append_verbatim(row, cell);
   }
-  const std::size_t begin = row.size();
-  const std::size_t length = csv_write(nullptr, 0, cell.data(), cell.size());
-  row.resize(begin + length);
-  csv_write(&row[begin], length, cell.data(), cell.size());
+}
+
+std::string spreadsheet_line(const std::vector<std::string>& cells) {
+  std::string line;
+  for (const std::string& cell : cells) {
+    if (&cell != &cells.front()) line += ',';
+    append_cell(line, cell);
+  }
+  return line + '\n';
 }
 
 }  // namespace berth

@@ -12,7 +12,8 @@ struct csv_parser;
 
 namespace berth {
 
-// Splits rows into cells, dropping the spaces around each one and any quotes.
+// Splits rows into cells, dropping the spaces around each one, any quotes, and an apostrophe such as
+// `append_cell` adds.
 class CsvSplitter {
  public:
   enum class Status : std::uint8_t {
@@ -41,7 +42,11 @@ class CsvSplitter {
   std::vector<std::size_t> cell_ends_;
 };
 
-// Adds a cell to a comma-separated row, in quotes if it would otherwise read back changed.
+// Adds a cell to a comma-separated row, in quotes if it would otherwise read back changed. Text that a
+// spreadsheet would run as a formula gains a leading apostrophe.
 void append_cell(std::string& row, std::string_view cell);
+
+// A whole row of such cells, with its line feed.
+std::string spreadsheet_line(const std::vector<std::string>& cells);
 
 }  // namespace berth

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "formats/limits.h"
 #include "formats/numbers.h"
 #include "formats/text.h"
 
@@ -183,6 +184,12 @@ bool looks_like_date(std::string_view text) {
     if (letter == '/' || letter == ':' || (is_letter(letter) && letter != 'e' && letter != 'E')) return true;
   }
   return false;
+}
+
+bool could_be_day_numbers(Millis first, Millis last) {
+  constexpr Millis kFirstDay = 36'526 * kSecond;
+  constexpr Millis kLastDay = 73'051 * kSecond;
+  return first >= kFirstDay && last <= kLastDay && last - first <= limits::kSpan / kDay * kSecond;
 }
 
 Millis parse_date(std::string_view text, DateOrder& order) {

@@ -14,6 +14,10 @@ enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst };
 // Whether `text` is an attempt at a date rather than at a number.
 bool looks_like_date(std::string_view text);
 
+// Whether seconds from `first` to `last` could as well be a spreadsheet's numbers for the days of up
+// to ten years, between 2000 and 2100.
+bool could_be_day_numbers(Millis first, Millis last);
+
 // Time since 1970 for ISO 8601, 2024/02/13, 13.02.2024, 13/02/2024, 13 Feb 2024 or Feb 13, 2024, each
 // with an optional time and zone (UTC by default). A date that shows its order sets `order`; one
 // that does not needs it. Throws InputError.

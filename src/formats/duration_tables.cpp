@@ -6,7 +6,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "formats/csv.h"
 #include "formats/numbers.h"
 #include "formats/table_reader.h"
 
@@ -134,18 +133,6 @@ DurationRequests read_duration_requests(const std::filesystem::path& path, const
     requests.rows.push_back(std::move(row));
   }
   return requests;
-}
-
-std::string spreadsheet_line(const std::vector<std::string>& cells) {
-  constexpr std::string_view kFormulaStarts = "=+-@\t\r";
-  std::string line;
-  for (const std::string& cell : cells) {
-    if (&cell != &cells.front()) line += ',';
-    const bool is_formula = cell.size() > 1 && kFormulaStarts.find(cell.front()) != std::string_view::npos &&
-                            !written_number(cell);
-    append_cell(line, is_formula ? "'" + cell : cell);
-  }
-  return line + '\n';
 }
 
 }  // namespace berth

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/csv.h"
 #include "predict/duration/history.h"
 
 namespace berth {
@@ -40,8 +41,5 @@ struct DurationRequests {
 // Only `type` is required. A `predicted_s` from an earlier prediction is left out. Throws InputError.
 DurationRequests read_duration_requests(const std::filesystem::path& path, const DurationHistory& history,
                                         std::vector<std::string>& warnings);
-
-// A line of CSV. A cell that a spreadsheet would run as a formula gains a leading apostrophe.
-std::string spreadsheet_line(const std::vector<std::string>& cells);
 
 }  // namespace berth

@@ -14,6 +14,7 @@
 namespace berth {
 namespace {
 
+constexpr std::size_t kMostFailures = 10'000'000;
 constexpr auto kKnownColumns = std::to_array<std::string_view>({"host", "start", "end", "warning_s"});
 
 struct FailureRow {
@@ -30,11 +31,11 @@ std::vector<FailureRow> read_rows(TableReader& table, const NameIndex& hosts) {
   const std::optional<std::size_t> warning = table.find("warning_s");
   std::vector<FailureRow> rows;
   while (table.next()) {
-    HostFailure failure{.host = read_host_id(table, host, hosts), .start = table.time(start)};
-    if (!failure.host) table.fail(host, "is empty");
+    if (rows.size() == kMostFailures)
+      throw InputError(table.place(), fmt::format("has more than the limit of {} failures", kMostFailures));
+    HostFailure failure{.host = read_required_host(table, host, hosts), .start = table.time(start)};
     if (table.has_value(end)) failure.end = table.time(end);
-    if (failure.end && *failure.end < failure.start)
-      table.fail(end, fmt::format("{} is before the start, {}", table.text(end), table.text(start)));
+    if (failure.end && *failure.end < failure.start) fail_before_start(table, start, end);
     if (const auto column = table.filled(warning)) failure.warning_ms = table.duration(*column);
     rows.push_back({failure, table.line()});
   }

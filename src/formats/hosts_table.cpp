@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "formats/host_keys.h"
 #include "formats/limits.h"
+#include "formats/near_names.h"
 #include "formats/rack_uplinks.h"
 #include "formats/text.h"
 #include "formats/trace_tables.h"
@@ -72,11 +73,7 @@ void read_reliability(TableReader& table, const HostColumns& columns, HostSpec& 
 
 void read_uplink(TableReader& table, std::size_t column, const HostSpec& host, RackUplinks& uplinks) {
   const double gbps = table.number(column, limits::kLeastFactor, limits::kLinkGbps);
-  try {
-    uplinks.add(host, gbps);
-  } catch (const InputError& error) {
-    table.fail(column, error.what());
-  }
+  table.in_place(column, [&] { uplinks.add(host, gbps); });
 }
 
 HostSpec read_host(TableReader& table, const HostColumns& columns, std::string_view id) {
@@ -130,7 +127,12 @@ void read_hosts_table(const std::filesystem::path& path, TraceDraft& draft) {
       table.fail(*columns.watts, "some hosts have watts and others do not; give them for all or for none");
   }
   if (hosts.empty()) throw InputError(table.file(), "lists no hosts");
-  for (HostSpec& host : hosts) uplinks.apply_to(host);
+  NameIndex racks;
+  for (HostSpec& host : hosts) {
+    uplinks.apply_to(host);
+    racks.add(host.rack);
+  }
+  if (const auto twins = racks_spelt_alike(racks)) draft.warnings.push_back(table.file() + ": " + *twins);
 }
 
 }  // namespace berth

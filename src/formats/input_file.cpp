@@ -5,9 +5,11 @@
 #include <zlib.h>
 
 #include <cerrno>
+#include <locale>
 #include <system_error>
 
 #include "base/error.h"
+#include "formats/text.h"
 
 namespace berth {
 namespace {
@@ -15,7 +17,8 @@ namespace {
 constexpr unsigned kBlockBytes = 1U << 17U;
 
 std::string bytes_text(std::size_t bytes) {
-  return bytes >> 30U > 0 ? fmt::format("{} GiB", bytes >> 30U) : fmt::format("{} MiB", bytes >> 20U);
+  if (bytes >> 30U > 0) return fmt::format("{} GiB", bytes >> 30U);
+  return bytes >> 20U > 0 ? fmt::format("{} MiB", bytes >> 20U) : fmt::format("{} bytes", bytes);
 }
 
 }  // namespace
@@ -46,6 +49,25 @@ bool InputFile::append_block(std::string& buffer) {
   if (bytes_read_ > most_bytes_)
     throw InputError(name_, "holds more than the limit of " + bytes_text(most_bytes_));
   return count > 0;
+}
+
+std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes) {
+  InputFile file(path, most_bytes);
+  std::string bytes;
+  while (file.append_block(bytes)) continue;
+  return bytes;
+}
+
+bool is_utf8_text(std::string_view bytes) {
+  const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const std::u8string units(bytes.begin(), bytes.end());
+  std::mbstate_t state{};
+  const int valid = utf8.length(state, units.data(), units.data() + units.size(), units.size());
+  return bytes.find('\0') == std::string_view::npos && static_cast<std::size_t>(valid) == bytes.size();
+}
+
+std::string_view without_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
 }  // namespace berth

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
 
 struct gzFile_s;
 
@@ -27,5 +28,14 @@ class InputFile {
   std::size_t most_bytes_;
   std::size_t bytes_read_ = 0;
 };
+
+// All of an InputFile.
+std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes);
+
+// Whether `bytes` are UTF-8 without a zero byte, which UTF-16 and binary files have.
+bool is_utf8_text(std::string_view bytes);
+
+// Without the byte-order mark that Windows programs put first.
+std::string_view without_mark(std::string_view text);
 
 }  // namespace berth

@@ -3,24 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <locale>
 
 #include "base/error.h"
 #include "formats/limits.h"
-#include "formats/text.h"
 
 namespace berth {
 namespace {
 
 bool is_printable_ascii(char byte) { return byte >= ' ' && byte <= '~'; }
-
-bool is_utf8_text(std::string_view text) {
-  const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  const std::u8string bytes(text.begin(), text.end());
-  std::mbstate_t state{};
-  const int valid_bytes = utf8.length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size());
-  return text.find('\0') == std::string_view::npos && static_cast<std::size_t>(valid_bytes) == text.size();
-}
 
 }  // namespace
 
@@ -64,9 +54,12 @@ bool LineReader::next() {
   after_return_ = ending == '\r';
   if (all_ascii) return true;
 
-  if (!is_utf8_text(line_)) throw InputError(place(number_), "is not UTF-8 text; save the file as UTF-8 CSV");
+  if (!is_utf8_text(line_)) {
+    throw InputError(place(number_),
+                     "is not UTF-8 text; save the file as UTF-8 CSV, not as a workbook, a zip or UTF-16");
+  }
   // Files that were joined have a mark at the start of each part.
-  if (line_.starts_with(kByteOrderMark)) line_.remove_prefix(kByteOrderMark.size());
+  line_ = without_mark(line_);
   return true;
 }
 

@@ -9,6 +9,7 @@ struct gzFile_s;
 namespace berth {
 
 // The file takes its name at commit(); until then, and if that never comes, any older file stays.
+// Where the file system allows, it has no name before that, so a killed process leaves nothing.
 // Pipes and devices are written directly. A name that ends in .gz is compressed. Writes are
 // buffered. Every failure is an InputError that names the path.
 class OutputFile {
@@ -26,11 +27,14 @@ class OutputFile {
 
  private:
   int open_descriptor();
+  int open_draft(unsigned mode);
+  void discard();
   [[noreturn]] void fail(int error_number) const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;     // `path_` with links followed.
-  std::filesystem::path temporary_;  // Empty when writing directly, and after commit().
+  std::filesystem::path target_;     // `path_` with links followed. Empty when writing directly.
+  std::filesystem::path temporary_;  // The draft's name, while it has one.
+  int draft_ = -1;                   // Open until commit(), since closing a nameless file deletes it.
   gzFile_s* file_ = nullptr;
 };
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <iterator>
 #include <set>
 #include <utility>
 
 #include "base/error.h"
 #include "formats/limits.h"
+#include "formats/near_names.h"
 #include "formats/text.h"
 #include "formats/trace_tables.h"
 
@@ -94,13 +94,15 @@ class PendingReader {
 
   HostId read_host(std::size_t column) const {
     const auto host = hosts_.find(table_.text(column));
-    if (!host) table_.fail(column, in_quotes(table_.text(column)) + " is not a host of the cluster");
+    if (!host)
+      table_.fail(column, in_quotes(table_.text(column)) + " is not a host of the cluster" +
+                              id_hint(table_.text(column), hosts_));
     return HostId(*host);
   }
 
   Millis read_date(std::size_t column) {
     const Millis time = table_.time(column);
-    if (time >= 30'000 * kSecond && time <= 80'000 * kSecond)
+    if (could_be_day_numbers(time, time))
       table_.fail(column, in_quotes(table_.text(column)) +
                               " looks like a spreadsheet's day number; save it as a date");
     return time;
@@ -111,11 +113,8 @@ class PendingReader {
                        .version = std::string(table_.name(table_.column("version"))),
                        .line = table_.line()};
     if (const auto column = filled("model")) row.model = table_.text(*column);
-    if (const auto column = filled("priority")) {
-      const double priority = table_.number(*column, -kMostPriority, kMostPriority);
-      if (priority != std::floor(priority)) table_.fail(*column, "must be a whole number");
-      row.priority = static_cast<int>(priority);
-    }
+    if (const auto column = filled("priority"))
+      row.priority = static_cast<int>(table_.whole_number(*column, -kMostPriority, kMostPriority));
     if (const auto column = filled("prerequisites")) row.prerequisites = type_lists(table_, *column);
     if (const auto column = filled("subsumes")) row.subsumes = type_lists(table_, *column);
     if (const auto column = filled("deadline")) row.deadline = read_date(*column);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "formats/near_names.h"
 #include "formats/text.h"
 #include "formats/trace_tables.h"
 #include "formats/trace_words.h"
@@ -27,8 +28,7 @@ std::vector<Period> read_periods(TableReader& table, TraceDraft& draft, Subject 
   std::vector<std::pair<Period, std::size_t>> rows;
   while (table.next()) {
     Period period{.start = draft.span.read(table, start), .end = draft.span.read(table, end)};
-    if (period.end < period.start)
-      table.fail(end, fmt::format("{} is before the start, {}", table.text(end), table.text(start)));
+    if (period.end < period.start) fail_before_start(table, start, end);
     read(period);
     rows.emplace_back(period, table.line());
   }
@@ -48,12 +48,6 @@ std::vector<Period> read_periods(TableReader& table, TraceDraft& draft, Subject 
   return periods;
 }
 
-HostId read_required_host(const TableReader& table, std::size_t column, const TraceDraft& draft) {
-  const HostId host = read_host_id(table, column, draft.host_ids.rows());
-  if (!host) table.fail(column, "is empty");
-  return host;
-}
-
 }  // namespace
 
 void read_placements_table(const std::filesystem::path& path, TraceDraft& draft) {
@@ -63,13 +57,15 @@ void read_placements_table(const std::filesystem::path& path, TraceDraft& draft)
   const std::size_t host = table.column("host");
   draft.trace.placements = read_periods(table, draft, &Placement::vm, [&](Placement& placement) {
     const std::optional<std::uint32_t> row = draft.vm_ids.rows().find(table.name(vm));
-    if (!row) table.fail(vm, in_quotes(table.text(vm)) + " is an unknown VM; vms.csv does not list it");
+    if (!row)
+      table.fail(vm, in_quotes(table.text(vm)) + " is an unknown VM; vms.csv does not list it" +
+                         id_hint(table.text(vm), draft.vm_ids.rows()));
     const TraceVm& life = draft.trace.vms[*row];
     if (placement.start < life.start.value_or(-kNever) || placement.end > life.end.value_or(kNever))
       table.fail(vm,
                  "the row reaches outside the start and end that vms.csv gives " + in_quotes(life.spec.name));
     placement.vm = *row;
-    placement.host = read_required_host(table, host, draft);
+    placement.host = read_required_host(table, host, draft.host_ids.rows());
   });
   if (draft.trace.placements.empty()) draft.warnings.push_back(table.file() + ": is ignored, having no rows");
 }
@@ -80,7 +76,7 @@ void read_host_states_table(const std::filesystem::path& path, TraceDraft& draft
   const std::size_t host = table.column("host");
   const std::size_t state = table.column("state");
   draft.trace.host_periods = read_periods(table, draft, &HostPeriod::host, [&](HostPeriod& period) {
-    period.host = read_required_host(table, host, draft);
+    period.host = read_required_host(table, host, draft.host_ids.rows());
     period.state = static_cast<RecordedState>(read_word(table, state, kRecordedStateCells));
   });
   if (draft.trace.placements.empty())

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/error.h"
@@ -18,7 +19,12 @@ constexpr std::size_t kMostTitleCells = 2;  // As in "Exported,2024-02-13".
 bool is_blank(std::string_view cell) { return trimmed(cell).empty(); }
 
 bool is_totals_label(std::string_view cell) {
-  return cell == "Total" || cell == "TOTAL" || cell == "Totals" || cell == "Grand Total" || cell == "Sum";
+  // In lower case, each could well be an id.
+  static constexpr auto kLabels =
+      std::to_array<std::string_view>({"Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Sum", "SUM",
+                                       "Summe", "Gesamtergebnis", "Totaal", "Totale"});
+  if (cell.ends_with(':')) cell.remove_suffix(1);
+  return std::ranges::find(kLabels, cell) != kLabels.end();
 }
 
 // One line, split at one separator, as a candidate for the header.
@@ -83,10 +89,11 @@ void RowReader::find_header(const std::vector<std::string>& required) {
     }
   }
   if (best.missing.size() == required.size()) {
+    std::string cause = lines_.number() == 0 ? "the file is empty" : "the file has no known header";
+    if (lines_.number() > limits::kTitleLines)
+      cause += fmt::format(" within the limit of {} lines of titles", limits::kTitleLines);
     throw InputError(lines_.place(1),
-                     fmt::format("{}; it needs a header that names {}",
-                                 lines_.number() == 0 ? "the file is empty" : "the file has no known header",
-                                 fmt::join(required, ", ")));
+                     fmt::format("{}; it needs a header that names {}", cause, fmt::join(required, ", ")));
   }
   if (!best.missing.empty()) throw InputError(lines_.place(best.line), missing_columns_cause(best));
 
@@ -123,8 +130,11 @@ void RowReader::split_row() {
   std::size_t row_bytes = lines_.line().size();
   CsvSplitter::Status status = splitter_.add_line(lines_.line());
   while (status == CsvSplitter::Status::kInsideQuotes) {
-    if (row_bytes > limits::kRowBytes || !lines_.next())
-      throw InputError(place(), "a quote opens here and is never closed");
+    if (row_bytes > limits::kRowBytes) {
+      throw InputError(place(), fmt::format("a quote opens here and is not closed within the limit of {} MiB",
+                                            limits::kRowBytes >> 20U));
+    }
+    if (!lines_.next()) throw InputError(place(), "a quote opens here and is never closed");
     row_bytes += lines_.line().size() + 1;
     status = splitter_.add_line(lines_.line());
   }

@@ -46,6 +46,8 @@ class RowReader {
   std::string place() const { return lines_.place(row_line_); }
   // "file:line: column".
   std::string place(std::size_t column) const;
+  // Whether the row begins with a word such as Total.
+  bool is_totals() const { return totals_line_ != 0; }
   char separator() const { return splitter_.separator(); }
 
  private:

@@ -66,7 +66,8 @@ double read_cell(TableReader& table, MetricColumn& metric, bool is_load) {
   return table.number_in(metric.column, digits, -limits::kSeriesValue, limits::kSeriesValue);
 }
 
-std::vector<Stamp> read_rows(TableReader& table, std::size_t time, std::vector<MetricColumn>& metrics) {
+std::vector<Stamp> read_rows(TableReader& table, std::size_t time, std::vector<MetricColumn>& metrics,
+                             std::vector<std::string>& warnings) {
   std::vector<Stamp> stamps;
   TimeSpan span;
   while (table.next()) {
@@ -79,6 +80,7 @@ std::vector<Stamp> read_rows(TableReader& table, std::size_t time, std::vector<M
       metric.values.push_back(read_cell(table, metric, &metric == &metrics.front()));
     }
   }
+  span.warn_of_day_numbers(table.file(), warnings);
   return stamps;
 }
 
@@ -156,7 +158,7 @@ SeriesFile read_series(const std::filesystem::path& path, std::vector<std::strin
   const std::string header = table.place();
   const std::size_t time = table.column("time");
   std::vector<MetricColumn> metrics = metric_columns(table, time);
-  std::vector<Stamp> stamps = read_rows(table, time, metrics);
+  std::vector<Stamp> stamps = read_rows(table, time, metrics, warnings);
   if (stamps.empty()) throw InputError(header, "no row follows the header");
   if (!metrics.front().has_number) {
     throw InputError(header, fmt::format("the load, {}, has no value in any row",

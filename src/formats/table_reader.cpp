@@ -26,25 +26,18 @@ bool has_unit(std::string_view text) { return is_letter(text.back()) && is_digit
 
 }  // namespace
 
-template <typename Parse>
-auto TableReader::at_column(std::size_t column, Parse parse) const {
-  try {
-    return parse();
-  } catch (const InputError& error) {
-    fail(column, error.what());
-  }
-}
-
 bool TableReader::next() {
   if (RowReader::next()) return true;
   refuse_doubts(1);
+  refuse_day_numbers();
   return false;
 }
 
 void TableReader::fail(std::size_t column, const std::string& cause) const {
   // A misread 1,200 would otherwise be reported as, say, an end before its start.
   refuse_doubts(line());
-  throw InputError(place(column), cause);
+  if (column == bare_times_.fine_column) refuse_day_numbers();
+  throw InputError(place(column), is_totals() ? cause + "; if this row holds totals, remove it" : cause);
 }
 
 void TableReader::refuse_doubts(std::size_t from_line) const {
@@ -52,9 +45,29 @@ void TableReader::refuse_doubts(std::size_t from_line) const {
     if (mark.doubt_line >= std::max<std::size_t>(from_line, 1) && (!is_decimal_mark || mark.groups_thousands))
       throw InputError(mark.doubt);
   };
-  // Semicolons suggest a country where the point groups thousands.
-  refuse_unless(point_.starts_decimals || (separator() != ';' && !comma_.starts_decimals), point_);
-  refuse_unless(comma_.starts_decimals, comma_);
+  // Semicolons suggest a country where the point groups thousands. A spreadsheet leaves the points in a
+  // text cell alone, so a file may have both marks, and then neither settles anything.
+  refuse_unless(!comma_.starts_decimals && (point_.starts_decimals || separator() != ';'), point_);
+  refuse_unless(comma_.starts_decimals && !point_.starts_decimals, comma_);
+}
+
+void TableReader::note_bare_time(std::size_t column, double seconds) {
+  constexpr double kFloatErrorMs = 1e-4;
+  const Millis time = from_seconds(seconds);
+  bare_times_.first = std::min(bare_times_.first, time);
+  bare_times_.last = std::max(bare_times_.last, time);
+  if (!bare_times_.doubt.empty() || std::abs(seconds * kSecond - static_cast<double>(time)) < kFloatErrorMs)
+    return;
+  bare_times_.fine_column = column;
+  bare_times_.doubt = fmt::format(
+      "{}: {} looks like a spreadsheet's day number; save it as a date or, if it is seconds, round it to "
+      "milliseconds",
+      place(column), in_quotes(text(column)));
+}
+
+void TableReader::refuse_day_numbers() const {
+  if (!bare_times_.doubt.empty() && could_be_day_numbers(bare_times_.first, bare_times_.last))
+    throw InputError(bare_times_.doubt);
 }
 
 bool TableReader::means_no_value(std::string_view cell) {
@@ -91,7 +104,7 @@ inline std::optional<double> TableReader::read_short_number(std::string_view dig
 
 double TableReader::read_number(std::size_t column, std::string_view digits) {
   if (const std::optional<double> value = read_short_number(digits)) return *value;
-  const WrittenNumber number = at_column(column, [digits] { return parse_written_number(digits); });
+  const WrittenNumber number = in_place(column, [digits] { return parse_written_number(digits); });
   if (number.group_mark == '.') point_.groups_thousands = true;
   if (number.group_mark == ',') comma_.groups_thousands = true;
   if (number.decimal_mark == 0) return number.value;
@@ -110,13 +123,19 @@ double TableReader::read_number(std::size_t column, std::string_view digits) {
 
 double TableReader::number_in(std::size_t column, std::string_view digits, double least, double most) {
   const double value = read_number(column, digits);
-  return at_column(column, [=] { return checked_number(value, least, most); });
+  return in_place(column, [=] { return checked_number(value, least, most); });
 }
 
 double TableReader::number(std::size_t column) { return read_number(column, name(column)); }
 
 double TableReader::number(std::size_t column, double least, double most) {
   return number_in(column, name(column), least, most);
+}
+
+std::int64_t TableReader::whole_number(std::size_t column, double least, double most) {
+  const double value = number(column, least, most);
+  if (value != std::floor(value)) fail(column, "must be a whole number");
+  return std::llround(value);
 }
 
 double TableReader::percent(std::size_t column) {
@@ -140,13 +159,14 @@ Mebibytes TableReader::memory(std::size_t column) { return from_gib(gib(column))
 
 double TableReader::gib(std::size_t column) {
   const std::string_view cell = name(column);
-  if (has_unit(cell)) return to_gib(at_column(column, [cell] { return parse_size(cell); }));
+  if (has_unit(cell)) return to_gib(in_place(column, [cell] { return parse_size(cell); }));
   return number_in(column, cell, 0, limits::kGibibytes);
 }
 
 Millis TableReader::duration(std::size_t column) {
   const std::string_view cell = name(column);
-  if (has_unit(cell)) return at_column(column, [cell] { return parse_duration(cell); });
+  if (has_unit(cell) || cell.find(':') != std::string_view::npos)
+    return in_place(column, [cell] { return parse_duration(cell); });
   return from_seconds(number_in(column, cell, 0, limits::kSeconds));
 }
 
@@ -155,10 +175,12 @@ Millis TableReader::time(std::size_t column) {
   std::optional<double> seconds = read_short_number(cell);
   if (!seconds && looks_like_date(cell)) {
     has_dates_ = true;
-    return at_column(column, [&] { return parse_date(cell, date_order_); });
+    return in_place(column, [&] { return parse_date(cell, date_order_); });
   }
   if (!seconds) seconds = read_number(column, cell);
-  return at_column(column, [value = *seconds] { return checked_time(value); });
+  const Millis time = in_place(column, [value = *seconds] { return checked_time(value); });
+  note_bare_time(column, *seconds);
+  return time;
 }
 
 bool TableReader::boolean(std::size_t column) const {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "base/units.h"
 #include "formats/dates.h"
 #include "formats/row_reader.h"
@@ -44,6 +46,7 @@ class TableReader : private RowReader {
   std::string_view name(std::size_t column) const;
   double number(std::size_t column);
   double number(std::size_t column, double least, double most);
+  std::int64_t whole_number(std::size_t column, double least, double most);
   double percent(std::size_t column);
   double share(std::size_t column);  // 0.02 or 2%, and at most the whole.
   MilliCpus cpus(std::size_t column);
@@ -59,6 +62,15 @@ class TableReader : private RowReader {
   // Whether any time so far was written as a date.
   bool has_dates() const { return has_dates_; }
 
+  // Calls `parse`, and puts the cell's place before the cause in any InputError.
+  template <typename Parse>
+  auto in_place(std::size_t column, const Parse& parse) const {
+    try {
+      return parse();
+    } catch (const InputError& error) {
+      fail(column, error.what());
+    }
+  }
   [[noreturn]] void fail(std::size_t column, const std::string& cause) const;
 
  private:
@@ -71,15 +83,24 @@ class TableReader : private RowReader {
     std::string doubt;
   };
 
+  // What the times that were written as numbers have shown.
+  struct BareTimes {
+    Millis first = kNever;
+    Millis last = -kNever;
+    std::size_t fine_column = 0;
+    std::string doubt;  // About the first that is finer than a millisecond, as a part of a day is.
+  };
+
   static bool means_no_value(std::string_view cell);
   std::optional<double> read_short_number(std::string_view digits);
   double read_number(std::size_t column, std::string_view digits);
   void refuse_doubts(std::size_t from_line) const;
-  template <typename Parse>
-  auto at_column(std::size_t column, Parse parse) const;
+  void note_bare_time(std::size_t column, double seconds);
+  void refuse_day_numbers() const;
 
   MarkUse point_;
   MarkUse comma_;
+  BareTimes bare_times_;
   DateOrder date_order_ = DateOrder::kUnknown;
   bool has_dates_ = false;
 };

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "formats/input_file.h"
 #include "formats/limits.h"
 #include "formats/text.h"
 
@@ -13,6 +14,18 @@ namespace berth {
 namespace {
 
 constexpr std::string_view kSeparators = " \t\r\n,;";
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+
+// Text copied from a web page has no-break spaces where it shows spaces.
+std::string with_no_break_spaces_as(std::string_view replacement, std::string_view text) {
+  std::string changed;
+  for (std::size_t at = text.find(kNoBreakSpace); at != std::string_view::npos;
+       at = text.find(kNoBreakSpace)) {
+    changed.append(text.substr(0, at)).append(replacement);
+    text.remove_prefix(at + kNoBreakSpace.size());
+  }
+  return changed.append(text);
+}
 
 std::string unescaped(std::string_view written) {
   std::string tag;
@@ -35,7 +48,8 @@ std::string unescaped(std::string_view written) {
 
 }  // namespace
 
-std::vector<std::string> parse_tag_list(std::string_view text) {
+std::vector<std::string> parse_tag_list(std::string_view written) {
+  const std::string text = with_no_break_spaces_as(" ", written);
   std::vector<std::string> tags;
   for (std::size_t begin = text.find_first_not_of(kSeparators); begin != std::string_view::npos;) {
     if (tags.size() == limits::kTags)
@@ -53,13 +67,15 @@ std::string tag_list_text(std::span<const std::string> tags) {
   std::string text;
   for (const std::string& tag : tags) {
     if (!text.empty()) text += ' ';
+    const unsigned last_plain = is_utf8_text(tag) ? 0xff : '~';
     for (const char letter : tag) {
       const auto byte = static_cast<unsigned char>(letter);
-      const bool special = byte < ' ' || letter == '%' || kSeparators.find(letter) != std::string_view::npos;
+      const bool special = byte < ' ' || byte > last_plain || letter == '%' ||
+                           kSeparators.find(letter) != std::string_view::npos;
       text += special ? fmt::format("%{:02X}", byte) : std::string(1, letter);
     }
   }
-  return text;
+  return with_no_break_spaces_as("%C2%A0", text);
 }
 
 }  // namespace berth

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/units.h"
 #include "formats/table_reader.h"
@@ -24,6 +26,9 @@ class TimeSpan {
   Millis read(TableReader& table, std::size_t column);
   Lifespan read_lifespan(TableReader& table, std::size_t start_column, std::size_t end_column);
 
+  // Whole days, unlike parts of one, cannot be told from seconds.
+  void warn_of_day_numbers(const std::string& place, std::vector<std::string>& warnings) const;
+
   bool empty() const { return first_ > last_; }
   Millis first() const { return first_; }
   Millis last() const { return last_; }
@@ -32,5 +37,9 @@ class TimeSpan {
   Millis first_ = kNever;
   Millis last_ = -kNever;
 };
+
+// For a row that ends before it starts.
+[[noreturn]] void fail_before_start(const TableReader& table, std::size_t start_column,
+                                    std::size_t end_column);
 
 }  // namespace berth

@@ -33,4 +33,8 @@ std::vector<std::filesystem::path> list_folder(const std::filesystem::path& dir)
 // The files in `dir` called `name` or `name`.gz, in any case.
 std::vector<std::filesystem::path> find_trace_files(const std::filesystem::path& dir, std::string_view name);
 
+// The files in `dir` that were probably meant to be called `name`, such as cpu.csv.txt or cpu.xlsx.
+std::vector<std::filesystem::path> find_misnamed_files(const std::filesystem::path& dir,
+                                                       std::string_view name);
+
 }  // namespace berth

@@ -28,9 +28,21 @@ std::optional<fs::path> optional_file(const fs::path& dir, std::string_view name
 
 fs::path required_file(const fs::path& dir, std::string_view name) {
   const std::optional<fs::path> path = optional_file(dir, name);
-  if (!path)
-    throw InputError((dir / name).string(), "is missing; a trace folder holds hosts.csv and vms.csv");
-  return *path;
+  if (path) return *path;
+  const std::vector<fs::path> misnamed = find_misnamed_files(dir, name);
+  throw InputError((dir / name).string(), misnamed.empty()
+                                              ? "is missing; a trace folder holds hosts.csv and vms.csv"
+                                              : fmt::format("is missing; save {} under that name",
+                                                            in_quotes(misnamed.front().filename().string())));
+}
+
+// Windows hides extensions, so people save cpu.csv.txt unawares.
+void warn_of_misnamed_files(const fs::path& dir, std::vector<std::string>& warnings) {
+  for (const std::string_view name : kTraceFiles) {
+    if (!find_trace_files(dir, name).empty()) continue;
+    for (const fs::path& path : find_misnamed_files(dir, name))
+      warnings.push_back(fmt::format("{}: is ignored; to use it, save it as {}", path.string(), name));
+  }
 }
 
 std::vector<std::string> read_caveats(const fs::path& path) {
@@ -81,6 +93,7 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
   const std::optional<fs::path> failures = optional_file(dir, kFailuresFile);
 
   TraceDraft draft;
+  warn_of_misnamed_files(dir, draft.warnings);
   read_hosts_table(hosts, draft);
   read_vms_table(vms, draft);
   if (usage) read_usage_table(*usage, draft);
@@ -90,6 +103,7 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
   if (draft.span.empty())
     throw InputError(vms.string(),
                      "no VM has a start or an end, and without cpu.csv there is no time to replay");
+  draft.span.warn_of_day_numbers(dir.string(), draft.warnings);
   if (failures) read_failures_table(*failures, draft);
   if (const auto path = optional_file(dir, kRulesFile)) read_rules_file(*path, draft);
   read_campaign(dir, draft);

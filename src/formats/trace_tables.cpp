@@ -6,17 +6,14 @@
 
 #include "base/error.h"
 #include "base/phrases.h"
+#include "formats/near_names.h"
 #include "formats/tag_list.h"
 #include "formats/text.h"
 
 namespace berth {
 
 std::vector<std::string> read_tag_list(const TableReader& table, std::size_t column) {
-  try {
-    return parse_tag_list(table.text(column));
-  } catch (const InputError& error) {
-    table.fail(column, error.what());
-  }
+  return table.in_place(column, [&] { return parse_tag_list(table.text(column)); });
 }
 
 std::size_t read_word(const TableReader& table, std::size_t column, std::span<const std::string_view> words) {
@@ -31,8 +28,15 @@ std::size_t read_word(const TableReader& table, std::size_t column, std::span<co
 HostId read_host_id(const TableReader& table, std::size_t column, const NameIndex& hosts) {
   if (const auto row = hosts.find(table.text(column))) return HostId(*row);
   if (table.has_value(column))
-    table.fail(column, in_quotes(table.text(column)) + " is an unknown host; hosts.csv does not list it");
+    table.fail(column, in_quotes(table.text(column)) + " is an unknown host; hosts.csv does not list it" +
+                           id_hint(table.text(column), hosts));
   return {};
+}
+
+HostId read_required_host(const TableReader& table, std::size_t column, const NameIndex& hosts) {
+  const HostId host = read_host_id(table, column, hosts);
+  if (!host) table.fail(column, "is empty");
+  return host;
 }
 
 void warn_of_unknown_columns(const TableReader& table, std::span<const std::string_view> known,

@@ -48,6 +48,7 @@ std::size_t read_word(const TableReader& table, std::size_t column, std::span<co
 
 // The host that a cell names, or none if it has no value. Throws InputError for an unknown one.
 HostId read_host_id(const TableReader& table, std::size_t column, const NameIndex& hosts);
+HostId read_required_host(const TableReader& table, std::size_t column, const NameIndex& hosts);
 
 void warn_of_unknown_columns(const TableReader& table, std::span<const std::string_view> known,
                              std::vector<std::string>& warnings);

@@ -20,13 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path created(const fs::path& dir) {
-  std::error_code failure;
-  fs::create_directories(dir, failure);
-  if (failure) throw InputError(dir.string(), "cannot be made a folder: " + failure.message());
-  return dir;
-}
-
 void add_cell(std::string& row, std::string_view cell) {
   row += ',';
   append_cell(row, cell);
@@ -100,10 +93,7 @@ void remove_stale_files(const fs::path& dir, std::string_view name, bool rewritt
 }  // namespace
 
 TraceWriter::TraceWriter(const fs::path& dir, Columns columns)
-    : dir_(created(dir)),
-      columns_(std::move(columns)),
-      vms_(dir / kVmsFile),
-      row_("id,start,end,cpus,memory_gib") {
+    : dir_(dir), columns_(std::move(columns)), vms_(dir / kVmsFile), row_("id,start,end,cpus,memory_gib") {
   if (columns_.host) add_cell(row_, "host");
   if (columns_.migratable) add_cell(row_, "migratable");
   if (columns_.required_tags) add_cell(row_, "requires");
@@ -165,7 +155,7 @@ void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usag
                          std::span<const TraceAnnex> annexes) {
   std::map<std::string_view, OutputFile> files;
   const auto start = [&](std::string_view name) -> OutputFile& {
-    return files.try_emplace(name, dir_ / name).first->second;
+    return files.try_emplace(name, dir_.path() / name).first->second;
   };
   write_hosts(start(kHostsFile), hosts);
   if (!usage.times.empty()) write_usage(start(kUsageFile), usage.times, usage.percents, usage_names);
@@ -175,10 +165,12 @@ void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usag
   for (auto& [name, file] : files) file.close();
   vms_.close();
 
-  for (const std::string_view name : kTraceFiles)
-    remove_stale_files(dir_, name, name == kVmsFile || files.contains(name));
+  // vms.csv goes first and comes last, so that a process killed in between leaves a folder that is
+  // refused, and not a mix of two traces.
+  remove_stale_files(dir_.path(), kVmsFile, false);
+  for (const std::string_view name : kTraceFiles) remove_stale_files(dir_.path(), name, files.contains(name));
   for (const std::string_view name : {kSyntheticMarker, kSurvivorsMarker})
-    remove_stale_files(dir_, name, files.contains(name));
+    remove_stale_files(dir_.path(), name, files.contains(name));
   for (auto& [name, file] : files) file.commit();
   vms_.commit();
 }

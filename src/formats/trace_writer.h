@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/output_file.h"
+#include "formats/output_folder.h"
 #include "formats/profile_columns.h"
 #include "formats/trace.h"
 #include "formats/trace_annexes.h"
@@ -51,7 +52,7 @@ class TraceWriter {
   void write_failures(OutputFile& file, std::span<const HostFailure> failures,
                       std::span<const HostSpec> hosts) const;
 
-  std::filesystem::path dir_;
+  OutputFolder dir_;
   Columns columns_;
   OutputFile vms_;
   std::string row_;

@@ -61,6 +61,20 @@ std::optional<double> gib_with_unit(std::string_view text) {
   return text.empty() ? gib : std::nullopt;
 }
 
+// "1:30:00", as spreadsheets write a duration. With one colon it could be hours or minutes.
+std::optional<double> clock_seconds(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const std::size_t last_colon = text.rfind(':');
+  if (last_colon != colon + 3 || !is_digit(text.front())) return std::nullopt;
+  const std::optional<double> hours = plain_number(text.substr(0, colon));
+  const std::optional<double> minutes = plain_number(text.substr(colon + 1, 2));
+  const std::optional<double> seconds = plain_number(text.substr(last_colon + 1));
+  if (!hours || !minutes || !seconds || std::min(*minutes, *seconds) < 0 ||
+      std::max(*minutes, *seconds) >= 60)
+    return std::nullopt;
+  return (*hours * 60 + *minutes) * 60 + *seconds;
+}
+
 void refuse_negative(double amount, std::string_view text) {
   if (amount < 0) throw InputError(in_quotes(text) + " is negative");
 }
@@ -70,7 +84,8 @@ void refuse_negative(double amount, std::string_view text) {
 Millis parse_duration(std::string_view text) {
   const std::string lower = lower_case(trimmed(text));
   std::string_view rest = lower;
-  const std::optional<double> bare = bare_amount(rest);
+  const std::optional<double> bare =
+      rest.find(':') == std::string_view::npos ? bare_amount(rest) : clock_seconds(rest);
   double seconds = bare.value_or(0);
   refuse_negative(seconds, text);
   for (bool more = !bare; more; more = !rest.empty()) {

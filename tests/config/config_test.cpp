@@ -156,5 +156,40 @@ TEST(Config, ReadsOrRefusesAnyDamagedFile) {
   EXPECT_GT(refused, 2000);
 }
 
+TEST(Config, SaysHowToMendWhatPeopleType) {
+  using std::string_literals::operator""s;
+  for (const auto& [text, fix] : std::vector<std::pair<std::string, std::string>>{
+           {"state = \u201ca.db\u201d", "straight quotes"},
+           {"prometheus.token_file = \u2018t\u2019", "straight quotes"},
+           {"state\u00a0= 'a.db'", "no-break spaces"},
+           {R"(state = "C:\Users\a.db")", "single quotes"},
+           {R"(state = "data\a.db")", "single quotes"},
+           {"use_tags = True", "go without quotes"},
+           {"plan.cooldown = 30m", "go without quotes"},
+           {"plan.placement = spread", "go without quotes"},
+           {"plan.hot_cpu = 0,5", "with a point"},
+           {"; a note", "begins with #"},
+           {"plan.spare_hosts = '2'", "remove the quotes"},
+           {"use_tags = 'false'", "remove the quotes"},
+           {"[vms.web.example.com]", "quote a name that has dots"},
+           {"# Zo\xeb", "berth.toml:3: is not UTF-8 text"},
+           {"a\0=\0"s, "UTF-16"}})
+    EXPECT_THAT(failure_of(text), HasSubstr(fix));
+}
+
+TEST(Config, ReadsWhatWindowsEditorsSave) {
+  const Config config = lab_config_from(
+      "\ufeffcluster = 'c'\r\nlab = {}\r\n[apply]\r\ntime_zone = 'UTC'\r\n"
+      "blackouts = ['Mon\u2013Fri 08:00\u201318:00']\r\n");
+  EXPECT_TRUE(config.apply.blackout_at(parse_time("2026-03-03T12:00:00Z")));
+  EXPECT_FALSE(config.apply.blackout_at(parse_time("2026-03-03T19:00:00Z")));
+}
+
+TEST(Config, RefusesAMisspeltStateEvenWhenOnlyTheRecordsAreWanted) {
+  const TempDir dir;
+  EXPECT_THAT([&] { load_state_place(dir.write("berth.toml", "stat = 'a.db'")); },
+              refuses("did you mean state?"));
+}
+
 }  // namespace
 }  // namespace berth

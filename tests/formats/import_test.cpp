@@ -190,5 +190,14 @@ TEST_F(Importers, ChangeNothingWhenTheyFail) {
   EXPECT_EQ(vms(), before);
 }
 
+TEST_F(Importers, NeverWriteOverTheirSource) {
+  const std::string source = "vmid,cpu,memory,time,type\n1,2,4,0,0\n";
+  request.source = dir.write("trace/vms.csv", source);
+  EXPECT_THAT([this] { convert("huawei"); }, refuses("written over it"));
+  request.source = request.dir;
+  EXPECT_THAT([this] { convert("planetlab"); }, refuses("written over it"));
+  EXPECT_EQ(vms(), source);
+}
+
 }  // namespace
 }  // namespace berth

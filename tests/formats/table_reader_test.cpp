@@ -90,6 +90,33 @@ TEST_F(Tables, RefuseAnAmbiguousNumberThatNothingSettles) {
   EXPECT_THAT(reading("id\tsize_gib\na\t1,024\nb\t0,5\nc\t1,000,000\n"), refuses("t.csv:2:", "could mean"));
 }
 
+TEST_F(Tables, SettleNothingByNumbersThatUseBothMarks) {
+  EXPECT_THAT(reading("id;size_gib\na;1.024\nb;0,5\nc;0.5\n"), refuses("t.csv:2:", "could mean"));
+  EXPECT_THAT(reading("id;size_gib\na;1,024\nb;0,5\nc;0.5\n"), refuses("t.csv:2:", "could mean"));
+}
+
+TEST_F(Tables, RefuseASpreadsheetsDayNumbersAsTimes) {
+  const auto last_time = [this](const std::string& rows) {
+    TableReader table(dir.write("t.csv", "time\n" + rows), {.columns = {"time"}});
+    Millis time = 0;
+    while (table.next()) time = table.time(0);
+    return time;
+  };
+  EXPECT_THAT([&] { last_time("45335\n45335.39583\n45336.5\n"); }, refuses("t.csv:3: time", "day number"));
+  EXPECT_EQ(last_time("45335.39583\n0\n"), 0);
+  EXPECT_EQ(last_time("45335.39583\n60000\n"), 60'000 * kSecond);
+  EXPECT_EQ(last_time("45335.396\n"), 45'335'396);
+}
+
+TEST_F(Tables, TakeDurationsAsSpreadsheetsWriteThem) {
+  TableReader table(dir.write("t.csv", "took\n0:25:30\n26:00:00.5\n1:30\n0:75:00\n"), {.columns = {"took"}});
+  const auto next = [&table] { return table.next() ? table.duration(0) : kNever; };
+  EXPECT_EQ(next(), 25 * kMinute + 30 * kSecond);
+  EXPECT_EQ(next(), 26 * kHour + 500);
+  EXPECT_THAT(next, refuses("t.csv:4: took", "not a duration"));
+  EXPECT_THAT(next, refuses("t.csv:5: took", "not a duration"));
+}
+
 TEST_F(Tables, LearnTheOrderOfDayAndMonthFromEarlierRows) {
   TableReader table(dir.write("t.csv", "time\n31/01/1970\n01/02/1970\n02/13/1970\n"), {.columns = {"time"}});
   const auto next_time = [&table] { return table.next() ? table.time(0) : kNever; };
@@ -115,6 +142,7 @@ TEST_F(Tables, ExplainABrokenShape) {
   EXPECT_THAT(reading("id,size_gib\n\"a,1\nb,2\n"), refuses("t.csv:2:", "never closed"));
   EXPECT_THAT(reading("id,size_gib\n\"a\"b,1\n"), refuses("t.csv:2:", "out of place"));
   EXPECT_THAT(reading("id,size_gib\na,1\nTotal,1\n\n"), refuses("t.csv:3:", "totals"));
+  EXPECT_THAT(reading("id,size_gib\na,1\nTotal:,\n"), refuses("t.csv:3:", "totals"));
 }
 
 TEST_F(Tables, AskForUtf8InsteadOfGuessingAnEncoding) {
@@ -135,10 +163,13 @@ TEST_F(Tables, MayBeGzippedButNotCutShortOrDamaged) {
 TEST_F(Tables, NameTheLimitThatTheyPass) {
   EXPECT_THAT(reading(std::string(limits::kRowBytes + 1, 'x')), refuses("t.csv:1:", "16 MiB"));
   EXPECT_THAT(reading(std::string(limits::kColumns, ',')), refuses("500000 columns"));
+  EXPECT_THAT(reading(std::string(limits::kTitleLines + 1, '\n') + "id,size_gib\n"), refuses("100 lines"));
+  const std::string half(limits::kRowBytes / 2, 'x');
+  EXPECT_THAT(reading("id,size_gib\n\"" + half + '\n' + half + "\n\",1\n"), refuses("t.csv:2:", "16 MiB"));
 }
 
 TEST_F(Tables, ReadBackAnyCellThatWasWritten) {
-  constexpr std::string_view kLetters = "ab,;\"\n \t";
+  constexpr std::string_view kLetters = "ab,;\"\n \t'=+-@";
   Random random(1, "cells");
   Rows rows;
   std::string content = "id,size_gib\n";
@@ -153,6 +184,12 @@ TEST_F(Tables, ReadBackAnyCellThatWasWritten) {
     content += ",1\n";
   }
   EXPECT_EQ(read(content), rows);
+}
+
+TEST(WrittenCells, StayTextInASpreadsheet) {
+  EXPECT_EQ(spreadsheet_line({"=1+1", "+a", "-b", "@c", "=a,b", "'=d"}),
+            "'=1+1,'+a,'-b,'@c,\"'=a,b\",''=d\n");
+  EXPECT_EQ(spreadsheet_line({"-0.25", "+7", "-", "'tis", "a=b"}), "-0.25,+7,-,'tis,a=b\n");
 }
 
 TEST(NameIndex, NumbersNamesAsAMapWould) {

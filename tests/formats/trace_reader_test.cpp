@@ -205,5 +205,41 @@ TEST_F(TraceFolders, NeedExactlyOneOfEachFile) {
   EXPECT_THAT([&] { read(); }, refuses("hosts.csv: is missing"));
 }
 
+TEST_F(TraceFolders, WarnOfAFileThatIsNearlyNamedRight) {
+  for (const char* name :
+       {"cpu.csv.txt", "CPU (1).csv", "cpus.csv", "failure.csv", "Host-States.csv", "rules.txt"}) {
+    warnings.clear();
+    read_with(name, "");
+    EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr(std::string(name) + ": is ignored")));
+    std::filesystem::remove(dir / name);
+  }
+  warnings.clear();
+  dir.write("gpu.csv", "");
+  read_with("vms.xlsx", "");
+  EXPECT_THAT(warnings, testing::IsEmpty());
+  std::filesystem::remove(dir / "vms.csv");
+  EXPECT_THAT([this] { read(); }, refuses("vms.csv: is missing", "vms.xlsx"));
+}
+
+TEST_F(TraceFolders, WarnOfWhatWasProbablyNotMeant) {
+  dir.write("hosts.csv", "id,cpus,memory_gib,rack\na,16,64,r1\nb,16,64,R 1\n");
+  dir.write("vms.csv", "id,start,end,cpus,memory_gib\nv1,45335,45400,2,4\n");
+  std::string usage = "time,v1\n";
+  for (int day = 45'335; day < 45'365; ++day) usage += std::to_string(day) + ",0.4\n";
+  read_with("cpu.csv", usage);
+  EXPECT_THAT(warnings,
+              testing::ElementsAre(testing::HasSubstr("two racks"), testing::HasSubstr("is a percent"),
+                                   testing::HasSubstr("day numbers")));
+}
+
+TEST_F(TraceFolders, PartTagsAtNoBreakSpaces) {
+  const Trace trace = read_with("hosts.csv", "id,cpus,memory_gib,tags\na,16,64,gpu\u00a0ssd\n");
+  EXPECT_THAT(trace.hosts.front().tags, testing::ElementsAre("gpu", "ssd"));
+}
+
+TEST_F(TraceFolders, SuggestTheHostThatDiffersInCase) {
+  EXPECT_THAT(reading_vms("v,,5,1,1,B,\n"), refuses("unknown host", "did you mean \"b\"?"));
+}
+
 }  // namespace
 }  // namespace berth

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -48,6 +49,33 @@ TEST(OutputFiles, KeepLinksAndPrivatePermissions) {
   write_whole(dir / "link", "new");
   EXPECT_EQ(dir.read("real"), "new");
   EXPECT_EQ(fs::status(dir / "real").permissions(), kPrivate);
+}
+
+TEST(OutputFiles, KeepAModeThatTheUmaskWouldNarrow) {
+  const TempDir dir;
+  constexpr auto kShared = static_cast<fs::perms>(0666);
+  fs::permissions(dir.write("out", "old"), kShared);
+  write_whole(dir / "out", "new");
+  EXPECT_EQ(fs::status(dir / "out").permissions(), kShared);
+}
+
+TEST(OutputFiles, LeaveNothingWhenTheProcessIsKilled) {
+  const TempDir dir;
+  const int nameless = open(dir.path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, S_IRUSR);
+  if (close(nameless) != 0 || !fs::exists("/proc/self/fd")) GTEST_SKIP() << "needs nameless files";
+  const fs::path path = dir.write("out", "old");
+  const pid_t child = fork();
+  if (child == 0) {
+    OutputFile file(path);
+    file.write("new");
+    file.close();
+    std::raise(SIGKILL);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(WTERMSIG(status), SIGKILL);
+  EXPECT_EQ(dir.read("out"), "old");
+  EXPECT_THAT(list_folder(dir.path()), ElementsAre(path));
 }
 
 TEST(OutputFiles, WriteStraightIntoAPipe) {
@@ -154,6 +182,35 @@ TEST(WrittenTraces, ReadBackUnchanged) {
     std::vector<std::string> warnings;
     expect_same_trace(read_trace(dir / "new/trace", warnings), written);
   }
+}
+
+TEST(WrittenTraces, KeepIdsFromBecomingFormulas) {
+  const TempDir dir;
+  Random random(1, "traces");
+  Trace written = random_trace(random);
+  written.vms[7].spec.name = "=SUM(A1)";
+  written.hosts[HostId(0)].name = "@host";
+  write_trace(written, dir.path());
+  EXPECT_THAT(dir.read("cpu.csv"), testing::StartsWith("time,'=SUM(A1),"));
+  EXPECT_THAT(dir.read("failures.csv"), testing::HasSubstr("\n'@host,"));
+  std::vector<std::string> warnings;
+  expect_same_trace(read_trace(dir.path(), warnings), written);
+}
+
+TEST(WrittenTraces, KeepTagsOfAnyBytes) {
+  const TempDir dir;
+  Random random(1, "traces");
+  Trace written = random_trace(random);
+  written.hosts[HostId(0)].tags = {"a\u00a0", "caf\u00e9", "\xff"};
+  write_trace(written, dir.path());
+  std::vector<std::string> warnings;
+  EXPECT_EQ(read_trace(dir.path(), warnings).hosts[HostId(0)].tags, written.hosts[HostId(0)].tags);
+}
+
+TEST(WrittenTraces, LeaveNoNewFolderUnlessCommitted) {
+  const TempDir dir;
+  TraceWriter(dir / "new/trace", {}).add_vm({.spec = {.name = "v"}}, {});
+  EXPECT_THAT(list_folder(dir.path()), ElementsAre());
 }
 
 TEST(WrittenTraces, LeaveNothingOfAnOlderTrace) {

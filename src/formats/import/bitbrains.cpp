@@ -67,7 +67,7 @@ std::optional<SampledVm> read_vm(const std::filesystem::path& file, std::size_t 
   }
   if (steps.empty()) return std::nullopt;
 
-  const std::string name = (file.extension() == ".gz" ? file.stem() : file).stem().string();
+  const std::string name = unpacked_name(file).stem().string();
   SampledVm vm{.spec = {.name = "vm" + name, .size = size}, .file = file, .first_step = steps.begin()->first};
   const std::int64_t step_count = steps.rbegin()->first - vm.first_step + 1;
   check_usage_size(file, vm_count, step_count);
@@ -90,8 +90,7 @@ ImportSummary import_bitbrains(const ImportRequest& request) {
   ImportedTrace trace(request, {});
   std::vector<SampledVm> vms;
   for (const std::filesystem::path& file : files) {
-    const std::string name = lower_case(file.filename().string());
-    if (!name.ends_with(".csv") && !name.ends_with(".csv.gz")) {
+    if (lower_case(unpacked_name(file).extension().string()) != ".csv") {
       trace.skip("Files that are not CSV");
     } else if (std::optional<SampledVm> vm = read_vm(file, files.size(), trace)) {
       vms.push_back(std::move(*vm));

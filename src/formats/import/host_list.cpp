@@ -75,8 +75,7 @@ std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, 
 
   assumptions.push_back(
       fmt::format("The source lists no hosts. The trace has {} of {}, for a peak demand of {}{}. Change them "
-                  "with --hosts, "
-                  "--host-cpus and --host-memory.",
+                  "with --hosts, --host-cpus and --host-memory.",
                   count_text(count, "host"), fmt::join(sizes, " or "), size_text(peak),
                   fixed_count ? "" : fmt::format(" plus {:.0f}% and one host", kHeadroom * 100)));
   if (!first.size.covers(largest_vm)) {

@@ -1,9 +1,12 @@
 #include "formats/import/import.h"
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "base/error.h"
 #include "formats/import/importers.h"
+#include "formats/trace_files.h"
 
 namespace berth {
 namespace {
@@ -17,19 +20,25 @@ constexpr std::array<ImportFormat, 6> kFormats{{
     {"bitbrains", "One month's folder of the Bitbrains traces (GWA-T-12)", import_bitbrains},
 }};
 
+void refuse_to_spoil_source(const ImportRequest& request) {
+  std::error_code absent;
+  if (!std::filesystem::is_directory(request.dir, absent)) return;
+  std::vector<std::filesystem::path> changed{request.dir};
+  for (const std::string_view name : kTraceFiles)
+    std::ranges::copy(find_trace_files(request.dir, name), std::back_inserter(changed));
+  for (const std::filesystem::path& path : changed) {
+    if (std::filesystem::equivalent(path, request.source, absent))
+      throw InputError(request.source.string(), "the trace would be written over it; choose another folder");
+  }
+}
+
 }  // namespace
 
 std::span<const ImportFormat> import_formats() { return kFormats; }
 
 ImportSummary import_trace(const ImportFormat& format, const ImportRequest& request) {
-  std::error_code ignored;
-  const bool dir_existed = std::filesystem::exists(std::filesystem::symlink_status(request.dir, ignored));
-  try {
-    return format.convert(request);
-  } catch (const InputError&) {
-    if (!dir_existed) std::filesystem::remove(request.dir, ignored);
-    throw;
-  }
+  refuse_to_spoil_source(request);
+  return format.convert(request);
 }
 
 }  // namespace berth

@@ -35,8 +35,7 @@ HostModel cloudsim_hosts() {
 }
 
 SampledVm read_vm(const std::filesystem::path& file) {
-  SampledVm vm{.spec = {.name = (file.extension() == ".gz" ? file.stem() : file.filename()).string()},
-               .file = file};
+  SampledVm vm{.spec = {.name = unpacked_name(file).string()}, .file = file};
   for (TableReader table(file, {.columns = {"percent"}, .has_header = false}); table.next();)
     vm.percents.push_back(static_cast<float>(table.percent(0)));
   return vm;

@@ -34,6 +34,10 @@ std::vector<fs::path> list_vm_files(const fs::path& dir) {
   return files;
 }
 
+fs::path unpacked_name(const fs::path& file) {
+  return lower_case(file.extension().string()) == ".gz" ? file.stem() : file.filename();
+}
+
 void check_usage_size(const fs::path& file, std::size_t vms, std::int64_t steps) {
   if (steps * kSampleStep > limits::kSpan)
     throw InputError(file.string(), "makes the samples span more than the limit of 10 years");

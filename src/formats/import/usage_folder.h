@@ -25,6 +25,9 @@ struct SampledVm {
 // there are none.
 std::vector<std::filesystem::path> list_vm_files(const std::filesystem::path& dir);
 
+// A file's name without any .gz.
+std::filesystem::path unpacked_name(const std::filesystem::path& file);
+
 // Throws InputError, naming `file`, if cpu.csv could not hold so much.
 void check_usage_size(const std::filesystem::path& file, std::size_t vms, std::int64_t steps);
 

@@ -116,7 +116,9 @@ JsonDocument read_json(const std::filesystem::path& path, std::string_view expec
   for (std::size_t checked = 0; file.append_block(text); checked = text.size()) {
     // The parser would take a zero byte for the end of the file.
     if (text.find('\0', checked) != std::string::npos)
-      throw InputError(file.name(), "is not UTF-8 text; save the file as UTF-8 JSON");
+      throw InputError(
+          file.name(),
+          "is not UTF-8 text; save the file as UTF-8 JSON, not as UTF-16, which PowerShell's > writes");
   }
   return parse_json(text, file.name(), expected);
 }

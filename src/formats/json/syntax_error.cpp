@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/input_file.h"
 #include "formats/text.h"
 
 namespace berth {
@@ -45,11 +46,8 @@ std::string_view cause_at(std::string_view before, std::string_view rest, std::s
 
 InputError json_syntax_error(const std::string& file, std::string_view text, std::size_t bytes_read,
                              std::string_view complaint, std::string_view expected) {
-  std::size_t stop = bytes_read - 1;
-  if (text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-    stop -= kByteOrderMark.size();
-  }
+  const std::size_t stop = bytes_read - 1 - (text.size() - without_mark(text).size());
+  text = without_mark(text);
   const std::size_t first = text.find_first_not_of(kSpaces);
   if (first == kNowhere) return {file, fmt::format("is empty; expected {} in JSON", expected)};
   if (text[first] != '{' && text[first] != '[' && !starts_comment(text[first])) {

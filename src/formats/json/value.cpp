@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formats/numbers.h"
 #include "formats/text.h"
 #include "formats/values.h"
 
@@ -42,6 +43,8 @@ std::optional<JsonValue> JsonValue::find(std::string_view key) const {
 }
 
 bool JsonValue::boolean() const {
+  if (kind() == JsonKind::kText && (letters() == "true" || letters() == "false"))
+    fail(fmt::format("expected true or false, not {}; remove the quotes", description()));
   if (kind() != JsonKind::kBoolean) fail_type("true or false");
   return node().integer != 0;
 }
@@ -68,6 +71,8 @@ std::string JsonValue::name() const {
 }
 
 double JsonValue::number(double least, double most) const {
+  if (kind() == JsonKind::kText && plain_number(trimmed(letters())))
+    fail(fmt::format("expected a number, not {}; remove the quotes", description()));
   if (kind() != JsonKind::kInteger && kind() != JsonKind::kReal) fail_type("a number");
   const double value = kind() == JsonKind::kReal ? node().real : static_cast<double>(node().integer);
   return in_place([=] { return checked_number(value, least, most); });

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "formats/near_names.h"
 #include "formats/text.h"
 
 namespace berth {
@@ -17,20 +18,8 @@ void ListedIds::add(std::string_view id, const JsonValue& place) {
 std::uint32_t ListedIds::position(const JsonValue& reference) const {
   const std::string id = reference.name();
   if (const auto found = ids_.find(id)) return *found;
-
-  // Numbered ids are all near one another, so only a lone near miss makes a useful hint.
-  const std::string typed = lower_case(trimmed(id));
-  std::string_view meant;
-  int near_misses = 0;
-  for (std::uint32_t entry = 0; entry < ids_.size(); ++entry) {
-    const std::string known = lower_case(ids_.name(entry));
-    if (typed != known && !is_near_miss(typed, known)) continue;
-    meant = ids_.name(entry);
-    near_misses = typed == known ? 1 : near_misses + 1;
-    if (typed == known) break;
-  }
-  reference.fail(fmt::format("{} is unknown: nothing in {} has that id{}", in_quotes(id), list_,
-                             near_misses == 1 ? fmt::format("; did you mean {}?", in_quotes(meant)) : ""));
+  reference.fail(
+      fmt::format("{} is unknown: nothing in {} has that id{}", in_quotes(id), list_, id_hint(id, ids_)));
 }
 
 }  // namespace berth

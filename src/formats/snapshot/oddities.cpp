@@ -5,6 +5,7 @@
 #include <span>
 
 #include "formats/name_index.h"
+#include "formats/near_names.h"
 #include "formats/snapshot/parts.h"
 #include "formats/text.h"
 
@@ -74,6 +75,9 @@ std::vector<std::string> snapshot_oddities(const Snapshot& snapshot) {
   note("VMs require tags that no host has", tags_of_no_host(snapshot));
   note("cpu_used is in cpus, not percent, yet is far above the size of these VMs",
        vms_where(snapshot, uses_too_much));
+  NameIndex racks;
+  for (const SnapshotHost& host : snapshot.hosts) racks.add(host.spec.rack);
+  if (const auto twins = racks_spelt_alike(racks)) oddities.push_back(*twins);
   return oddities;
 }
 

@@ -43,6 +43,15 @@ void warn_of_vms_without_usage(const std::string& file, TraceDraft& draft) {
                                        in_quotes(trace.vms[first].spec.name)));
 }
 
+void warn_of_fractions(const std::string& file, TraceDraft& draft) {
+  constexpr std::ptrdiff_t kEnoughToTell = 20;
+  const std::vector<float>& percents = draft.trace.usage.percents;
+  if (std::ranges::any_of(percents, [](float percent) { return percent > 1; })) return;
+  if (std::ranges::count_if(percents, [](float percent) { return percent > 0 && percent < 1; }) >=
+      kEnoughToTell)
+    draft.warnings.push_back(file + ": no value is above 1; a cell is a percent, so 0.5 is not a half");
+}
+
 // Each row of the trace's usage takes the latest row of `memory` at or before it.
 std::vector<float> on_cpu_rows(const UsageTable& memory, const Trace& trace) {
   const UsageTable& usage = trace.usage;
@@ -83,6 +92,7 @@ void read_usage_table(const std::filesystem::path& path, TraceDraft& draft) {
                      fmt::format("needs at least two {}, to show its step", is_long ? "times" : "rows"));
   }
   warn_of_vms_without_usage(table.file(), draft);
+  warn_of_fractions(table.file(), draft);
 
   repeat_last_values(usage.percents, usage.vms.size());
   repeat_last_values(usage.memory_gib, usage.vms.size());

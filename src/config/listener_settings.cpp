@@ -1,9 +1,11 @@
+#include "config/listener_settings.h"
+
 #include <arpa/inet.h>
 
 #include <algorithm>
 #include <array>
 
-#include "config/listener_settings.h"
+#include "config/durations.h"
 #include "formats/input_file.h"
 #include "formats/text.h"
 #include "platforms/connection.h"
@@ -21,12 +23,9 @@ std::string read_pem(const JsonValue& key, const ConfigPlace& place) {
     key.fail("must name a file, not hold its text");
   const std::filesystem::path path = place.resolve(key);
   return key.in_place([&path] {
-    InputFile file(path, kMostPemBytes);
-    std::string text;
-    while (file.append_block(text)) {
-    }
+    std::string text = read_bytes(path, kMostPemBytes);
     if (text.find("-----BEGIN") == std::string::npos)
-      throw InputError(file.name(), "is not in the PEM format");
+      throw InputError(path.string(), "is not in the PEM format; convert it from DER, PFX or UTF-16");
     return text;
   });
 }
@@ -52,11 +51,8 @@ ListenerLimits read_limits(const JsonObject& table) {
   read("max_connections_per_address", limits.connections_per_address, 1, ListenerLimits::kMostConnections);
   read("token_rate", limits.token_rate, 1, kMostRate);
   read("address_rate", limits.address_rate, 1, kMostRate);
-  if (const auto timeout = table.find("request_timeout")) {
-    limits.request_ms = timeout->duration();
-    if (limits.request_ms < kSecond || limits.request_ms > 10 * kMinute)
-      timeout->fail("must be from 1s to 10m");
-  }
+  if (const auto timeout = table.find("request_timeout"))
+    limits.request_ms = duration_within(*timeout, kSecond, 10 * kMinute);
   return limits;
 }
 

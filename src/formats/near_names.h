@@ -1,0 +1,19 @@
+// Names that differ from one another by what is probably a slip.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/name_index.h"
+
+namespace berth {
+
+// `; did you mean "db1"?` if `typed` is nearly one of `ids`, and otherwise nothing.
+std::string id_hint(std::string_view typed, const NameIndex& ids);
+
+// A warning about the first two racks that differ only in case or spaces. Rules would take them for
+// separate, and so might leave both replicas in one.
+std::optional<std::string> racks_spelt_alike(const NameIndex& racks);
+
+}  // namespace berth
