@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "formats/duration_tables.h"
 #include "formats/output_file.h"
+#include "formats/output_folder.h"
 #include "formats/snapshot_writer.h"
 #include "formats/values.h"
 #include "simulate/upgrade/guests.h"
@@ -67,8 +68,7 @@ void write_upgrade_world(const UpgradeWorld& world, const std::filesystem::path&
                                {"pending.csv", pending_csv(world)},
                                {"cluster.json", snapshot_json(guests.snapshot(ids))}};
   std::error_code error;
-  std::filesystem::create_directories(dir, error);
-  if (error) throw InputError(dir.string(), error.message());
+  const OutputFolder folder(dir);
   std::list<OutputFile> files;
   for (const auto& [name, text] : contents) {
     if (!replace && std::filesystem::exists(dir / name, error))
