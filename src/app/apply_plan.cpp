@@ -113,7 +113,7 @@ void Applier::refuse_other_cluster(const NamedPlan& plan) const {
 }
 
 void Applier::refuse_wrong_age(Millis created) const {
-  const Millis age = (options_.clock() - created) / kSecond * kSecond;
+  const Millis age = round_down(options_.clock() - created, kSecond);
   if (age < -kClockSkew) {
     const std::string lead = duration_text(-age);
     throw StalePlan(fmt::format("the plan is dated {} ahead; check the clocks, and plan again", lead),

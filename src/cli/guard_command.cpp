@@ -16,7 +16,7 @@ namespace {
 
 // A problem that lasts is told once.
 void tell(const GuardReport& report, const std::vector<std::string>& told, bool json, Console& console) {
-  const std::string time = iso_time_text(wall_clock() / kSecond * kSecond);
+  const std::string time = iso_second_text(wall_clock());
   for (const std::string& problem : report.problems) {
     if (std::ranges::count(told, problem) == 0) console.warn(problem);
   }

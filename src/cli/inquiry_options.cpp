@@ -149,7 +149,7 @@ Inquiry open_live_inquiry(LiveCluster& live, const Arguments& args, const Consol
 Inquiry open_file_inquiry(const std::string& path, const Arguments& args) {
   Inquiry inquiry = begin_inquiry({}, args);
   inquiry.snapshot = read_snapshot(path, inquiry.warnings);
-  inquiry.settings.now = inquiry.snapshot.created.value_or(wall_clock() / kSecond * kSecond);
+  inquiry.settings.now = inquiry.snapshot.created.value_or(round_down(wall_clock(), kSecond));
   return inquiry;
 }
 

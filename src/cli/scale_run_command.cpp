@@ -28,7 +28,7 @@ std::optional<int> wanted_in(const ServiceReport& report) {
   return report.decision ? std::optional(report.decision->replicas) : std::nullopt;
 }
 
-std::string time_text(const ServiceReport& report) { return iso_time_text(report.time / kSecond * kSecond); }
+std::string time_text(const ServiceReport& report) { return iso_second_text(report.time); }
 
 std::string news_json(const ServiceNews& news) {
   return fmt::format(R"({{"version": 1, "time": "{}", "service": {}, "mode": "{}", {}}})",

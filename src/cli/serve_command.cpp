@@ -31,8 +31,7 @@ constexpr auto kDemoFlags = {"--hosts", "--speed", "--seed", "--warm-up", "--aut
 RunningService::Log timed_log(const Console& console) {
   return [&console, mutex = std::make_shared<std::mutex>()](const std::string& text) {
     const std::scoped_lock lock(*mutex);
-    console.err << iso_time_text(wall_clock() / kSecond * kSecond) + ' ' + printable(text) + '\n'
-                << std::flush;
+    console.err << iso_second_text(wall_clock()) + ' ' + printable(text) + '\n' << std::flush;
   };
 }
 

@@ -37,7 +37,7 @@ ExitStatus list(const Arguments& args, Console& console) {
   std::vector<std::string> objects;
   for (const serve::TokenRecord& token : serve::stored_tokens(records)) {
     const std::string role(serve::kTokenRoleNames.at(static_cast<std::size_t>(token.role)));
-    const std::string created = iso_time_text(token.created / kSecond * kSecond);
+    const std::string created = iso_second_text(token.created);
     table.rows.push_back({{token.name, role, created, token.created_by}});
     objects.push_back(fmt::format(R"({{"name": {}, "role": "{}", "created": "{}", "created_by": {}}})",
                                   json_quoted(token.name), role, created, json_quoted(token.created_by)));

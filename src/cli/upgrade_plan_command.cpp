@@ -76,7 +76,7 @@ ExitStatus plan(const Arguments& args, Console& console) {
   }
   read_flags(args, config, warnings);
   const TimeZone zone(config.windows.zone);
-  const Millis now = args.parsed("--from", parse_time).value_or(wall_clock() / kSecond * kSecond);
+  const Millis now = args.parsed("--from", parse_time).value_or(round_down(wall_clock(), kSecond));
   Outputs outputs(args, console,
                   {config.pending, config.history, file.value_or(""), args.text("--load").value_or(""),
                    args.text("--config").value_or("")});

@@ -12,7 +12,7 @@ constexpr Millis kLeadMs = kHour;
 // A young history is worth another look each time it doubles.
 Millis next_job_age(Millis age, double growth) {
   const Millis rest = std::min(static_cast<Millis>(growth * static_cast<double>(age)), 6 * kDay);
-  const Millis daily = (age + rest + kLeadMs) / kDay * kDay + kDay - kLeadMs;
+  const Millis daily = round_down(age + rest + kLeadMs, kDay) + kDay - kLeadMs;
   return std::min(std::max(2 * age, 90 * kMinute), daily);
 }
 

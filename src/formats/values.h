@@ -36,5 +36,6 @@ std::string seconds_text(Millis time);
 
 // In UTC, with milliseconds only when needed: "2024-02-13T09:30:00Z".
 std::string iso_time_text(Millis time);
+inline std::string iso_second_text(Millis time) { return iso_time_text(round_down(time, kSecond)); }
 
 }  // namespace berth

@@ -78,7 +78,7 @@ std::string tuning_text(const TuningReport& report) {
                     source, quantity_text(first.requests, "request"), TuningRound::kLeastRequests));
   } else {
     text = paragraph(fmt::format(
-        "Simulated on the last {} of {}: {}{}.", duration_text((first.to - first.from) / kMinute * kMinute),
+        "Simulated on the last {} of {}: {}{}.", duration_text(round_down(first.to - first.from, kMinute)),
         source, quantity_text(first.requests, "request"),
         first.fleet_share < 1 ? ", in samples of " + percent_text(first.fleet_share, 0) + " of the fleet"
                               : ""));

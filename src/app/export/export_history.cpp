@@ -21,8 +21,6 @@ constexpr Millis kSurvivorsReach = 30 * kDay;
 // Samples are held in memory, at 40 bytes each.
 constexpr double kMostSamples = 50e6;
 
-std::string moment_text(Millis time) { return iso_time_text(time / kSecond * kSecond); }
-
 class Exporter {
  public:
   Exporter(const Cluster& cluster, const ExportRequest& request, Snapshot snapshot, Sightings sightings)
@@ -36,13 +34,13 @@ class Exporter {
     if (now_ - wanted_ < 2 * step_ms_) {
       throw InputError(request.from ? "--from" : "--step",
                        fmt::format("leaves under two steps of {} before now, {}", duration_text(step_ms_),
-                                   moment_text(now_)));
+                                   iso_second_text(now_)));
     }
     if (now_ - wanted_ > limits::kSpan) throw InputError("--from", "is more than the limit of 10 years ago");
     if (watch().last > now_ + kLongestGap || watch().first > now_) {
       throw InputError(
           fmt::format("the records hold a snapshot of {}, which is in the future; check this machine's clock",
-                      moment_text(watch().last)));
+                      iso_second_text(watch().last)));
     }
   }
 
@@ -63,9 +61,9 @@ class Exporter {
     span_.begin += span_.length() % step_ms_;
     drop_stints_outside();
     if (stints_.empty())
-      return nothing(fmt::format("No VM is known to have run since {}.", moment_text(span_.begin)));
+      return nothing(fmt::format("No VM is known to have run since {}.", iso_second_text(span_.begin)));
     return {.trace = make_trace(),
-            .reason = fmt::format("It starts at {}, since {}.", moment_text(span_.begin), why_),
+            .reason = fmt::format("It starts at {}, since {}.", iso_second_text(span_.begin), why_),
             .complete_from = complete_from_,
             .cut_short = request_.from && !request_.survivors && wanted_ < complete_from_};
   }
@@ -101,7 +99,7 @@ class Exporter {
         duration_text(kLongestGap));
     const std::string known =
         fmt::format("The known history starts at {}, since {}. That is under two steps of {} ago.",
-                    moment_text(span_.begin), why_, duration_text(step_ms_));
+                    iso_second_text(span_.begin), why_, duration_text(step_ms_));
     if (request_.survivors || (!cluster_.load_history && sightings_.watches.size() == 1))
       return known + ' ' + advice;
     return fmt::format(
@@ -185,7 +183,7 @@ class Exporter {
     if (const Millis first = sightings_.watches.front().first; undated_vms_ > 0 && first > span_.begin) {
       trace.caveats.push_back(fmt::format(
           "The trace leaves out {} until the first snapshot, at {}, for want of load or a time of creation.",
-          count_text(undated_vms_, "VM"), moment_text(first)));
+          count_text(undated_vms_, "VM"), iso_second_text(first)));
     }
   }
 
@@ -196,7 +194,7 @@ class Exporter {
       trace.caveats.push_back(fmt::format(
           "Before {}, the trace has only the VMs that survived to be seen, so demand may have been higher "
           "than it shows.",
-          moment_text(complete_from_)));
+          iso_second_text(complete_from_)));
     }
     if (watch().looks > 1 && platform_complete_from_ > std::max(span_.begin, watch().first)) {
       trace.caveats.push_back(

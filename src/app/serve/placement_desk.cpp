@@ -31,7 +31,7 @@ struct PlacementDesk::Parts {
     if (until == 0 || ledger.look_began() > until) return {};
     return fmt::format(
         "reservations from before a restart or takeover may be live until the first look after {}",
-        iso_time_text(until / kSecond * kSecond + kSecond));
+        iso_second_text(until + kSecond));
   }
 
   void refuse_unless_open(SharedRecords& records, const std::string& cluster) {

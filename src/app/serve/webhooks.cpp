@@ -37,7 +37,7 @@ std::string message_body(const Alert& alert, bool began) {
       began ? "firing" : "resolved", json_quoted(line),
       alert.cluster.empty() ? "null" : json_quoted(alert.cluster), json_quoted(alert.kind),
       json_quoted(alert.subject), alert.severity_name(), json_quoted(alert.text),
-      iso_time_text(alert.since / kSecond * kSecond));
+      iso_second_text(alert.since));
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ std::optional<std::string> OpenVisit::held_back() const {
   if (next->needs_ms <= left) return std::nullopt;
   return fmt::format("{} may need {}, and the window has {} left", next->title(),
                      duration_text(next->needs_ms),
-                     duration_text(std::max<Millis>(left, 0) / kSecond * kSecond));
+                     duration_text(round_down(std::max<Millis>(left, 0), kSecond)));
 }
 
 bool OpenVisit::has_begun() const {

@@ -68,7 +68,7 @@ std::string action_headline(const Snapshot& snapshot, const Action& action, cons
 
 std::string estimate_text(Millis estimate) {
   // Tenths of a second would claim a precision that no estimate has.
-  return "about " + duration_text((estimate + kSecond - 1) / kSecond * kSecond);
+  return "about " + duration_text(round_up(estimate, kSecond));
 }
 
 std::string failover_text(const FailoverSummary& failover) {

@@ -27,9 +27,9 @@ Json visit_json(const ScheduleView& view, const Visit& visit) {
   const auto vm = [&view](VmId id) { return Json(view.snapshot.vms[id].spec.name); };
   Json json = object_with_room(16);
   json["host"] = host(visit.host);
-  json["start"] = iso_time_text(visit.start / kSecond * kSecond);
-  json["end"] = iso_time_text(visit.end() / kSecond * kSecond);
-  json["latest_end"] = iso_time_text(visit.latest_end / kSecond * kSecond);
+  json["start"] = iso_second_text(visit.start);
+  json["end"] = iso_second_text(visit.end());
+  json["latest_end"] = iso_second_text(visit.latest_end);
   json["drain_s"] = to_seconds(visit.drain_ms);
   json["work_s"] = to_seconds(visit.work_ms);
   json["finish_s"] = to_seconds(visit.finish_ms);
@@ -100,7 +100,7 @@ std::string calendar_json(const ScheduleView& view) {
   constexpr std::size_t kMostVisits = 100;
   constexpr std::size_t kMostBlockers = 100;
   Json json = object_with_room(8);
-  json["created"] = iso_time_text(view.campaign.now / kSecond * kSecond);
+  json["created"] = iso_second_text(view.campaign.now);
   json["time_zone"] = view.zone;
   json["summary"] = wording::summary(view);
   json["totals"] = totals_json(view);

@@ -81,7 +81,7 @@ Response reserve(const Supervisor& supervisor, const Request& request) {
     return Response{.status = 201,
                     .body = fmt::format("{{{},\"reservation\":{{\"id\":{},\"expires\":\"{}\"}}}}\n",
                                         host_members(held->placement), json_quoted(held->id),
-                                        iso_time_text(held->expires / kSecond * kSecond))};
+                                        iso_second_text(held->expires))};
   });
 }
 

@@ -73,8 +73,7 @@ bool would_displace_a_persons_plan(const LiveCluster& live, Millis now) {
 AutoAllowance auto_allowance(const LiveCluster& live, std::span<const PlanProposal> recent,
                              const LoopSettings& settings, Millis now) {
   if (const Millis until = back_off_until(recent); now < until)
-    return {.refusal = "after a failure, Berth begins nothing by itself until " +
-                       iso_time_text(until / kSecond * kSecond)};
+    return {.refusal = "after a failure, Berth begins nothing by itself until " + iso_second_text(until)};
   if (would_displace_a_persons_plan(live, now))
     return {.refusal = "it would replace a plan of berth apply that is unfinished"};
   const std::size_t made = moves_in_last_day(*live.records, live.name, now);

@@ -38,7 +38,7 @@ std::string service_json(const ServiceNews& news) {
       R"({{"name": {}, "workload": {}, "mode": "{}", "policy": {}, "capacity": {}, "time": "{}", {}}})",
       json_quoted(service->name), service->workload ? json_quoted(service->workload->text()) : "null",
       service_mode_name(service->mode), json_quoted(service->policy),
-      number_json(service->settings.metrics.front().capacity), iso_time_text(report.time / kSecond * kSecond),
+      number_json(service->settings.metrics.front().capacity), iso_second_text(report.time),
       round_members(report));
 }
 
