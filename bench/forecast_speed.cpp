@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 #include "predict/load/forecaster.h"
 #include "predict/load/gp/gap_filling.h"
 #include "predict/load/gp/likelihood_search.h"

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "app/drain_check.h"
+#include "base/few_of.h"
 #include "decide/explain/questions.h"
-#include "formats/few_of.h"
 
 namespace berth {
 

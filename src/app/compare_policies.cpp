@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "formats/event_log.h"
+#include "formats/trace/event_log.h"
 #include "simulate/actual_run.h"
 #include "simulate/metrics/lower_bound.h"
 #include "simulate/metrics/trace_summary.h"

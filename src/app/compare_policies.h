@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "decide/policies/registry.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 #include "simulate/results.h"
 #include "simulate/settings.h"
 

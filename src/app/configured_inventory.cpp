@@ -7,10 +7,10 @@
 #include <set>
 
 #include "app/recent_load.h"
+#include "base/few_of.h"
 #include "config/overrides.h"
 #include "config/tag_rules.h"
 #include "config/written_rules.h"
-#include "formats/few_of.h"
 #include "formats/snapshot/parts.h"
 #include "formats/snapshot/restraints.h"
 #include "store/known_hosts.h"

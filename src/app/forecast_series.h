@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 #include "report/forecast/result.h"
 
 namespace berth {

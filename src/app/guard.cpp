@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/phrases.h"
 #include "formats/json/document.h"
-#include "formats/snapshot_reader.h"
-#include "formats/snapshot_writer.h"
+#include "formats/snapshot/snapshot_reader.h"
+#include "formats/snapshot/snapshot_writer.h"
 #include "store/action_log.h"
 
 namespace berth {

@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "base/few_of.h"
 #include "decide/explain/questions.h"
 #include "fleet/fleet.h"
-#include "formats/few_of.h"
 
 namespace berth {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "formats/few_of.h"
+#include "base/few_of.h"
 
 namespace berth {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "decide/tune/tuning.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 #include "simulate/settings.h"
 
 namespace berth {

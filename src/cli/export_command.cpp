@@ -2,7 +2,7 @@
 #include "app/live_cluster.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "formats/trace_writer.h"
+#include "formats/trace/trace_writer.h"
 #include "formats/values.h"
 #include "io/clock.h"
 #include "report/written_trace.h"

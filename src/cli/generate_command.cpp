@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/value_parsers.h"
-#include "formats/trace_writer.h"
+#include "formats/trace/trace_writer.h"
 #include "report/trace_summary.h"
 #include "simulate/generate/generated_fleet.h"
 #include "simulate/generate/scenarios.h"

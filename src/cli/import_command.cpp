@@ -5,7 +5,7 @@
 #include "cli/value_parsers.h"
 #include "formats/import/import.h"
 #include "formats/limits.h"
-#include "formats/trace_writer.h"
+#include "formats/trace/trace_writer.h"
 #include "report/written_trace.h"
 
 namespace berth {

@@ -8,7 +8,7 @@
 #include "cli/inquiry_options.h"
 #include "config/config.h"
 #include "config/proposal.h"
-#include "formats/output_file.h"
+#include "formats/files/output_file.h"
 #include "formats/text.h"
 #include "report/facts.h"
 #include "report/text.h"

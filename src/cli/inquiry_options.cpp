@@ -12,7 +12,7 @@
 #include "cli/weights_option.h"
 #include "config/location.h"
 #include "formats/numbers.h"
-#include "formats/snapshot_reader.h"
+#include "formats/snapshot/snapshot_reader.h"
 #include "formats/text.h"
 #include "formats/values.h"
 #include "io/clock.h"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "formats/output_file.h"
+#include "formats/files/output_file.h"
 
 namespace berth {
 

@@ -7,7 +7,7 @@
 #include "cli/scale_command.h"
 #include "config/scale_config.h"
 #include "config/toml_document.h"
-#include "formats/output_file.h"
+#include "formats/files/output_file.h"
 #include "io/clock.h"
 #include "report/facts.h"
 #include "report/text.h"

@@ -6,7 +6,7 @@
 
 #include "cli/value_parsers.h"
 #include "formats/numbers.h"
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 #include "formats/text.h"
 #include "formats/values.h"
 

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/inquiry_options.h"
-#include "formats/snapshot_writer.h"
+#include "formats/snapshot/snapshot_writer.h"
 
 namespace berth {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/common_options.h"
 #include "cli/weights_option.h"
 #include "config/location.h"
-#include "formats/trace_reader.h"
+#include "formats/trace/trace_reader.h"
 #include "formats/values.h"
 #include "io/clock.h"
 #include "report/progress_bar.h"

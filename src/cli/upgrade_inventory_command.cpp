@@ -7,7 +7,7 @@
 #include "cli/upgrade_command.h"
 #include "config/config.h"
 #include "config/upgrade_config.h"
-#include "formats/output_file.h"
+#include "formats/files/output_file.h"
 #include "report/table.h"
 #include "store/upgrade_journal.h"
 

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "config/durations.h"
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/text.h"
 #include "platforms/connection.h"
 

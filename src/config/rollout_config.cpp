@@ -7,7 +7,7 @@
 
 #include "config/config.h"
 #include "config/durations.h"
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/text.h"
 #include "platforms/ceph/gate.h"
 

@@ -10,7 +10,7 @@
 #include "config/durations.h"
 #include "config/state_config.h"
 #include "decide/scale/scaler.h"
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 #include "formats/text.h"
 #include "platforms/prometheus/service_metrics.h"
 

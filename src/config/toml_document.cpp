@@ -8,7 +8,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/json/value.h"
 #include "formats/text.h"
 

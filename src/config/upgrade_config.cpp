@@ -5,8 +5,8 @@
 #include "config/durations.h"
 #include "config/settings_tables.h"
 #include "formats/json/object.h"
-#include "formats/pending_upgrades.h"
 #include "formats/text.h"
+#include "formats/upgrade/pending_upgrades.h"
 
 namespace berth {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "config/time_windows.h"
 #include "decide/upgrade/campaign.h"
-#include "formats/pending_upgrades.h"
+#include "formats/upgrade/pending_upgrades.h"
 #include "predict/load/series.h"
 
 namespace berth {

@@ -5,8 +5,8 @@
 #include <array>
 #include <limits>
 
+#include "formats/files/output_file.h"
 #include "formats/json/object.h"
-#include "formats/output_file.h"
 
 namespace berth {
 namespace {

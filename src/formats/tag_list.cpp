@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "base/error.h"
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/limits.h"
 #include "formats/text.h"
 

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/numbers.h"
 
 namespace berth {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 #include "simulate/scale_replay.h"
 
 namespace berth {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "formats/import/import.h"
-#include "formats/trace_writer.h"
+#include "formats/trace/trace_writer.h"
 
 namespace berth {
 

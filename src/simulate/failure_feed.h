@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fleet/event.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fleet/history.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

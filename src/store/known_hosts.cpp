@@ -3,8 +3,8 @@
 #include <map>
 
 #include "formats/json/document.h"
-#include "formats/snapshot_reader.h"
-#include "formats/snapshot_writer.h"
+#include "formats/snapshot/snapshot_reader.h"
+#include "formats/snapshot/snapshot_writer.h"
 
 namespace berth {
 

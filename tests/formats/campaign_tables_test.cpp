@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "formats/trace_campaign.h"
+#include "formats/trace/trace_campaign.h"
+#include "formats/trace/trace_writer.h"
 #include "formats/trace_rig.h"
-#include "formats/trace_writer.h"
 #include "support/input_errors.h"
 
 namespace berth {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "formats/trace_reader.h"
+#include "formats/trace/trace_reader.h"
 #include "support/input_errors.h"
 #include "support/temp_dir.h"
 

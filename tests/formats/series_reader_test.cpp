@@ -1,10 +1,10 @@
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/random.h"
-#include "formats/output_file.h"
+#include "formats/files/output_file.h"
 #include "support/input_errors.h"
 #include "support/temp_dir.h"
 

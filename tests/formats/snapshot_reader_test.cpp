@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "formats/output_file.h"
+#include "formats/files/output_file.h"
 #include "formats/snapshot_rig.h"
 
 namespace berth {

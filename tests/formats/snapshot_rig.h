@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/snapshot_reader.h"
+#include "formats/snapshot/snapshot_reader.h"
 #include "support/temp_dir.h"
 
 namespace berth {

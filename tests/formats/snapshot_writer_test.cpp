@@ -1,11 +1,11 @@
-#include "formats/snapshot_writer.h"
+#include "formats/snapshot/snapshot_writer.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <tuple>
 
-#include "formats/snapshot_reader.h"
+#include "formats/snapshot/snapshot_reader.h"
 #include "support/temp_dir.h"
 
 namespace berth {

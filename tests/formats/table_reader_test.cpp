@@ -1,4 +1,4 @@
-#include "formats/table_reader.h"
+#include "formats/table/table_reader.h"
 
 #include <gtest/gtest.h>
 
@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/random.h"
+#include "formats/files/output_file.h"
 #include "formats/limits.h"
 #include "formats/name_index.h"
-#include "formats/output_file.h"
 #include "support/input_errors.h"
 #include "support/temp_dir.h"
 

@@ -1,8 +1,8 @@
 // A trace's tags, rules, record and labels.
 #include <gtest/gtest.h>
 
+#include "formats/trace/trace_writer.h"
 #include "formats/trace_rig.h"
-#include "formats/trace_writer.h"
 #include "support/input_errors.h"
 #include "support/same_trace.h"
 

@@ -1,4 +1,4 @@
-#include "formats/trace_reader.h"
+#include "formats/trace/trace_reader.h"
 
 #include <gtest/gtest.h>
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/trace_reader.h"
+#include "formats/trace/trace_reader.h"
 #include "support/temp_dir.h"
 
 namespace berth {

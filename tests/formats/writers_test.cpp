@@ -9,12 +9,12 @@
 #include <limits>
 
 #include "base/random.h"
-#include "formats/event_log.h"
-#include "formats/output_file.h"
-#include "formats/profile_columns.h"
-#include "formats/trace_files.h"
-#include "formats/trace_reader.h"
-#include "formats/trace_writer.h"
+#include "formats/files/output_file.h"
+#include "formats/trace/event_log.h"
+#include "formats/trace/profile_columns.h"
+#include "formats/trace/trace_files.h"
+#include "formats/trace/trace_reader.h"
+#include "formats/trace/trace_writer.h"
 #include "support/input_errors.h"
 #include "support/same_trace.h"
 #include "support/temp_dir.h"

@@ -17,7 +17,7 @@ class Layers(unittest.TestCase):
         self.assertEqual(faults("src/fleet/a.h", '#include "base/ids.h"\n#include "fleet/b.h"'), [])
 
     def test_including_a_later_layer_is_named_with_its_line(self) -> None:
-        self.assertEqual(faults("src/decide/place/a.h", '\n#include "formats/trace.h"'),
+        self.assertEqual(faults("src/decide/place/a.h", '\n#include "formats/trace/trace.h"'),
                          ["src/decide/place/a.h:2: decide/ may not include formats/, which comes after it"])
 
     def test_other_spellings_of_a_path_do_not_hide_it(self) -> None:

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "formats/trace_campaign.h"
-#include "formats/trace_reader.h"
-#include "formats/trace_writer.h"
+#include "formats/trace/trace_campaign.h"
+#include "formats/trace/trace_reader.h"
+#include "formats/trace/trace_writer.h"
 #include "simulate/generate/scenarios.h"
 #include "simulate/replayed.h"
 #include "support/input_errors.h"

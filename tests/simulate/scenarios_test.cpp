@@ -7,8 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/trace_reader.h"
-#include "formats/trace_writer.h"
+#include "formats/trace/trace_reader.h"
+#include "formats/trace/trace_writer.h"
 #include "simulate/generate/host_failures.h"
 #include "support/input_errors.h"
 #include "support/same_trace.h"

@@ -19,7 +19,7 @@
 #include <iostream>
 #include <iterator>
 
-#include "formats/snapshot_reader.h"
+#include "formats/snapshot/snapshot_reader.h"
 #include "io/clock.h"
 #include "platforms/bmc/power.h"
 #include "platforms/prometheus/prometheus.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "control/cluster.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 #include "store/database.h"
 
 namespace berth {

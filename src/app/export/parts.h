@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "app/export/stints.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

@@ -8,7 +8,7 @@
 
 #include "app/export/parts.h"
 #include "formats/text.h"
-#include "formats/trait_builder.h"
+#include "formats/trace/trait_builder.h"
 
 namespace berth {
 namespace {

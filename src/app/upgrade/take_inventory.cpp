@@ -9,9 +9,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "formats/csv.h"
 #include "formats/limits.h"
-#include "formats/row_reader.h"
+#include "formats/table/csv.h"
+#include "formats/table/row_reader.h"
 #include "formats/text.h"
 #include "store/upgrade_journal.h"
 

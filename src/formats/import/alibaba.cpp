@@ -4,7 +4,7 @@
 
 #include "formats/import/imported_trace.h"
 #include "formats/import/importers.h"
-#include "formats/table_reader.h"
+#include "formats/table/table_reader.h"
 #include "formats/text.h"
 
 namespace berth {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "formats/import/imported_trace.h"
 #include "formats/import/importers.h"
-#include "formats/table_reader.h"
+#include "formats/table/table_reader.h"
 #include "formats/values.h"
 
 namespace berth {

@@ -9,7 +9,7 @@
 #include "formats/import/importers.h"
 #include "formats/import/usage_folder.h"
 #include "formats/limits.h"
-#include "formats/table_reader.h"
+#include "formats/table/table_reader.h"
 #include "formats/text.h"
 
 namespace berth {

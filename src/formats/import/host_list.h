@@ -9,7 +9,7 @@
 
 #include "fleet/specs.h"
 #include "formats/import/import.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "formats/import/importers.h"
-#include "formats/trace_files.h"
+#include "formats/trace/trace_files.h"
 
 namespace berth {
 namespace {

@@ -11,8 +11,8 @@
 #include "formats/import/host_list.h"
 #include "formats/import/import.h"
 #include "formats/name_index.h"
-#include "formats/time_span.h"
-#include "formats/trace_writer.h"
+#include "formats/table/time_span.h"
+#include "formats/trace/trace_writer.h"
 
 namespace berth {
 

@@ -7,7 +7,7 @@
 
 #include "formats/import/importers.h"
 #include "formats/import/usage_folder.h"
-#include "formats/table_reader.h"
+#include "formats/table/table_reader.h"
 
 namespace berth {
 namespace {

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "formats/limits.h"
 #include "formats/text.h"
-#include "formats/trace_files.h"
+#include "formats/trace/trace_files.h"
 
 namespace berth {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/import/imported_trace.h"
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/json/syntax_error.h"
 #include "formats/json/value.h"
 #include "formats/limits.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/text.h"
 
 namespace berth {

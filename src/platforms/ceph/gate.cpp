@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <utility>
 
+#include "base/few_of.h"
 #include "base/phrases.h"
-#include "formats/few_of.h"
 #include "formats/text.h"
 #include "platforms/connection.h"
 #include "platforms/shell/host_shell.h"

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "formats/input_file.h"
+#include "formats/files/input_file.h"
 #include "formats/text.h"
 #include "io/basic_auth.h"
 #include "platforms/local_lookups.h"

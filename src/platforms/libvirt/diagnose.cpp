@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/few_of.h"
 #include "base/phrases.h"
-#include "formats/few_of.h"
 #include "platforms/libvirt/adapter.h"
 #include "platforms/libvirt/assemble.h"
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "formats/few_of.h"
+#include "base/few_of.h"
 #include "platforms/prometheus/prometheus.h"
 
 namespace berth {

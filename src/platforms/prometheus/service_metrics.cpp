@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "formats/series_reader.h"
+#include "formats/series/series_reader.h"
 #include "platforms/prometheus/selectors.h"
 #include "platforms/prometheus/table.h"
 

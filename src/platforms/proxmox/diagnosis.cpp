@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/few_of.h"
+#include "base/few_of.h"
 #include "formats/numbers.h"
 #include "platforms/proxmox/fields.h"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "formats/few_of.h"
+#include "base/few_of.h"
 #include "formats/numbers.h"
 #include "platforms/proxmox/fields.h"
 

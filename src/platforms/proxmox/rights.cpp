@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/few_of.h"
+#include "base/few_of.h"
 #include "platforms/proxmox/fields.h"
 
 namespace berth::proxmox {

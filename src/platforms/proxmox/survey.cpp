@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/few_of.h"
+#include "base/few_of.h"
 #include "io/clock.h"
 #include "platforms/proxmox/fields.h"
 #include "platforms/proxmox/placement_rules.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/duration_tables.h"
+#include "formats/upgrade/duration_tables.h"
 #include "predict/duration/model.h"
 
 namespace berth {

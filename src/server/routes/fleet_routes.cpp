@@ -5,7 +5,7 @@
 #include "app/snapshot_lookup.h"
 #include "decide/explain/questions.h"
 #include "fleet/fit.h"
-#include "formats/snapshot_writer.h"
+#include "formats/snapshot/snapshot_writer.h"
 #include "report/answers/answers.h"
 #include "report/answers/figures_json.h"
 #include "report/runs.h"

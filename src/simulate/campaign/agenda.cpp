@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "formats/trace_files.h"
+#include "formats/trace/trace_files.h"
 #include "predict/lifetime/learning.h"
 #include "simulate/upgrade/replay.h"
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "decide/upgrade/schedule.h"
-#include "formats/duration_tables.h"
-#include "formats/pending_upgrades.h"
+#include "formats/upgrade/duration_tables.h"
+#include "formats/upgrade/pending_upgrades.h"
 #include "predict/lifetime/learned_predictor.h"
 #include "simulate/campaign/fleet_view.h"
 #include "simulate/settings.h"

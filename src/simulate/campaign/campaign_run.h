@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/trace_campaign.h"
+#include "formats/trace/trace_campaign.h"
 #include "simulate/campaign/agenda.h"
 #include "simulate/replay.h"
 

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "base/random.h"
-#include "formats/trace_campaign.h"
-#include "formats/trait_builder.h"
+#include "formats/trace/trace_campaign.h"
+#include "formats/trace/trait_builder.h"
 #include "simulate/generate/daily_load.h"
 #include "simulate/generate/each_scenario.h"
 #include "simulate/generate/generated_fleet.h"

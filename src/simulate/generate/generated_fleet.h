@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

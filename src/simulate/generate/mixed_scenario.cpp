@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "formats/profile_columns.h"
 #include "formats/profile_pool.h"
+#include "formats/trace/profile_columns.h"
 #include "simulate/generate/batch_jobs.h"
 #include "simulate/generate/daily_load.h"
 #include "simulate/generate/draws.h"

@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include "formats/profile_columns.h"
 #include "formats/profile_pool.h"
+#include "formats/trace/profile_columns.h"
 #include "simulate/generate/day_shapes.h"
 #include "simulate/generate/draws.h"
 #include "simulate/generate/each_scenario.h"

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

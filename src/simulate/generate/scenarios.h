@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "formats/trace.h"
+#include "formats/trace/trace.h"
 
 namespace berth {
 

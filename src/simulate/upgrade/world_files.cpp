@@ -4,10 +4,10 @@
 #include <list>
 
 #include "base/error.h"
-#include "formats/duration_tables.h"
-#include "formats/output_file.h"
-#include "formats/output_folder.h"
-#include "formats/snapshot_writer.h"
+#include "formats/files/output_file.h"
+#include "formats/files/output_folder.h"
+#include "formats/snapshot/snapshot_writer.h"
+#include "formats/upgrade/duration_tables.h"
 #include "formats/values.h"
 #include "simulate/upgrade/guests.h"
 #include "simulate/upgrade/world.h"
