@@ -65,7 +65,7 @@ format:
 bench: all
 	@scripts/install-packages bench
 	cmake --build --preset release --parallel $(JOBS) --target forecast_speed scale_speed placement_speed long_run
-	bench/run
+	bench/run $(BENCHMARKS)
 
 clean:
 	rm -rf build build-sanitize build-tsan build-fuzz
