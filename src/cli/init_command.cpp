@@ -126,10 +126,10 @@ ExitStatus init(const Arguments& args, Console& console) {
     output->commit();
   }
   if (args.has("--json")) {
-    console.out << facts_json({{"file", writes ? Fact(file.string()) : Fact()},
-                               {"hosts", found ? Fact(found->hosts.size()) : Fact()},
-                               {"vms", found ? Fact(found->vms.size()) : Fact()},
-                               {"text", text}});
+    Facts facts{{"file", file.string()}, {"text", text}};
+    if (!writes) facts.front().second = nullptr;
+    if (found) facts.insert(facts.end(), {{"hosts", found->hosts.size()}, {"vms", found->vms.size()}});
+    console.out << facts_json(facts);
   } else {
     console.out << (writes ? next_steps(file, found, args) : text);
   }
