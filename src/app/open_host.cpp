@@ -59,7 +59,7 @@ bool open_host(LiveCluster& live, Lease& lease, const LoneAction& opening) {
   entry.confirm();
   if (before == HostState::kMaintenance && state_of(live, host) == HostState::kMaintenance)
     throw left_closed();
-  return true;
+  return is_marked || before == HostState::kMaintenance;
 }
 
 std::optional<std::string> close_host(LiveCluster& live, const std::string& host) {

@@ -78,4 +78,10 @@ Names Arguments::chosen(const std::string& name, const Names& choices) const {
   return names;
 }
 
+Names Arguments::some_chosen(const std::string& name, const Names& choices) const {
+  Names names = chosen(name, choices);
+  if (names.empty() && has(name)) throw InputError(name, "is empty");
+  return names;
+}
+
 }  // namespace berth

@@ -65,6 +65,8 @@ class Arguments {
 
   // Those of `choices` that are listed, each once and in the order given. "all" stands for every one.
   Names chosen(const std::string& name, const Names& choices) const;
+  // The same, but refuses an empty list, such as an unset shell variable leaves.
+  Names some_chosen(const std::string& name, const Names& choices) const;
 
   // The value as `parse` reads it. An InputError from `parse` gains the name as its place.
   template <typename Parser>

@@ -2,20 +2,13 @@
 #include "app/live_cluster.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/value_parsers.h"
 #include "formats/trace/trace_writer.h"
 #include "formats/values.h"
-#include "io/clock.h"
 #include "report/written_trace.h"
 
 namespace berth {
 namespace {
-
-// A time, or a duration with its unit before now.
-Millis parse_start(const std::string& text) {
-  const bool is_duration = text.find_first_of("-/:, ") == std::string::npos &&
-                           text.find_last_of("smhdwy") + 1 == text.size() && !text.empty();
-  return is_duration ? wall_clock() - parse_duration(text) : parse_time(text);
-}
 
 Millis parse_step(const std::string& text) {
   const Millis step = parse_duration(text);
@@ -26,7 +19,7 @@ Millis parse_step(const std::string& text) {
 
 ExitStatus run_export(const Arguments& args, Console& console) {
   const std::string& dir = args.required("DIR");
-  const ExportRequest request{.from = args.parsed("--from", parse_start),
+  const ExportRequest request{.from = args.parsed("--from", parse_since),
                               .step_ms = args.parsed("--step", parse_step).value_or(ExportRequest().step_ms),
                               .survivors = args.has("--survivors")};
   if (!args.has("--force")) refuse_to_replace_trace(dir);

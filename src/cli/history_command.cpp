@@ -1,20 +1,13 @@
 #include "app/live_cluster.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "formats/values.h"
-#include "io/clock.h"
+#include "cli/value_parsers.h"
 #include "report/runs.h"
 #include "store/action_log.h"
 #include "store/upgrade_journal.h"
 
 namespace berth {
 namespace {
-
-// A date, or a duration before now.
-Millis parse_since(const std::string& text) {
-  const bool is_date = text.find_first_of("-/:", 1) != std::string::npos;
-  return is_date ? parse_time(text) : wall_clock() - parse_duration(text);
-}
 
 ExitStatus history(const Arguments& args, Console& console) {
   HistoryQuery query{.subject = args.text("SUBJECT").value_or("")};

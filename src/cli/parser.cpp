@@ -49,7 +49,8 @@ void collect(const Command& command, const CLI::App& app, Invocation& invocation
 std::vector<std::string> with_help_as_flag(const Command& program, std::vector<std::string> args) {
   const Command* command = &program;
   bool asks = false;
-  for (auto word = args.begin(); word != args.end() && command != nullptr && !command->subcommands.empty();) {
+  auto word = args.begin();
+  while (word != args.end() && command != nullptr && !command->subcommands.empty()) {
     if (*word == "help" || *word == "--help" || *word == "-h") {
       asks = true;
       word = args.erase(word);
@@ -57,7 +58,10 @@ std::vector<std::string> with_help_as_flag(const Command& program, std::vector<s
       command = command->subcommand(*word++);
     }
   }
-  if (asks) args.emplace_back("--help");
+  if (asks) {
+    args.erase(word, args.end());
+    args.emplace_back("--help");
+  }
   return args;
 }
 

@@ -71,7 +71,7 @@ Millis start_of(const Arguments& args, const SeriesFile& input) {
 }
 
 std::vector<std::string_view> policies_of(const Arguments& args) {
-  const Names asked = args.chosen("--policy", names_of(scale_policies()));
+  const Names asked = args.some_chosen("--policy", names_of(scale_policies()));
   if (asked.size() > 1 && args.has("--decisions")) throw InputError("--decisions", "takes one --policy");
   // In one order, since reports set the last against the HPA.
   std::vector<std::string_view> policies;

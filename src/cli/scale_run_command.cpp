@@ -154,7 +154,11 @@ ExitStatus run(const Arguments& args, Console& console) {
   ScaleConfig config = load_scale_config(config_path(args));
   if (args.has("--service")) {
     std::vector<ScaledService> chosen;
-    const Names names = args.listed("--service");
+    const auto is_name = [&config](const std::string& text) {
+      return std::ranges::count(config.services, text, &ScaledService::name) > 0;
+    };
+    const Names& given = args.texts("--service");
+    const Names names = std::ranges::all_of(given, is_name) ? given : args.listed("--service");
     if (names.empty()) throw InputError("--service", "is empty");
     for (const std::string& name : std::set(names.begin(), names.end()))
       chosen.push_back(config.service(name));

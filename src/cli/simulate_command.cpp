@@ -20,9 +20,8 @@ namespace {
 
 std::vector<const PolicyInfo*> chosen_policies(const Arguments& args) {
   std::vector<const PolicyInfo*> chosen;
-  for (const std::string& name : args.chosen("--policy", names_of(policies())))
+  for (const std::string& name : args.some_chosen("--policy", names_of(policies())))
     chosen.push_back(&find_policy(name));
-  if (chosen.empty() && args.has("--policy")) throw InputError("--policy", "names no policy");
   return chosen;
 }
 

@@ -1,9 +1,6 @@
-#include <fmt/format.h>
-
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "config/state_config.h"
-#include "formats/json/document.h"
 #include "formats/values.h"
 #include "io/clock.h"
 #include "report/facts.h"
@@ -34,16 +31,16 @@ ExitStatus list(const Arguments& args, Console& console) {
   Table table{
       .columns = {
           {"Name", Align::kLeft}, {"Role", Align::kLeft}, {"Created", Align::kLeft}, {"By", Align::kLeft}}};
-  std::vector<std::string> objects;
+  std::vector<TextMembers> objects;
   for (const serve::TokenRecord& token : serve::stored_tokens(records)) {
     const std::string role(serve::kTokenRoleNames.at(static_cast<std::size_t>(token.role)));
     const std::string created = iso_second_text(token.created);
     table.rows.push_back({{token.name, role, created, token.created_by}});
-    objects.push_back(fmt::format(R"({{"name": {}, "role": "{}", "created": "{}", "created_by": {}}})",
-                                  json_quoted(token.name), role, created, json_quoted(token.created_by)));
+    objects.push_back(
+        {{"name", token.name}, {"role", role}, {"created", created}, {"created_by", token.created_by}});
   }
   if (args.has("--json")) {
-    console.out << fmt::format("{{\"version\": 1, \"tokens\": [{}]}}\n", fmt::join(objects, ", "));
+    console.out << facts_json({{"tokens", objects}});
   } else {
     console.out << (objects.empty() ? "There are no tokens. Make one with 'berth token create'.\n"
                                     : table_text(table));

@@ -8,6 +8,7 @@
 #include "config/config.h"
 #include "config/upgrade_config.h"
 #include "formats/files/output_file.h"
+#include "report/facts.h"
 #include "report/table.h"
 #include "store/upgrade_journal.h"
 
@@ -29,15 +30,11 @@ std::string found_text(const UpgradeInventory& inventory, const std::string& pat
 }
 
 std::string found_json(const UpgradeInventory& inventory, const std::string& path) {
-  std::vector<std::string> found;
-  for (const auto& [host, type, version] : inventory.found) {
-    found.push_back(fmt::format(R"({{"host": {}, "type": {}, "version": {}}})", json_quoted(host),
-                                json_quoted(type), json_quoted(version)));
-  }
-  std::vector<std::string> silences;
-  for (const std::string& silence : inventory.silences) silences.push_back(json_quoted(silence));
-  return fmt::format("{{\"version\": 1, \"file\": {}, \"found\": [{}], \"silent\": [{}]}}\n",
-                     json_quoted(path), fmt::join(found, ", "), fmt::join(silences, ", "));
+  std::vector<TextMembers> found;
+  found.reserve(inventory.found.size());
+  for (const auto& [host, type, version] : inventory.found)
+    found.push_back({{"host", host}, {"type", type}, {"version", version}});
+  return facts_json({{"file", path}, {"found", found}, {"silent", inventory.silences}});
 }
 
 ExitStatus inventory(const Arguments& args, Console& console) {

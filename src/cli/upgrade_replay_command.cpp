@@ -61,7 +61,7 @@ UpgradeComparison planned_runs(const Arguments& args) {
   UpgradeComparison comparison{.without = args.chosen("--without", names_of(kParts))};
   const double slo = read_slo(args, DurationSettings().slo);
   const double margin = args.parsed("--margin", parse_fraction).value_or(0);
-  const std::vector<std::string> names = args.chosen("--policy", duration_method_names());
+  const std::vector<std::string> names = args.some_chosen("--policy", duration_method_names());
   for (const std::string& name : names.empty() ? duration_method_names() : names) {
     UpgradePolicy policy = upgrade_policy(duration_method(name), slo);
     policy.replan = args.has("--replan");
@@ -77,6 +77,7 @@ UpgradeComparison planned_runs(const Arguments& args) {
 
 ExitStatus replay(const Arguments& args, Console& console) {
   UpgradeComparison comparison = planned_runs(args);
+  const auto threads = read_threads(args);
   const UpgradeWorld world = generate_upgrade_world(world_settings(args));
   if (const auto dir = args.text("--write")) {
     write_upgrade_world(world, *dir, args.has("--force"));
@@ -84,7 +85,7 @@ ExitStatus replay(const Arguments& args, Console& console) {
                 << ".\n";
   }
   console.during("Replaying", [&] {
-    parallel_for(comparison.runs.size(), read_threads(args), [&](std::size_t index) {
+    parallel_for(comparison.runs.size(), threads, [&](std::size_t index) {
       comparison.runs[index].replay = replay_upgrades(world, comparison.runs[index].policy);
     });
   });

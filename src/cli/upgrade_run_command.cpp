@@ -12,6 +12,7 @@
 #include "cli/inquiry_options.h"
 #include "cli/upgrade_command.h"
 #include "config/config.h"
+#include "control/upgrade/version_order.h"
 #include "io/clock.h"
 #include "report/figures.h"
 #include "report/runs.h"
@@ -29,6 +30,10 @@ std::int64_t first_unfinished(const CampaignRecord& record) {
   return std::ranges::find_if_not(record.visits, is_over) - record.visits.begin() + 1;
 }
 
+bool kept_later_version(const VisitRecord& visit) {
+  return std::ranges::count(visit.steps, kWouldDowngrade, &StepRecord::detail) > 0;
+}
+
 class RunSession {
  public:
   RunSession(const Arguments& args, Console& console, std::set<std::string> approved_vms)
@@ -42,7 +47,7 @@ class RunSession {
   ExitStatus run() {
     if (args_.has("--allow-downgrade")) {
       runner_.allow_downgrades();
-      before_ = record();
+      before_ = runner_.campaign();
     }
     const bool resumes = first_unfinished(before_) <= std::ssize(before_.visits);
     if (resumes || !before_.state.halted.empty())
@@ -151,6 +156,10 @@ class RunSession {
     if (!visits.empty()) shown_ << paragraph("This run: " + visits_tally(visits) + '.');
     const bool troubled = !after.state.halted.empty() || !progress_of(after.visits).in_repair.empty();
     if (troubled && !visits.empty()) shown_ << campaign_text(after, runner_.live().name);
+    if (const auto kept = std::ranges::count_if(visits, kept_later_version); kept > 0) {
+      console_.warn(fmt::format("{} kept a later version than the list; --allow-downgrade goes back to it",
+                                count_text(kept, "host")));
+    }
     if (end.kind == Kind::kComplete && !visits.empty()) shown_ << "Nothing is left to upgrade.\n";
     if (end.kind == Kind::kHandOver)
       shown_ << paragraph(

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "formats/dates.h"
 #include "formats/limits.h"
 #include "formats/numbers.h"
+#include "formats/text.h"
 #include "formats/values.h"
+#include "io/clock.h"
 
 namespace berth {
 
@@ -19,6 +22,14 @@ Millis parse_length(const std::string& text) {
   const Millis length = parse_duration(text);
   if (length <= 0) throw InputError("must be longer than zero");
   return length;
+}
+
+Millis parse_since(const std::string& text) {
+  const std::string_view given = trimmed(text);
+  const bool has_unit =
+      given.find_first_of("-/:") == std::string_view::npos && !given.empty() && is_letter(given.back());
+  const bool is_duration = has_unit || (!looks_like_date(given) && parse_time(given) <= limits::kSpan);
+  return is_duration ? wall_clock() - parse_duration(given) : parse_time(given);
 }
 
 std::function<Millis(const std::string&)> duration_between(Millis least, Millis most) {

@@ -16,6 +16,9 @@ double parse_fraction(const std::string& text);
 Millis parse_length(const std::string& text);
 std::function<Millis(const std::string&)> duration_between(Millis least, Millis most);
 
+// A time, or a duration before now. A bare number of up to ten years of seconds is a duration.
+Millis parse_since(const std::string& text);
+
 std::function<double(const std::string&)> number_between(double least, double most);
 
 // Of a host or a VM, and so above zero.

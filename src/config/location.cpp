@@ -2,28 +2,20 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <vector>
 
+#include "io/environment.h"
+
 namespace berth {
-namespace {
-
-// Null also for one that is empty.
-const char* variable(const char* name) {
-  const char* value = secure_getenv(name);
-  return value != nullptr && *value != '\0' ? value : nullptr;
-}
-
-}  // namespace
 
 std::optional<std::filesystem::path> find_config(const std::optional<std::filesystem::path>& given) {
   if (given) return given;
-  if (const char* named = variable("BERTH_CONFIG")) return named;
+  if (std::filesystem::path named = environment_variable("BERTH_CONFIG"); !named.empty()) return named;
   std::vector<std::filesystem::path> places{"berth.toml"};
-  if (const char* folder = variable("XDG_CONFIG_HOME")) {
-    places.push_back(std::filesystem::path(folder) / "berth/berth.toml");
-  } else if (const char* home = variable("HOME")) {
-    places.push_back(std::filesystem::path(home) / ".config/berth/berth.toml");
+  if (const std::filesystem::path folder = environment_variable("XDG_CONFIG_HOME"); !folder.empty()) {
+    places.push_back(folder / "berth/berth.toml");
+  } else if (const std::filesystem::path home = environment_variable("HOME"); !home.empty()) {
+    places.push_back(home / ".config/berth/berth.toml");
   }
   places.emplace_back("/etc/berth/berth.toml");
   for (const std::filesystem::path& place : places) {
@@ -35,10 +27,11 @@ std::optional<std::filesystem::path> find_config(const std::optional<std::filesy
 }
 
 std::filesystem::path default_state_file() {
-  if (const char* state = variable("XDG_STATE_HOME")) return std::filesystem::path(state) / "berth/berth.db";
-  const char* home = variable("HOME");
-  if (geteuid() == 0 || home == nullptr) return "/var/lib/berth/berth.db";
-  return std::filesystem::path(home) / ".local/state/berth/berth.db";
+  if (const std::filesystem::path state = environment_variable("XDG_STATE_HOME"); !state.empty())
+    return state / "berth/berth.db";
+  const std::filesystem::path home = environment_variable("HOME");
+  if (geteuid() == 0 || home.empty()) return "/var/lib/berth/berth.db";
+  return home / ".local/state/berth/berth.db";
 }
 
 }  // namespace berth

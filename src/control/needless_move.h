@@ -1,5 +1,5 @@
-// A move whose VM has left the cluster is skipped. Its room is free all the same, so whatever waits for it
-// goes on, and the plan is none the worse.
+// A move whose VM left the cluster before it began is skipped. Its room is free all the same, so whatever
+// waits for it goes on. A VM that vanishes in mid-move is a failure, since the move may be the cause.
 #pragma once
 
 #include <string_view>
@@ -9,8 +9,8 @@
 
 namespace berth {
 
-// The journal knows such a move by the start of its detail, so these words never change.
-inline constexpr std::string_view kVmIsGone = "the VM no longer exists";
+// The journal knows such a move by its detail, so these words never change.
+inline constexpr std::string_view kVmIsGone = "the VM is no longer listed";
 
 // False while either host is silent, since that may hide the VM.
 bool has_lost_its_vm(const NamedAction& action, const FreshView& view);

@@ -118,9 +118,11 @@ void PlanRun::record(Millis time, ActionId id, const Action& /*action*/, ActionS
     record.asked = time;
   }
   // The executor takes a move without a VM for a success, so that it starts what waits for it.
-  if (state == ActionState::kSucceeded && !under_way(record.state) && has_lost_its_vm(record.action, view()))
+  if (state == ActionState::kSucceeded && !under_way(record.state) &&
+      has_lost_its_vm(record.action, view())) {
+    state = ActionState::kSkipped;
     detail = kVmIsGone;
-  if (state == ActionState::kSucceeded && detail.starts_with(kVmIsGone)) state = ActionState::kSkipped;
+  }
   record.state = state;
   record.detail = detail;
   record.changed = time;
@@ -140,11 +142,7 @@ Millis PlanRun::tick() {
   Step step;
   executor_.absorb(std::exchange(reports_, {}), options_.clock(), step);
   if (failures_ >= settings_.max_failures && record_.count(ActionState::kWaiting) > 0) {
-    const bool lost_vm = std::ranges::any_of(record_.actions, [](const ActionRecord& record) {
-      return record.attempts > 0 && record.detail.starts_with(kVmIsGone);
-    });
-    halt({Halt::Cause::kFailures,
-          count_text(failures_, "action") + " failed" + (lost_vm ? " or lost a VM" : "")});
+    halt({Halt::Cause::kFailures, count_text(failures_, "action") + " failed"});
     drop_waiting("too many actions failed before it");
   }
   if (!may_start()) return kRound;
@@ -213,22 +211,6 @@ std::optional<Report> PlanRun::follow(std::size_t index) {
       watch.next_look = options_.clock() + kPowerLookEvery;
     }
     if (options_.on_news && sighting.progress) options_.on_news(index, record, sighting.progress);
-  }
-  // A broken post-copy destroys its VM, so there the loss is a failure.
-  if (sighting.finding == Finding::kFailed && record.action.type == ActionType::kMigrate &&
-      record_.copying.mode == CopyMode::kPreCopy) {
-    bool is_gone = false;
-    try {
-      view_.reset();
-      is_gone = has_lost_its_vm(record.action, view());
-    } catch (const RemoteError& error) {
-      warn(error.what());
-    }
-    if (is_gone) {
-      // One VM after another would be no coincidence.
-      ++failures_;
-      return Report{ActionId(index), Finding::kSucceeded, fmt::format("{}, since its move began", kVmIsGone)};
-    }
   }
   // These reach the journal along with the state.
   record.refused = sighting.refused;

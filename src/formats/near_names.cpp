@@ -21,14 +21,14 @@ std::string id_hint(std::string_view typed, const NameIndex& ids) {
   return near_misses == 1 ? fmt::format("; did you mean {}?", in_quotes(meant)) : "";
 }
 
-std::optional<std::string> racks_spelt_alike(const NameIndex& racks) {
-  NameIndex plain_names;  // Numbered like `racks`, until one repeats.
-  for (std::uint32_t rack = 0; rack < racks.size(); ++rack) {
-    std::string plain = lower_case(racks.name(rack));
+std::optional<std::string> spelt_alike(const NameIndex& names, std::string_view kind) {
+  NameIndex plain_names;  // Numbered like `names`, until one repeats.
+  for (std::uint32_t entry = 0; entry < names.size(); ++entry) {
+    std::string plain = lower_case(names.name(entry));
     std::erase(plain, ' ');
     if (const auto [earlier, is_new] = plain_names.add(plain); !is_new) {
-      return fmt::format("{} and {} count as two racks; spell them alike if they are one",
-                         in_quotes(racks.name(earlier)), in_quotes(racks.name(rack)));
+      return fmt::format("{} and {} count as two {}; spell them alike if they are one",
+                         in_quotes(names.name(earlier)), in_quotes(names.name(entry)), kind);
     }
   }
   return std::nullopt;

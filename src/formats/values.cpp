@@ -65,7 +65,8 @@ std::optional<double> gib_with_unit(std::string_view text) {
 std::optional<double> clock_seconds(std::string_view text) {
   const std::size_t colon = text.find(':');
   const std::size_t last_colon = text.rfind(':');
-  if (last_colon != colon + 3 || !is_digit(text.front())) return std::nullopt;
+  // PowerShell's 1.02:30:00 begins with a day, not with a fraction of an hour.
+  if (last_colon != colon + 3 || !std::ranges::all_of(text.substr(0, colon), is_digit)) return std::nullopt;
   const std::optional<double> hours = plain_number(text.substr(0, colon));
   const std::optional<double> minutes = plain_number(text.substr(colon + 1, 2));
   const std::optional<double> seconds = plain_number(text.substr(last_colon + 1));

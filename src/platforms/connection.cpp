@@ -8,6 +8,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "formats/files/input_file.h"
 #include "formats/text.h"
 #include "platforms/local_lookups.h"
 
@@ -31,7 +32,7 @@ std::string secret_in_file(const JsonValue& key, const ConfigPlace& place) {
     key.fail(fmt::format("the file that it names is over the limit of {} bytes", kMostSecretBytes));
   if (text.find('\0') != std::string::npos)
     key.fail("the file that it names is not UTF-8 text; save it as UTF-8, not UTF-16");
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+  return std::string(without_mark(text));
 }
 
 std::string secret_in_variable(const JsonValue& key) {

@@ -1,17 +1,12 @@
-// How adapters find the files and variables that other systems' own clients use.
+// How adapters find the files that other systems' own clients use.
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 
-namespace berth {
+#include "io/environment.h"
 
-// Empty if it is not set.
-inline std::string environment_variable(const char* name) {
-  const char* value = secure_getenv(name);
-  return value == nullptr ? "" : value;
-}
+namespace berth {
 
 // False also where this user cannot tell.
 inline bool is_there(const std::filesystem::path& path) {

@@ -65,19 +65,17 @@ class LimitCheck final : public YAML::EventHandler {
 };
 
 YAML::Node parse(const std::filesystem::path& path, std::size_t most_bytes) {
-  InputFile file(path, most_bytes);
-  std::string text;
-  while (file.append_block(text)) continue;
-  refuse_runaway_brackets(text, file.name());
+  const std::string text = read_bytes(path, most_bytes);
+  refuse_runaway_brackets(text, path.string());
   try {
     std::istringstream stream(text);
-    LimitCheck check(file.name());
+    LimitCheck check(path.string());
     YAML::Parser(stream).HandleNextDocument(check);
     return YAML::Load(text);
   } catch (const YAML::Exception& error) {
     // The library's own words may quote the file.
-    throw InputError(file.name(), fmt::format("line {}, column {}: this is not valid YAML",
-                                              error.mark.line + 1, error.mark.column + 1));
+    throw InputError(path.string(), fmt::format("line {}, column {}: this is not valid YAML",
+                                                error.mark.line + 1, error.mark.column + 1));
   }
 }
 

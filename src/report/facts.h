@@ -9,7 +9,9 @@
 
 namespace berth {
 
-using Fact = std::variant<std::nullptr_t, bool, std::size_t, std::string, std::vector<std::string>>;
+using TextMembers = std::vector<std::pair<const char*, std::string>>;
+using Fact = std::variant<std::nullptr_t, bool, std::size_t, std::string, std::vector<std::string>,
+                          std::vector<TextMembers>>;
 using Facts = std::vector<std::pair<const char*, Fact>>;
 
 // One line, which begins with the version.

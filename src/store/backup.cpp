@@ -6,10 +6,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "store/sqlite_file.h"
 #include "store/storage_error.h"
@@ -104,6 +107,19 @@ fs::path checked_target(const fs::path& source, const fs::path& target) {
 }
 
 }  // namespace
+
+// By SQLite's header, since opening a database may change it.
+bool holds_backup_or_nothing(const fs::path& file) {
+  constexpr std::size_t kApplicationIdAt = 68;
+  std::error_code unseen;
+  if (!fs::is_regular_file(file, unseen)) return !fs::exists(file, unseen);
+  if (fs::is_empty(file, unseen)) return true;
+  std::string header(kApplicationIdAt + sizeof(std::uint32_t), '\0');
+  std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+  std::uint32_t id = 0;
+  for (const char byte : header.substr(kApplicationIdAt)) id = (id << 8U) | static_cast<unsigned char>(byte);
+  return header.starts_with("SQLite format 3") && std::cmp_equal(id, kSqliteApplicationId);
+}
 
 void back_up(const StatePlace& place, const fs::path& target) {
   if (!place.postgres.empty())

@@ -10,4 +10,7 @@ namespace berth {
 // at all, and only its owner may read it. Throws InputError, also for PostgreSQL.
 void back_up(const StatePlace& place, const std::filesystem::path& target);
 
+// Whether it is an earlier backup, an empty file such as mktemp makes, or absent.
+bool holds_backup_or_nothing(const std::filesystem::path& file);
+
 }  // namespace berth

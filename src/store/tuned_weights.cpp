@@ -16,6 +16,10 @@ PackWeights tuned_weights(Database& records, const std::string& cluster) {
   return weights;
 }
 
+std::optional<Millis> when_weights_were_saved(Database& records, const std::string& cluster) {
+  return records.integer("SELECT max(tuned) FROM tuned_weights WHERE cluster = ?", {cluster});
+}
+
 void save_weights(Database& records, const std::string& cluster, const PackWeights& weights, Millis now) {
   records.transaction([&] {
     records.run("DELETE FROM tuned_weights WHERE cluster = ?", {cluster});

@@ -198,18 +198,16 @@ TEST_F(Apply, SaysWhyAPlanIsStaleAndNeedsNoSecondLook) {
   EXPECT_EQ(reason_against(2 * kDay), "it is dated 1d ahead of the clock");
 }
 
-TEST_F(Apply, ThePlanGoesOnWithoutAVmThatIsDeletedBeforeOrDuringItsMove) {
+TEST_F(Apply, ThePlanGoesOnWithoutAVmThatIsDeletedBeforeItsMove) {
   std::vector actions{move("v0", "h0", "h2"), move("v1", "h0", "h3"), on_host(ActionType::kPowerOff, "h0")};
   actions[2].after = {0, 1};
   meanwhile = [this](PlanRun&) {
-    if (simulated->now() != kDay + 3 * kSecond) return;
-    ASSERT_TRUE(simulated->fleet().migrating(VmId(0)));
-    for (const std::size_t vm : {0, 1}) simulated->delete_vm(VmId(vm));
+    if (simulated->now() == kDay + 3 * kSecond) simulated->delete_vm(VmId(1));
   };
   const RunRecord run = apply(actions).run;
-  EXPECT_THAT(states_of(run), ElementsAre(kSkipped, kSkipped, kSucceeded));
+  EXPECT_THAT(states_of(run), ElementsAre(kSucceeded, kSkipped, kSucceeded));
   EXPECT_TRUE(std::ranges::all_of(past_runs(*live.records, "lab", {}).at(0).actions, is_fulfilled));
-  EXPECT_EQ(moved_to(*live.records, "lab", "v0", 0), std::nullopt);
+  EXPECT_EQ(moved_to(*live.records, "lab", "v1", 0), std::nullopt);
   EXPECT_EQ(starts, 1);
 }
 
@@ -217,35 +215,26 @@ TEST_F(Apply, AResumedPlanGoesOnWithoutItsDeletedVms) {
   std::vector actions{move("v0", "h0", "h2"), move("v1", "h0", "h3"), move("v2", "h1", "h0")};
   actions[2].after = {0, 1};
   meanwhile = [this](PlanRun& run) {
-    if (simulated->now() != kDay + 3 * kSecond) return;
-    simulated->delete_vm(VmId(0));
-    run.halt({});
+    if (simulated->now() == kDay + 3 * kSecond) run.halt({});
   };
-  EXPECT_THAT(states_of(apply(actions).run), ElementsAre(kSkipped, kWaiting, kWaiting));
+  EXPECT_THAT(states_of(apply(actions).run), ElementsAre(kSucceeded, kWaiting, kWaiting));
   simulated->delete_vm(VmId(1));
-  EXPECT_THAT(states_of(apply(actions).run), ElementsAre(kSkipped, kSkipped, kSucceeded));
+  EXPECT_THAT(states_of(apply(actions).run), ElementsAre(kSucceeded, kSkipped, kSucceeded));
 }
 
-TEST_F(Apply, VmsThatVanishInMidMoveCountTowardsTheLimitOnFailures) {
-  live.apply.max_failures = 1;
+TEST_F(Apply, AVmThatVanishesInMidMoveIsAFailure) {
   meanwhile = [this](PlanRun&) {
-    if (simulated->now() == kDay + 3 * kSecond) simulated->delete_vm(VmId(0));
+    if (simulated->now() != kDay + 3 * kSecond) return;
+    ASSERT_TRUE(simulated->fleet().migrating(VmId(0)));
+    simulated->delete_vm(VmId(0));
   };
-  const ApplyOutcome outcome = apply({move("v0", "h0", "h2"), move("v1", "h0", "h3")});
-  EXPECT_EQ(outcome.halt.value_or(Halt()).reason, "1 action failed or lost a VM");
-  EXPECT_EQ(starts, 1);
+  EXPECT_THAT(states_of(apply({move("v0", "h0", "h2")}).run), ElementsAre(kFailed));
 }
 
-TEST_F(Apply, AVmThatPostCopyMayHaveDestroyedIsAFailure) {
-  meanwhile = [this](PlanRun&) {
-    if (simulated->now() == kDay + 3 * kSecond) simulated->delete_vm(VmId(0));
-  };
-  Applier process = applier();
-  const NamedPlan plan{.cluster = "lab",
-                       .created = kDay,
-                       .copying = {.mode = CopyMode::kPostCopy},
-                       .actions = {move("v0", "h0", "h2")}};
-  EXPECT_THAT(states_of(process.carry_out(process.prepare(plan), {}).run), ElementsAre(kFailed));
+TEST_F(Apply, AVmThatNowGoesByItsUuidIsNotTakenForGone) {
+  VmSpec& renamed = start_state.vms[VmId(0)].spec;
+  renamed.display_name = std::exchange(renamed.name, "0b1e");
+  EXPECT_FALSE(has_lost_its_vm(move("v0", "h0", "h2"), FreshView(start_state)));
 }
 
 TEST_F(Apply, AVmThatASilentHostMayHideIsNotTakenForGone) {

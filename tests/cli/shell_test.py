@@ -78,6 +78,7 @@ class ClusterTest(ProxmoxCase):
     def setUp(self) -> None:
         super().setUp()
         self.cluster.add(100)
+        self.cluster.allow_migration()
 
     def test_json_is_one_document_with_a_version(self) -> None:
         for line in ["doctor", "snapshot", "plan", "place --cpus 1 --memory 1G", "explain 100", "capacity",
@@ -121,6 +122,16 @@ class ClusterTest(ProxmoxCase):
         self.assertEqual(process.wait(120), 0)
         self.assertEqual(self.cluster.guests[100].node, "pve2")
 
+    def test_a_plans_summary_cannot_steer_the_terminal(self) -> None:
+        self.write_plan(100)
+        plan = self.folder / "plan.json"
+        for actions in (json.loads(plan.read_text())["actions"], []):
+            changes = {"summary": "\x1b[32m", "actions": actions}
+            plan.write_text(json.dumps(json.loads(plan.read_text()) | changes))
+            shown = self.berth("apply", plan, status=1 if actions else 0).stdout
+            self.assertIn(r"\x1b[32m", shown)
+            self.assertNotIn("\x1b", shown)
+
     def test_init_prints_without_touching_the_file(self) -> None:
         before = self.config.read_text()
         self.assertIn("libvirt", tomllib.loads(self.berth("init", "libvirt", "--print").stdout))
@@ -130,7 +141,7 @@ class ClusterTest(ProxmoxCase):
         self.write_plan(100)
         self.apply()
         for flags, plans in [("--since 1h", 1), ("--since 3600", 1), ("--from 2020-01-01", 1),
-                             ("--since 2099-01-01", 0)]:
+                             ("--since 2099-01-01", 0), ("--since 4070908800", 0), ("--since 13.02.2099", 0)]:
             found = json.loads(self.berth("history", "--json", *flags.split()).stdout)
             self.assertEqual(len(found["plans"]), plans, flags)
 

@@ -59,6 +59,10 @@ class RunTest(UpgradeCase):
         self.hosts.write("pve1", version="2.10\n")
         self.pending.write_text("host,type,version\npve1,bios,2.9\n")
         self.upgrade()
+        self.assertIn("--allow-downgrade", self.warnings)
+        before = self.berth("history", "--json").stdout
+        self.berth("upgrade", "run", "--allow-downgrade", status=1)
+        self.assertEqual(self.berth("history", "--json").stdout, before)
         self.assertEqual(self.hosts.runs()["pve1"], 0)
         self.upgrade("--allow-downgrade")
         self.assertEqual(self.hosts.read("pve1", "version"), "2.9\n")

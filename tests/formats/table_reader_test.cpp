@@ -95,6 +95,18 @@ TEST_F(Tables, SettleNothingByNumbersThatUseBothMarks) {
   EXPECT_THAT(reading("id;size_gib\na;1,024\nb;0,5\nc;0.5\n"), refuses("t.csv:2:", "could mean"));
 }
 
+TEST_F(Tables, KeepThePointDecimalDespiteAQuotedListBetweenCommas) {
+  EXPECT_NO_THROW(reading("id,size_gib\na,612.345\nb,1612.3\nc,\"1,2\"\n")());
+}
+
+TEST_F(Tables, TakeFineTimesAsSecondsWhereSuchAreExpected) {
+  TableReader table(dir.write("t.csv", "time\n40000.1234\n"), {.columns = {"time"}});
+  table.expect_times(0, 30 * kDay);
+  ASSERT_TRUE(table.next());
+  EXPECT_EQ(table.time(0), 40'000'123);
+  EXPECT_FALSE(table.next());
+}
+
 TEST_F(Tables, RefuseASpreadsheetsDayNumbersAsTimes) {
   const auto last_time = [this](const std::string& rows) {
     TableReader table(dir.write("t.csv", "time\n" + rows), {.columns = {"time"}});

@@ -232,6 +232,11 @@ TEST_F(TraceFolders, WarnOfWhatWasProbablyNotMeant) {
                                    testing::HasSubstr("day numbers")));
 }
 
+TEST_F(TraceFolders, WarnOfTagsThatDifferOnlyInCase) {
+  read_with("hosts.csv", "id,cpus,memory_gib,tags\na,16,64,ssd\nb,16,64,SSD\n");
+  EXPECT_THAT(warnings, ElementsAre(testing::HasSubstr("two tags")));
+}
+
 TEST_F(TraceFolders, PartTagsAtNoBreakSpaces) {
   const Trace trace = read_with("hosts.csv", "id,cpus,memory_gib,tags\na,16,64,gpu\u00a0ssd\n");
   EXPECT_THAT(trace.hosts.front().tags, testing::ElementsAre("gpu", "ssd"));

@@ -25,7 +25,8 @@ TEST(Durations, TakeUnitsSumsAndBareSeconds) {
 }
 
 TEST(Durations, RefuseAnythingElse) {
-  for (const char* text : {"", "h", "4x", "1h30", "nan", "inf", "-5", "1h-5m", "1e300", "99999999y"})
+  for (const char* text :
+       {"", "h", "4x", "1h30", "nan", "inf", "-5", "1h-5m", "1e300", "99999999y", "1.02:30:00"})
     EXPECT_THROW(parse_duration(text), InputError) << text;
 }
 

@@ -213,6 +213,18 @@ TEST(WrittenTraces, LeaveNoNewFolderUnlessCommitted) {
   EXPECT_THAT(list_folder(dir.path()), ElementsAre());
 }
 
+TEST(WrittenTraces, KeepALinkToTheirVms) {
+  const TempDir dir;
+  dir.write("trace/hosts.csv", "old");
+  fs::create_symlink(dir.write("elsewhere.csv", "old"), dir / "trace/vms.csv");
+  Random random(1, "traces");
+  const Trace trace = random_trace(random);
+  write_trace(trace, dir / "trace");
+  EXPECT_TRUE(fs::is_symlink(dir / "trace/vms.csv"));
+  std::vector<std::string> warnings;
+  EXPECT_EQ(read_trace(dir / "trace", warnings).vms.size(), trace.vms.size());
+}
+
 TEST(WrittenTraces, LeaveNothingOfAnOlderTrace) {
   const TempDir dir;
   dir.write("notes.txt", "");

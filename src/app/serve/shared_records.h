@@ -25,7 +25,7 @@ class SharedRecords {
     return in_turn(false, work);
   }
 
-  // It always tries. For threads that keep no request waiting, and so find out when the silence ends.
+  // It always tries, however long that takes, and so finds out when the silence ends.
   template <typename Work>
   auto insist(const Work& work) {
     return in_turn(true, work);

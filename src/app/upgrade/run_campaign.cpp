@@ -42,6 +42,17 @@ UpgradeConfig with_own_host(UpgradeConfig config, const std::optional<std::strin
   return config;
 }
 
+// Makes pending again what was left out as a downgrade. Returns whether there was any.
+bool reopen_downgrades(VisitRecord& visit) {
+  bool any = false;
+  for (StepRecord& step : visit.steps) {
+    if (step.state != StepRecord::State::kDone || step.detail != kWouldDowngrade) continue;
+    step.state = StepRecord::State::kCancelled;
+    any = true;
+  }
+  return any;
+}
+
 // Returns false if it was interrupted. The machine may be suspended, or its clock set, meanwhile.
 bool sleep_until(Millis time) {
   while (Interrupts::count() == 0 && wall_clock() < time) sleep_for(std::min(kGlance, time - wall_clock()));
@@ -106,25 +117,21 @@ RolloutEnd CampaignRunner::clear_repair(const std::string& host, bool despite_ga
   return work(lease, host);
 }
 
-void CampaignRunner::allow_downgrades() {
-  rollout_.settings.may_downgrade = true;
-  Lease lease(*live_.records, live_.name);
+CampaignRecord CampaignRunner::campaign() const {
   CampaignRecord record = read_campaign(*live_.records, live_.name);
-  for (VisitRecord& visit : record.visits) {
-    bool changed = false;
-    for (StepRecord& step : visit.steps) {
-      if (step.state != StepRecord::State::kDone || step.detail != kWouldDowngrade) continue;
-      step.state = StepRecord::State::kCancelled;
-      changed = true;
-    }
-    if (changed) UpgradeJournal(lease).save(record.state, &visit);
-  }
+  if (rollout_.settings.may_downgrade) std::ranges::for_each(record.visits, reopen_downgrades);
+  return record;
 }
 
 RolloutEnd CampaignRunner::work(Lease& lease, const std::string& host_to_clear) {
   UpgradeJournal journal(lease);
   CampaignRecord record = read_campaign(*live_.records, live_.name);
   refuse_if_handed_over(record.state);
+  if (rollout_.settings.may_downgrade && options_.may_begin) {
+    for (VisitRecord& visit : record.visits) {
+      if (reopen_downgrades(visit)) journal.save(record.state, &visit);
+    }
+  }
   RolloutOptions options = options_;
   options.host_to_clear = host_to_clear;
   Rollout rollout({live_.cluster, journal, *rollout_.hosts, rollout_.gates, agenda_}, rollout_.settings,

@@ -34,9 +34,10 @@ class CampaignRunner {
   RolloutEnd clear_repair(const std::string& host, bool despite_gates);
   // For a run that nobody was asked about, since nothing was due.
   void begin_no_visit() { options_.may_begin = false; }
-  // Lets hosts go back to the listed versions, also where an earlier run left a later one in place. So read
-  // the campaign afterwards. Throws Blocked if another process is acting on the cluster.
-  void allow_downgrades();
+  // Lets hosts go back to the listed versions, also where an earlier run left a later one in place.
+  void allow_downgrades() { rollout_.settings.may_downgrade = true; }
+  // As a run would find it. Nothing is written.
+  CampaignRecord campaign() const;
 
  private:
   CampaignRunner(const Config& config, const UpgradeConfig& upgrade, RolloutOptions options, bool moved);

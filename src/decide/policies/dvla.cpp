@@ -24,7 +24,6 @@ class Dvla : public Policy {
         classes_(context.classes),
         settings_(context.settings.dvla),
         placer_(context.fleet, {open_last(), tight_fit()}, context.settings.search),
-
         group_(classes_.count()),
         tags_(fleet_.host_count()) {
     if (settings_.affinity) placer_.add_term(affinity_term(classes_, settings_.affinity_weight));

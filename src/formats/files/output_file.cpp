@@ -105,6 +105,10 @@ void OutputFile::close() {
   if (draft_ >= 0 && fsync(draft_) != 0) fail(errno);
 }
 
+void OutputFile::remove_older() const {
+  if (!target_.empty() && unlink(target_.c_str()) != 0 && errno != ENOENT) fail(errno);
+}
+
 void OutputFile::commit() {
   close();
   if (draft_ < 0) return;

@@ -23,6 +23,8 @@ class OutputFile {
   // Ends the writing. Closing several files before committing any keeps a failure from mixing
   // new files with old.
   void close();
+  // Deletes the file that commit() would replace. A link to it stays.
+  void remove_older() const;
   void commit();
 
  private:

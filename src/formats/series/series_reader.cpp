@@ -80,7 +80,7 @@ std::vector<Stamp> read_rows(TableReader& table, std::size_t time, std::vector<M
       metric.values.push_back(read_cell(table, metric, &metric == &metrics.front()));
     }
   }
-  span.warn_of_day_numbers(table.file(), warnings);
+  warn_of_day_numbers(table.file(), span.first(), span.last(), warnings);
   return stamps;
 }
 

@@ -77,7 +77,7 @@ std::vector<std::string> snapshot_oddities(const Snapshot& snapshot) {
        vms_where(snapshot, uses_too_much));
   NameIndex racks;
   for (const SnapshotHost& host : snapshot.hosts) racks.add(host.spec.rack);
-  if (const auto twins = racks_spelt_alike(racks)) oddities.push_back(*twins);
+  if (const auto twins = spelt_alike(racks, "racks")) oddities.push_back(*twins);
   return oddities;
 }
 

@@ -47,7 +47,10 @@ void TableReader::refuse_doubts(std::size_t from_line) const {
   };
   // Semicolons suggest a country where the point groups thousands. A spreadsheet leaves the points in a
   // text cell alone, so a file may have both marks, and then neither settles anything.
-  refuse_unless(!comma_.starts_decimals && (point_.starts_decimals || separator() != ';'), point_);
+  // Between commas, though, a quoted 1,2 is more likely a list.
+  const bool point_is_decimal = comma_.starts_decimals ? point_.starts_decimals && separator() == ','
+                                                       : point_.starts_decimals || separator() != ';';
+  refuse_unless(point_is_decimal, point_);
   refuse_unless(comma_.starts_decimals && !point_.starts_decimals, comma_);
 }
 
@@ -66,7 +69,9 @@ void TableReader::note_bare_time(std::size_t column, double seconds) {
 }
 
 void TableReader::refuse_day_numbers() const {
-  if (!bare_times_.doubt.empty() && could_be_day_numbers(bare_times_.first, bare_times_.last))
+  const bool are_expected = bare_times_.first <= expected_last_ && bare_times_.last >= expected_first_;
+  if (!bare_times_.doubt.empty() && !are_expected &&
+      could_be_day_numbers(bare_times_.first, bare_times_.last))
     throw InputError(bare_times_.doubt);
 }
 

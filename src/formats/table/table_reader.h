@@ -31,6 +31,11 @@ class TableReader : private RowReader {
   using RowReader::text;
 
   bool next();
+  // Times that reach into this span are seconds, however much they look like a spreadsheet's day numbers.
+  void expect_times(Millis first, Millis last) {
+    expected_first_ = first;
+    expected_last_ = last;
+  }
 
   // False for an empty cell, and for marks such as NULL and N/A.
   bool has_value(std::size_t column) const {
@@ -101,6 +106,8 @@ class TableReader : private RowReader {
   MarkUse point_;
   MarkUse comma_;
   BareTimes bare_times_;
+  Millis expected_first_ = kNever;
+  Millis expected_last_ = -kNever;
   DateOrder date_order_ = DateOrder::kUnknown;
   bool has_dates_ = false;
 };

@@ -38,12 +38,13 @@ Lifespan TimeSpan::read_lifespan(TableReader& table, std::size_t start_column, s
   return life;
 }
 
-void TimeSpan::warn_of_day_numbers(const std::string& place, std::vector<std::string>& warnings) const {
-  if (empty() || !could_be_day_numbers(first_, last_)) return;
+void warn_of_day_numbers(const std::string& place, Millis first, Millis last,
+                         std::vector<std::string>& warnings) {
+  if (first > last || !could_be_day_numbers(first, last)) return;
   warnings.push_back(
       fmt::format("{}: the times are read as seconds, and span {}; if they are a spreadsheet's day numbers, "
                   "save them as dates",
-                  place, duration_text(last_ - first_)));
+                  place, duration_text(last - first)));
 }
 
 void fail_before_start(const TableReader& table, std::size_t start_column, std::size_t end_column) {

@@ -26,9 +26,6 @@ class TimeSpan {
   Millis read(TableReader& table, std::size_t column);
   Lifespan read_lifespan(TableReader& table, std::size_t start_column, std::size_t end_column);
 
-  // Whole days, unlike parts of one, cannot be told from seconds.
-  void warn_of_day_numbers(const std::string& place, std::vector<std::string>& warnings) const;
-
   bool empty() const { return first_ > last_; }
   Millis first() const { return first_; }
   Millis last() const { return last_; }
@@ -37,6 +34,10 @@ class TimeSpan {
   Millis first_ = kNever;
   Millis last_ = -kNever;
 };
+
+// Whole days, unlike parts of one, cannot be told from seconds.
+void warn_of_day_numbers(const std::string& place, Millis first, Millis last,
+                         std::vector<std::string>& warnings);
 
 // For a row that ends before it starts.
 [[noreturn]] void fail_before_start(const TableReader& table, std::size_t start_column,

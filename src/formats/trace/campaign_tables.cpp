@@ -54,6 +54,7 @@ std::vector<TraceUpgrade> read_upgrades(const std::filesystem::path& path, Trace
 
 std::vector<UpgradeWindow> read_windows(const std::filesystem::path& path, TraceDraft& draft) {
   TableReader table(path, {.columns = {"start", "end"}});
+  table.expect_times(draft.span.first(), draft.span.last());
   warn_of_unknown_columns(table, kWindowColumns, draft.warnings);
   const std::size_t start = table.column("start");
   const std::size_t end = table.column("end");

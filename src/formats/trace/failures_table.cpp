@@ -61,6 +61,7 @@ void refuse_overlaps(const std::vector<FailureRow>& rows, const std::string& fil
 
 void read_failures_table(const std::filesystem::path& path, TraceDraft& draft) {
   TableReader table(path, {.columns = {"host", "start", "end"}});
+  table.expect_times(draft.span.first(), draft.span.last());
   warn_of_unknown_columns(table, kKnownColumns, draft.warnings);
   std::vector<FailureRow> rows = read_rows(table, draft.host_ids.rows());
   std::ranges::sort(rows, {}, [](const FailureRow& row) {

@@ -128,11 +128,15 @@ void read_hosts_table(const std::filesystem::path& path, TraceDraft& draft) {
   }
   if (hosts.empty()) throw InputError(table.file(), "lists no hosts");
   NameIndex racks;
+  NameIndex tags;
   for (HostSpec& host : hosts) {
     uplinks.apply_to(host);
     racks.add(host.rack);
+    for (const std::string& tag : host.tags) tags.add(tag);
   }
-  if (const auto twins = racks_spelt_alike(racks)) draft.warnings.push_back(table.file() + ": " + *twins);
+  for (const auto& twins : {spelt_alike(racks, "racks"), spelt_alike(tags, "tags")}) {
+    if (twins) draft.warnings.push_back(table.file() + ": " + *twins);
+  }
 }
 
 }  // namespace berth

@@ -52,6 +52,7 @@ std::vector<Period> read_periods(TableReader& table, TraceDraft& draft, Subject 
 
 void read_placements_table(const std::filesystem::path& path, TraceDraft& draft) {
   TableReader table(path, {.columns = {"vm", "start", "end", "host"}});
+  table.expect_times(draft.span.first(), draft.span.last());
   warn_of_unknown_columns(table, kPlacementColumns, draft.warnings);
   const std::size_t vm = table.column("vm");
   const std::size_t host = table.column("host");
@@ -72,6 +73,7 @@ void read_placements_table(const std::filesystem::path& path, TraceDraft& draft)
 
 void read_host_states_table(const std::filesystem::path& path, TraceDraft& draft) {
   TableReader table(path, {.columns = {"host", "start", "end", "state"}});
+  table.expect_times(draft.span.first(), draft.span.last());
   warn_of_unknown_columns(table, kStateColumns, draft.warnings);
   const std::size_t host = table.column("host");
   const std::size_t state = table.column("state");

@@ -103,7 +103,7 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
   if (draft.span.empty())
     throw InputError(vms.string(),
                      "no VM has a start or an end, and without cpu.csv there is no time to replay");
-  draft.span.warn_of_day_numbers(dir.string(), draft.warnings);
+  warn_of_day_numbers(dir.string(), draft.span.first(), draft.span.last(), draft.warnings);
   if (failures) read_failures_table(*failures, draft);
   if (const auto path = optional_file(dir, kRulesFile)) read_rules_file(*path, draft);
   read_campaign(dir, draft);

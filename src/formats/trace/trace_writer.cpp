@@ -167,8 +167,9 @@ void TraceWriter::commit(std::span<const HostSpec> hosts, const UsageTable& usag
 
   // vms.csv goes first and comes last, so that a process killed in between leaves a folder that is
   // refused, and not a mix of two traces.
-  remove_stale_files(dir_.path(), kVmsFile, false);
-  for (const std::string_view name : kTraceFiles) remove_stale_files(dir_.path(), name, files.contains(name));
+  vms_.remove_older();
+  for (const std::string_view name : kTraceFiles)
+    remove_stale_files(dir_.path(), name, name == kVmsFile || files.contains(name));
   for (const std::string_view name : {kSyntheticMarker, kSurvivorsMarker})
     remove_stale_files(dir_.path(), name, files.contains(name));
   for (auto& [name, file] : files) file.commit();

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "formats/numbers.h"
 #include "formats/table/table_reader.h"
+#include "formats/table/time_span.h"
 
 namespace berth {
 namespace {
@@ -74,12 +75,16 @@ void read_past_upgrades(const std::filesystem::path& path, std::vector<std::stri
   std::set<std::string> types;
   std::size_t unfinished = 0;
   std::string first_unfinished;
+  Millis first_start = kNever;
+  Millis last_start = -kNever;
   while (table.next()) {
     if (!table.has_value(duration)) {
       if (unfinished++ == 0) first_unfinished = table.place();
       continue;
     }
     run.start = table.time(start);
+    first_start = std::min(first_start, run.start);
+    last_start = std::max(last_start, run.start);
     run.type = trimmed(table.name(type));
     run.duration_ms = table.duration(duration);
     run.features = features.read(table);
@@ -88,6 +93,7 @@ void read_past_upgrades(const std::filesystem::path& path, std::vector<std::stri
     refuse_past(types.size(), kMostTypes, "types", table);
     take(run);
   }
+  warn_of_day_numbers(table.file(), first_start, last_start, warnings);
   if (unfinished > 0) {
     warnings.push_back(
         fmt::format("{}: left out {} without a duration", first_unfinished, count_text(unfinished, "row")));

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "formats/table/csv.h"
 #include "predict/duration/history.h"
 
 namespace berth {

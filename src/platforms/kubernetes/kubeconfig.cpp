@@ -196,12 +196,7 @@ Access from_service_account(const Settings& settings) {
 }  // namespace
 
 std::string Material::read() const {
-  std::string text = file.empty() ? data : "";
-  if (!file.empty()) {
-    InputFile input(file, kMostBytes);
-    while (input.append_block(text)) continue;
-    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  }
+  std::string text = file.empty() ? data : std::string(without_mark(read_bytes(file, kMostBytes)));
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
   return text;
 }

@@ -4,6 +4,7 @@
 #include <libvirt/libvirt.h>
 #include <libvirt/virterror.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -46,12 +47,14 @@ Value* checked(Value* result) {
 template <typename Work>
 auto outlasting_an_exit(const Work& work) {
   constexpr Millis kPause = 50;
-  constexpr Millis kLongestExit = 5 * kSecond;
-  for (Millis paused_ms = 0;; paused_ms += kPause) {
+  constexpr std::chrono::seconds kLongestExit(5);
+  // By the clock, so that slow failures cannot repeat a request long after its caller has given up.
+  const auto deadline = std::chrono::steady_clock::now() + kLongestExit;
+  while (true) {
     try {
       return work();
     } catch (const CallError& failure) {
-      if (!failure.may_be_an_exit() || paused_ms >= kLongestExit) throw;
+      if (!failure.may_be_an_exit() || std::chrono::steady_clock::now() >= deadline) throw;
     }
     sleep_for(kPause);
   }

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "formats/table/csv.h"
 #include "report/document.h"
 #include "report/table.h"
 

@@ -111,7 +111,8 @@ Response set_pause(const Supervisor& supervisor, const Request& request) {
     if (pause.reason.size() > kLongestReason)
       reason->fail(fmt::format("is longer than {} bytes", kLongestReason));
   }
-  const std::optional<ServicePause> stored = supervisor.records().use([&](Database& records) {
+  // A slow query of another request must not turn the emergency stop away.
+  const std::optional<ServicePause> stored = supervisor.records().insist([&](Database& records) {
     paused ? pause_service(records, pause) : resume_service(records, pause.by, pause.since);
     return current_pause(records);
   });

@@ -7,6 +7,7 @@
 #include "formats/files/output_file.h"
 #include "formats/files/output_folder.h"
 #include "formats/snapshot/snapshot_writer.h"
+#include "formats/table/csv.h"
 #include "formats/upgrade/duration_tables.h"
 #include "formats/values.h"
 #include "simulate/upgrade/guests.h"

@@ -74,8 +74,9 @@ function movesFigures({actions, estimate_s, failover, power}: Moves): View {
               power.estimated && 'estimated'));
 }
 
-function deedOf({type, vm, host, to}: Action): string {
-  return JSON.stringify([type, vm, host, to]);
+/** Without the target, since the journal has the one that the platform chose. */
+function deedOf({type, vm, host, from}: Action): string {
+  return JSON.stringify([type, vm, host, from]);
 }
 
 /** The journal lacks the actions that were dropped before the plan began, such as moving a VM that ended. */
@@ -85,7 +86,7 @@ function withProgress(planned: Action[], journalled: Action[]): Action[] {
     const record = journalled[next];
     if (!record || deedOf(record) !== deedOf(action)) return {...action, state: 'left_out'};
     next += 1;
-    return {...record, ...action};
+    return {...record, ...action, to: record.to};
   });
 }
 

@@ -36,13 +36,6 @@ Period affordable(const Lives& lives, Period period, std::size_t hosts) {
   return period;
 }
 
-// `berth tune --save` may have learned the present weights from anything before this.
-Millis weights_saved(const Challenge& challenge) {
-  return challenge.records
-      .integer("SELECT max(tuned) FROM tuned_weights WHERE cluster = ?", {challenge.cluster})
-      .value_or(-kNever);
-}
-
 ChallengeResult try_weights(const Challenge& challenge, const Past& past, const TuningRound& round) {
   const Window window(past);
   const Random random = Random(0, "trial of weights").for_item(past.now);
@@ -73,9 +66,10 @@ ChallengeResult try_weights(const Challenge& challenge, const Past& past, const 
 }  // namespace
 
 ChallengeResult challenge_weights(const Challenge& challenge, const Lives& lives) {
+  // `berth tune --save` may have learned the present weights from anything before this.
+  const Millis saved = when_weights_were_saved(challenge.records, challenge.cluster).value_or(-kNever);
   const Millis begin =
-      std::min(std::max(challenge.trial_begin(lives.record.begin, kLongestTrial), weights_saved(challenge)),
-               challenge.now);
+      std::min(std::max(challenge.trial_begin(lives.record.begin, kLongestTrial), saved), challenge.now);
   const std::size_t hosts = challenge.snapshot.hosts.size();
   const Period earlier =
       affordable(lives, {std::max(lives.record.begin, begin - kLongestTuning), begin}, hosts);

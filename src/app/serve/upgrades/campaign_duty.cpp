@@ -23,7 +23,6 @@ constexpr Millis kRetryStuckEvery = 15 * kMinute;
 
 UpgradeSetup for_service(UpgradeSetup setup, const LiveCluster& live) {
   setup.upgrade.settings.can_hand_over = false;
-
   complete_settings(setup.rollout, setup.upgrade.settings, live.plan);
   return setup;
 }

@@ -18,7 +18,7 @@ struct RolloutOrder {
   // Asked when a visit is due. If so it is not begun, and the rollout rests once those under way have ended.
   std::function<bool()> must_give_way;
   std::int64_t plan = 0;  // That covers it, if one does.
-                          // After each round in which a host went back into service, or into repair.
+  // After each round in which a host went back into service, or into repair.
   std::function<void()> on_host_finished;
 };
 
