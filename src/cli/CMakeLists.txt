@@ -5,6 +5,8 @@ set_source_files_properties(commands.cpp PROPERTIES COMPILE_DEFINITIONS BERTH_VE
 # Parsing runs once, so optimising CLI11 would only lengthen the build.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
-add_executable(berth main.cpp)
+# Of a template's copies the linker keeps the first, so the best optimised must come first.
+get_property(optimised_objects GLOBAL PROPERTY BERTH_OPTIMISED_OBJECTS)
+add_executable(berth main.cpp ${optimised_objects})
 target_link_libraries(berth PRIVATE berth_cli)
 set_target_properties(berth PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

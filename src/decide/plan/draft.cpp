@@ -9,6 +9,8 @@
 namespace berth {
 namespace {
 
+constexpr std::size_t kRememberedVerdicts = 64;
+
 // Whether the changes add to the host's known CPU use, or to the most that it might use.
 bool got_load(const Fleet& fleet, std::span<const Change> changes, HostId host) {
   const UseBook& use = fleet.use();
@@ -166,11 +168,10 @@ bool Draft::harmless_since(Mark mark, Caution caution) const {
 }
 
 const FailoverVerdict& Draft::failover() {
-  if (!failover_ || failover_->first != totals_.fingerprint) {
-    const std::size_t wanted = settings_.spare_hosts;
-    failover_ = {totals_.fingerprint, wanted == 0 ? FailoverVerdict() : Failover(fleet_).judge(wanted)};
-  }
-  return failover_->second;
+  if (const auto known = verdicts_.find(totals_.fingerprint); known != verdicts_.end()) return known->second;
+  if (verdicts_.size() == kRememberedVerdicts) verdicts_.clear();
+  const std::size_t wanted = settings_.spare_hosts;
+  return verdicts_[totals_.fingerprint] = wanted == 0 ? FailoverVerdict() : Failover(fleet_).judge(wanted);
 }
 
 MilliCpus Draft::cpu_excess(HostId host) const {

@@ -4,7 +4,7 @@
 // The fleet shows the changes for as long as the draft lives.
 #pragma once
 
-#include <optional>
+#include <map>
 #include <span>
 #include <utility>
 #include <vector>
@@ -94,7 +94,7 @@ class Draft {
   // Allocated beyond its capacity, plus used beyond its margin.
   Mebibytes memory_excess(HostId host) const;
 
-  // For the wanted number of spares. Slow, so it is remembered until the state is another.
+  // For the wanted number of spares. Slow, so it is remembered for recent states, which searches return to.
   const FailoverVerdict& failover();
 
   std::int64_t vms_to_drain() const { return totals_.vms_to_drain; }
@@ -127,7 +127,7 @@ class Draft {
   Totals totals_;
   std::vector<Totals> earlier_totals_;  // Before each change.
   std::vector<GroupChange> group_changes_;
-  std::optional<std::pair<std::uint64_t, FailoverVerdict>> failover_;
+  std::map<std::uint64_t, FailoverVerdict> verdicts_;  // By fingerprint.
 };
 
 }  // namespace berth
