@@ -48,7 +48,11 @@ Completions offer(const Names& choices, const std::string& lead) {
   return offered;
 }
 
-Completions value_of(const Option& option, const std::string& lead) {
+// The value begins at `start` of the word that is being typed.
+Completions value_of(const Option& option, const std::string& typed, std::size_t start) {
+  if (const std::size_t comma = typed.rfind(','); option.repeatable && comma != std::string::npos)
+    start = comma + 1;
+  const std::string lead = typed.substr(0, start);
   if (!option.choices.empty()) return offer(option.choices, lead);
   const std::string& value = option.value;
   if (value.find('|') == std::string::npos)
@@ -74,10 +78,10 @@ Completions options_left(const Cursor& cursor) {
 
 Completions candidates(const Cursor& cursor, const std::string& typed) {
   const Command& command = *cursor.command;
-  if (cursor.awaits_value != nullptr) return value_of(*cursor.awaits_value, "");
+  if (cursor.awaits_value != nullptr) return value_of(*cursor.awaits_value, typed, 0);
   if (const std::size_t equals = typed.find('='); typed.starts_with("--") && equals != std::string::npos) {
     const Option* option = command.option(typed.substr(0, equals));
-    return option == nullptr ? Completions() : value_of(*option, typed.substr(0, equals + 1));
+    return option == nullptr ? Completions() : value_of(*option, typed, equals + 1);
   }
   if (typed.starts_with('-')) return options_left(cursor);
   if (!command.subcommands.empty()) {

@@ -35,7 +35,8 @@ ExitStatus forecast(const Arguments& args, Console& console) {
   const ForecastResult result =
       console.during("Forecasting", [&] { return forecast_series(input, request); });
   outputs.write({{"--report", [&result] { return forecast_html(result); }}});
-  outputs.results() << (args.has("--json") ? forecast_json(result) : forecast_text(result));
+  outputs.results() << (args.has("--json") ? forecast_json(result)
+                                           : forecast_text(result, args.has("--all")));
   return ExitStatus::kDone;
 }
 
@@ -62,6 +63,7 @@ Command forecast_command() {
                   {.name = "--metric", .value = "COLUMN", .help = "Forecast this column instead of the load"},
                   {.name = "--backtest", .value = "DURATION", .help = "How far back to test (default: 7d)"},
                   {.name = "--uncalibrated", .help = "Keep the Gaussian processes' normal bands"},
+                  all_option(),
                   json_option(),
                   report_option()},
       .run = forecast};

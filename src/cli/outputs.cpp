@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "config/location.h"
+#include "formats/text.h"
 
 namespace berth {
 namespace {
@@ -22,10 +23,20 @@ bool same_file(const fs::path& left, const fs::path& right) {
   return !resolved(left).empty() && resolved(left) == resolved(right);
 }
 
+// As when the name after the flag was meant as the input.
+bool holds_other_data(const fs::path& path, const std::string& flag) {
+  const std::string ending = lower_case(path.extension().string());
+  const bool is_other_kind = ending == ".db" || ending == ".json" || ending == ".toml" ||
+                             (flag == "--report" && (ending == ".csv" || ending == ".tsv"));
+  std::error_code unseen;
+  return is_other_kind && fs::is_regular_file(path, unseen);
+}
+
 }  // namespace
 
 Outputs::Outputs(const Arguments& args, const Console& console, std::vector<fs::path> inputs)
     : args_(args), console_(console), taken_(std::move(inputs)) {
+  std::ranges::replace(taken_, fs::path("-"), fs::path("/dev/stdin"));
   if (const auto config = find_config(std::nullopt)) taken_.push_back(*config);
 }
 
@@ -41,6 +52,8 @@ std::optional<fs::path> Outputs::claim(const std::string& flag) {
   }
   if (std::ranges::any_of(taken_, [&path](const fs::path& other) { return same_file(*path, other); }))
     throw InputError(flag, fmt::format("'{}' would replace a file that this command also uses", *path));
+  if (holds_other_data(*path, flag))
+    throw InputError(flag, fmt::format("'{}' would replace a file of another kind; name a new one", *path));
   return taken_.emplace_back(*path);
 }
 

@@ -15,7 +15,7 @@ namespace berth {
 
 class Outputs {
  public:
-  // No output may replace one of `inputs`, the usual berth.toml, or another output.
+  // No output may replace one of `inputs`, the usual berth.toml, another output, or a file of another kind.
   Outputs(const Arguments& args, const Console& console, std::vector<std::filesystem::path> inputs);
 
   // The path, for something else to write. Absent if the flag is not given.

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,13 +25,14 @@ constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "mar
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
 constexpr std::string_view kDateSeparators = "-/., ";
+constexpr std::string_view kDigits = "0123456789";
 
 // Reads one date from left to right. Trying date::parse with each spelling costs a stream per try,
 // which is too slow for millions of rows.
 class DateScanner {
  public:
-  DateScanner(std::string_view text, DateOrder& order)
-      : text_(text), lower_(lower_case(text)), rest_(lower_), order_(order) {}
+  DateScanner(std::string_view text, DateOrder& order, const std::function<DateOrder()>& find_order)
+      : text_(text), lower_(lower_case(text)), rest_(lower_), order_(order), find_order_(find_order) {}
 
   Millis scan() {
     if (take_name(kWeekdays)) skip(", ");
@@ -115,9 +118,10 @@ class DateScanner {
     if (first > kMonths.size() || second > kMonths.size()) {
       const DateOrder shown = first > kMonths.size() ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
       if (order_ != DateOrder::kUnknown && order_ != shown)
-        fail("orders its day and month unlike the dates above it; write dates as 2024-02-13");
+        fail("orders its day and month unlike other dates of the file; write dates as 2024-02-13");
       order_ = shown;
     }
+    if (order_ == DateOrder::kUnknown && first != second && find_order_) order_ = find_order_();
     if (order_ == DateOrder::kUnknown && first != second) {
       fail(fmt::format("could have its day or its month first; write {0}-{1:02}-{2:02} or {0}-{2:02}-{1:02}",
                        static_cast<int>(year), second, first));
@@ -169,6 +173,7 @@ class DateScanner {
   std::string lower_;
   std::string_view rest_;
   DateOrder& order_;
+  const std::function<DateOrder()>& find_order_;
 };
 
 }  // namespace
@@ -192,8 +197,36 @@ bool could_be_day_numbers(Millis first, Millis last) {
   return first >= kFirstDay && last <= kLastDay && last - first <= limits::kSpan / kDay * kSecond;
 }
 
-Millis parse_date(std::string_view text, DateOrder& order) {
-  return DateScanner(trimmed(text), order).scan();
+bool could_be_compact_date(double seconds) {
+  if (seconds < 1990'01'01 || seconds > 2099'12'31 || seconds != std::floor(seconds)) return false;
+  const auto digits = static_cast<int>(seconds);
+  return (date::year(digits / 10'000) / (digits / 100 % 100) / (digits % 100)).ok();
+}
+
+std::string compact_date_cause(double seconds) {
+  const auto digits = static_cast<int>(seconds);
+  return fmt::format("{0} could be a date or seconds; write {1}-{2:02}-{3:02} or {0}.0", digits,
+                     digits / 10'000, digits / 100 % 100, digits % 100);
+}
+
+DateOrder order_shown_by(std::string_view text) {
+  constexpr std::size_t kYearDigits = 4;
+  std::array<unsigned, 2> fields{};
+  text = trimmed(text);
+  for (unsigned& field : fields) {
+    const std::size_t end = text.find_first_not_of(kDigits);
+    if (end == 0 || end > 2 || (text[end] != '/' && text[end] != '-')) return DateOrder::kUnknown;
+    std::from_chars(text.data(), text.data() + end, field);
+    text.remove_prefix(end + 1);
+  }
+  const auto [first, second] = fields;
+  const bool has_year = std::min(text.find_first_not_of(kDigits), text.size()) == kYearDigits;
+  if (!has_year || (first > kMonths.size()) == (second > kMonths.size())) return DateOrder::kUnknown;
+  return first > second ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
+}
+
+Millis parse_date(std::string_view text, DateOrder& order, const std::function<DateOrder()>& find_order) {
+  return DateScanner(trimmed(text), order, find_order).scan();
 }
 
 }  // namespace berth

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <string>
 #include <string_view>
 
 #include "base/units.h"
@@ -18,9 +20,17 @@ bool looks_like_date(std::string_view text);
 // to ten years, between 2000 and 2100.
 bool could_be_day_numbers(Millis first, Millis last);
 
+// Whether so many seconds could as well be a date from 1990 to 2099 without separators, as 20240213 is.
+bool could_be_compact_date(double seconds);
+// The cause for which such a number is refused.
+std::string compact_date_cause(double seconds);
+
+// The order that a date such as 13/02/2024 shows. Any other text shows none.
+DateOrder order_shown_by(std::string_view text);
+
 // Time since 1970 for ISO 8601, 2024/02/13, 13.02.2024, 13/02/2024, 13 Feb 2024 or Feb 13, 2024, each
 // with an optional time and zone (UTC by default). A date that shows its order sets `order`; one
-// that does not needs it. Throws InputError.
-Millis parse_date(std::string_view text, DateOrder& order);
+// that does not needs it, and asks `find_order` if it is still unknown. Throws InputError.
+Millis parse_date(std::string_view text, DateOrder& order, const std::function<DateOrder()>& find_order = {});
 
 }  // namespace berth

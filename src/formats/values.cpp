@@ -141,7 +141,11 @@ double checked_number(double value, double least, double most) {
 
 Millis parse_time(std::string_view text) {
   DateOrder order = DateOrder::kUnknown;
-  return looks_like_date(text) ? parse_date(text, order) : checked_time(parse_number(text));
+  if (looks_like_date(text)) return parse_date(text, order);
+  const double seconds = parse_number(text);
+  if (could_be_compact_date(seconds) && std::ranges::all_of(trimmed(text), is_digit))
+    throw InputError(compact_date_cause(seconds));
+  return checked_time(seconds);
 }
 
 Millis checked_time(double seconds) {

@@ -48,6 +48,7 @@ std::string description(const ScaleComparison& comparison) {
 std::string conclusion(const ScaleComparison& comparison) {
   const ScaleRun& run = comparison.runs.back();
   const ScaleRun* hpa = hpa_of(comparison);
+  if (!run.shortfall) return "The series is too short to show whether a policy falls short.";
   if (hpa == nullptr || hpa == &run) {
     return fmt::format("{} used {} replica-hours, and fell short in {} of rows.", run.policy,
                        number_text(run.replica_hours, 1), percent_text(run.shortfall, 2));

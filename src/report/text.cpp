@@ -95,7 +95,11 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
     std::size_t end = fitting_bytes(rest, width);
     const std::size_t space = rest.rfind(' ', end);
     const bool at_space = end < rest.size() && space != std::string_view::npos;
-    if (at_space) end = space;
+    if (at_space) {
+      end = space;
+    } else if (const std::size_t comma = rest.substr(0, end).rfind(','); end < rest.size() && comma < end) {
+      end = comma + 1;
+    }
     lines.emplace_back(rest.substr(0, end));
     rest.remove_prefix(at_space ? end + 1 : end);
   }

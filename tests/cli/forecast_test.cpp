@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "support/json_at.h"
 #include "support/run_berth.h"
 #include "support/temp_dir.h"
@@ -40,6 +42,20 @@ TEST_F(ForecastCommand, GivesTheForecastAndEveryModelsBacktestAsJson) {
   EXPECT_EQ(at(result.out, "/backtest/1/mean_error"), "0.0");
   EXPECT_EQ(at(result.out, "/backtest/1/band_held"), "1.0");
   EXPECT_EQ(at(result.out, "/backtest/4/model"), R"("auto")");
+}
+
+TEST_F(ForecastCommand, PrintsEveryStepOnRequest) {
+  const auto lines = [](const CliResult& result) { return std::ranges::count(result.out, '\n'); };
+  EXPECT_EQ(lines(forecast({"--horizon", "20h", "--all"})), lines(forecast({"--horizon", "20h"})) + 8);
+}
+
+TEST_F(ForecastCommand, ItsReportReplacesNoFileOfAnotherKind) {
+  for (const std::string name : {"march.CSV", "berth.db"}) {
+    const CliResult result = forecast({"--report", dir.write(name, "kept")});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("a file of another kind"));
+    EXPECT_EQ(dir.read(name), "kept");
+  }
 }
 
 TEST_F(ForecastCommand, PrintsAPlotAndTablesAndWritesAPage) {

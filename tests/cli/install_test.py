@@ -57,6 +57,7 @@ class InstallTest(unittest.TestCase):
             'berth init --cluster "a b" pro': ["proxmox"],
             "berth plan --goal ": ["relieve", "even", "pack"],
             "berth plan --goal=e": ["--goal=even"],
+            "berth simulate --policy best-fit,be": ["best-fit,best-fit", "best-fit,berth"],
             "berth plan --goal even ": ["<files>"],
             "berth plan --config ": ["<files>"],
             "berth plan --max-moves ": [],

@@ -68,7 +68,7 @@ class ScaleReplay(unittest.TestCase):
                              ("--capacity 1 --shortfall 0", "shortfall: must be"),
                              ("--capacity 1 --policy vpa", "hpa, starix or berth"),
                              ("--capacity 1 --max-rise 1.5/1m", "--max-rise: takes whole replicas"),
-                             ("--capacity 1 --min-replicas 5 --max-replicas 2", "above the most allowed"),
+                             ("--capacity 1 --min-replicas 5 --max-replicas 2", "5 is above max replicas, 2"),
                              (f"--capacity 1 --decisions {self.series}", "would replace a file")]:
             done = self.replay(*flags.split())
             self.assertEqual(done.returncode, 2, flags)

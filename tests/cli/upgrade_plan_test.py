@@ -54,6 +54,18 @@ class UpgradePlan(unittest.TestCase):
         self.assertEqual(plan["totals"]["windows"], 1)
         self.assertLess(plan["windows"][0]["visits"][0]["upgrades"][0]["predicted_s"], 500)
 
+    def test_types_that_differ_only_in_case_are_pointed_out(self) -> None:
+        self.assertIn('"bios" and "BIOS" count as two types',
+                      self.refusal("host,type,version\n*,bios,2\nb,BIOS,2\n", *NIGHTLY))
+        (self.folder / "history.csv").write_text(f"start,type,duration_s\n{MONDAY - 3600},bios,300\n")
+        done = self.run_plan("host,type,version\nb,BIOS,2\n", "--history", "history.csv", *NIGHTLY)
+        self.assertIn("count as two types", " ".join(done.stderr.split()))
+
+    def test_other_words_for_known_columns_are_pointed_out(self) -> None:
+        done = self.run_plan("host,type,version,Due date,Reboot required,Depends on\nb,bios,2\n", *NIGHTLY)
+        for name in ("deadline", "reboot", "prerequisites"):
+            self.assertIn(f"did you mean {name}?", " ".join(done.stderr.split()))
+
     def test_a_table_saved_by_a_spreadsheet_gives_the_same_plan(self) -> None:
         clean = "host,type,version,prerequisites,deadline\na,bmc,1.10,,\na,bios,2,bmc,2026-03-20\n"
         saved = ("\ufeffUpgrades for March\r\n\r\nHost;Type;Version;Prerequisites;Deadline\r\n"

@@ -15,18 +15,17 @@ namespace {
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::Pair;
 
 class Importers : public testing::Test {
  protected:
-  // Also checks that the result loads without complaint.
+  // Also checks that the result loads with no warning but those expected.
   ImportSummary convert(std::string_view format) {
     ImportSummary summary =
         import_trace(*std::ranges::find(import_formats(), format, &ImportFormat::name), request);
     std::vector<std::string> warnings;
     trace = read_trace(request.dir, warnings);
-    EXPECT_THAT(warnings, IsEmpty());
+    EXPECT_THAT(warnings, testing::ElementsAreArray(expected_warnings));
     EXPECT_EQ(trace.vms.size(), summary.vms);
     EXPECT_EQ(trace.hosts.size(), summary.hosts);
     EXPECT_EQ(trace.finish - trace.begin, summary.span_ms);
@@ -60,6 +59,7 @@ class Importers : public testing::Test {
   TempDir dir;
   ImportRequest request{.source = dir / "source", .dir = dir / "trace"};
   Trace trace;
+  std::vector<testing::Matcher<std::string>> expected_warnings;
 };
 
 TEST_F(Importers, AzureKeepsOnlyWhatIsKnownAtCreation) {
@@ -175,6 +175,7 @@ TEST_F(Importers, SizeHostsForThePeakAndTheLargestVm) {
 
   request.hosts = 7;
   request.host_cpus = 32 * kCpu;
+  expected_warnings = {HasSubstr("no host is large enough for 3 VMs")};
   EXPECT_THAT(convert("huawei").assumptions, Contains(HasSubstr("fit no host")));
   EXPECT_EQ(trace.hosts.size(), 7);
 }

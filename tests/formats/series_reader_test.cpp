@@ -38,6 +38,14 @@ TEST_F(SeriesReader, OrdersRowsAndLeavesGapsUnknown) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST_F(SeriesReader, SaysHowToMendAHeader) {
+  EXPECT_THAT(reading("timestamp,load\n0,1\n"), refuses(R"(is "timestamp" meant to be time?)"));
+  EXPECT_THAT(reading("Date,Time,Load\n2025-03-03,00:00,1\n"), refuses("s.csv:2: Time", "in one cell"));
+  EXPECT_THAT(reading("time,service,rps\n0,a,1\n"), refuses("s.csv:2: service", "name that load"));
+  read("time,Row ID,rps\n0,1,5\n60,2,5\n");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr(R"("Row ID" is taken as the load)")));
+}
+
 TEST_F(SeriesReader, ReadsDatesFromGzip) {
   OutputFile packed(dir / "s.csv.gz");
   packed.write("Time;Load\n1970-01-02 00:00;1,5\n1970-01-02T02:00+01:00;2,5\n");

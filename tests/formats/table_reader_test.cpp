@@ -9,6 +9,7 @@
 #include "formats/files/output_file.h"
 #include "formats/limits.h"
 #include "formats/name_index.h"
+#include "formats/values.h"
 #include "support/input_errors.h"
 #include "support/temp_dir.h"
 
@@ -129,12 +130,36 @@ TEST_F(Tables, TakeDurationsAsSpreadsheetsWriteThem) {
   EXPECT_THAT(next, refuses("t.csv:5: took", "not a duration"));
 }
 
+TEST_F(Tables, LookAheadForTheOrderOfDayAndMonth) {
+  const auto first_time = [this](const std::string& rows) {
+    TableReader table(dir.write("t.csv", "time,end\n" + rows), {.columns = {"time"}});
+    return table.next() ? table.time(0) : kNever;
+  };
+  EXPECT_EQ(first_time("1/2/1970 0:00\n2/2/1970\n13/2/1970 0:15\n"), 31 * kDay);
+  EXPECT_EQ(first_time("01/02/1970,01/20/1970\n"), kDay);
+  EXPECT_THAT([&] { first_time("1/2/1970,13/2/70\n3/2/1970,20-1\n"); },
+              refuses("t.csv:2: time", "could have its day or its month first"));
+}
+
+TEST_F(Tables, RefuseTimesThatCouldAllBeDatesWithoutSeparators) {
+  const auto last_time = [this](const std::string& rows) {
+    TableReader table(dir.write("t.csv", "time\n" + rows), {.columns = {"time"}});
+    Millis time = 0;
+    while (table.next()) time = table.time(0);
+    return time;
+  };
+  EXPECT_THAT([&] { last_time("20250303\n20250401\n"); }, refuses("t.csv:2: time", "write 2025-03-03"));
+  EXPECT_EQ(last_time("20250303\n20250332\n"), 20'250'332 * kSecond);
+  EXPECT_EQ(last_time("20250303.0\n"), 20'250'303 * kSecond);
+  EXPECT_THAT([] { parse_time("20270110"); }, refuses("write 2027-01-10"));
+}
+
 TEST_F(Tables, LearnTheOrderOfDayAndMonthFromEarlierRows) {
   TableReader table(dir.write("t.csv", "time\n31/01/1970\n01/02/1970\n02/13/1970\n"), {.columns = {"time"}});
   const auto next_time = [&table] { return table.next() ? table.time(0) : kNever; };
   EXPECT_EQ(next_time(), 30 * kDay);
   EXPECT_EQ(next_time(), 31 * kDay);
-  EXPECT_THAT(next_time, refuses("t.csv:4: time", "unlike the dates above"));
+  EXPECT_THAT(next_time, refuses("t.csv:4: time", "unlike other dates"));
 }
 
 TEST_F(Tables, TakeBooleansAsSpreadsheetsWriteThem) {

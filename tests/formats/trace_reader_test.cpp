@@ -33,11 +33,24 @@ TEST_F(TraceFolders, GiveHostsTheirSettingsOrTheDefaults) {
   EXPECT_THAT(warnings, IsEmpty());
 }
 
+TEST_F(TraceFolders, WarnOfVmsThatNoHostIsLargeEnoughFor) {
+  read_with("vms.csv", "id,start,end,cpus,memory_gib\nv1,0,9,16,64\nv2,0,9,4,8192\nv3,0,9,17,1\n");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr(R"(for 2 VMs, starting with "v2", of 4 cpus and 8192 GiB)")));
+}
+
+TEST_F(TraceFolders, WarnOfMuchTimeBeforeTheFirstSamples) {
+  dir.write("vms.csv", "id,start,end,cpus,memory_gib\nv1,0,1000,1,1\nv2,0,1000,1,1\n");
+  read_with("cpu.csv", "time,v1,v2\n0,90,\n50,,90\n");
+  EXPECT_THAT(warnings, IsEmpty());
+  read_with("cpu.csv", "time,v1,v2\n500,90,\n750,90,\n");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("75% of the VMs' time is before their first sample")));
+}
+
 TEST_F(TraceFolders, GiveHostsTheirDelaysReliabilityAndCost) {
   const Trace trace = read_with(
       "hosts.csv",
       "id,cpus,memory_gib,rack,shutdown_s,create_s,migration_overhead_s,uplink_gbps,availability,mtbf_s,"
-      "cost_per_hour\na,1,1,r1\nb,1,1,r1,0,20,1m,40,87.5%,30d,0.25\nc,1,1,r2\n");
+      "cost_per_hour\na,2,4,r1\nb,1,1,r1,0,20,1m,40,87.5%,30d,0.25\nc,1,1,r2\n");
   const HostSpec& given = trace.hosts[HostId(1)];
   EXPECT_EQ(given.shutdown_ms(), 0);
   EXPECT_EQ(given.create_ms, 20 * kSecond);

@@ -140,7 +140,8 @@ TEST_F(UsageForms, LongTablesWarnOfWhatTheyIgnoreOrDoubt) {
   read_with("cpu.csv", "time,vm,cpu,memory_used_gb\n0,v1,1\n0,x,1\n9,x,1\n9,v1,1\n");
   read_with("cpu.csv", "time,vm,cpu,memory_used_gib\n0,v1,1,2048\n9,v2,1,512\n");
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("did you mean memory_used_gib?"), HasSubstr("ignored 2 rows"),
-                                    HasSubstr("no usage for 1 VM"), HasSubstr("2048 is far above")));
+                                    HasSubstr("no usage for 1 VM"), HasSubstr("2048 is far above"),
+                                    HasSubstr("before their first sample")));
 }
 
 TEST_F(UsageForms, MemoryOnOtherRowsTakesItsLatestEarlierValue) {

@@ -27,6 +27,7 @@ TEST(Text, ValidUnicodeIsKeptAndBrokenBytesAreSpeltOut) {
 
 TEST(Text, WrapsAtSpacesAndCutsOnlyWordsThatCannotFit) {
   EXPECT_EQ(wrap("one two three", 7), (Lines{"one two", "three"}));
+  EXPECT_EQ(wrap("a=1,b=22,c=3", 7), (Lines{"a=1,", "b=22,", "c=3"}));
   EXPECT_EQ(wrap("abcdefg", 3), (Lines{"abc", "def", "g"}));
   EXPECT_EQ(wrap("東京都", 4), (Lines{"東京", "都"}));
   EXPECT_EQ(wrap("", 4), Lines{""});

@@ -13,6 +13,7 @@
 #include "control/name_action.h"
 #include "decide/plan/sequence.h"
 #include "decide/upgrade/backlog.h"
+#include "formats/near_names.h"
 #include "formats/text.h"
 #include "formats/upgrade/duration_tables.h"
 #include "formats/upgrade/pending_upgrades.h"
@@ -54,7 +55,7 @@ bool is_slip_of(const std::string& name, const std::string& type) {
          (std::max(name.size(), type.size()) > kShort || std::ranges::is_permutation(name, type));
 }
 
-// A misspelt prerequisite would count as met.
+// A misspelt prerequisite would count as met, and a misspelt type would lose its history.
 void warn_of_near_types(const std::vector<PendingUpgrade>& pending, const UpgradeConfig& config,
                         const DurationModel& durations, std::vector<std::string>& warnings) {
   std::set<std::string> listed;
@@ -70,7 +71,13 @@ void warn_of_near_types(const std::vector<PendingUpgrade>& pending, const Upgrad
     for (const auto* names : {&type.prerequisites, &type.subsumes})
       named.insert(names->begin(), names->end());
   }
-  for (const DurationSummary& past : durations.summaries()) named.erase(past.type);
+  NameIndex types;
+  for (const DurationSummary& past : durations.summaries()) {
+    named.erase(past.type);
+    types.add(past.type);
+  }
+  for (const std::string& type : listed) types.add(type);
+  if (const auto warning = spelt_alike(types, "types")) warnings.push_back(*warning);
   for (const std::string& name : named) {
     if (listed.contains(name)) continue;
     const auto near = std::ranges::find_if(listed, [&](const std::string& type) {

@@ -97,7 +97,7 @@ std::string remedy_for(const Draft& draft, VmId vm, const Miss& miss) {
     case Misfit::kHostOff:
       return fmt::format("power on {}", host.name);
     case Misfit::kMissingTag:
-      return fmt::format("provide {} on another host, such as {}", miss.detail, host.name);
+      return fmt::format("provide {} on a host that lacks it, such as {}", miss.detail, host.name);
     case Misfit::kWiderThanHost:
       return fmt::format("add a host with at least {} cpus, or shrink the VM",
                          to_cpus(fleet.spec(vm).size.cpus));

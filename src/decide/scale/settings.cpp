@@ -64,7 +64,7 @@ void check_scale_settings(const ScaleSettings& settings) {
   require(settings.max_replicas <= kMostReplicas, "max replicas",
           fmt::format("the limit is {}", kMostReplicas));
   require(settings.min_replicas <= settings.max_replicas, "min replicas",
-          fmt::format("{} is above the most allowed, {}", settings.min_replicas, settings.max_replicas));
+          fmt::format("{} is above max replicas, {}", settings.min_replicas, settings.max_replicas));
   check_rate(settings.rise, "rise");
   check_rate(settings.fall, "fall");
   require(settings.aggregation >= 0 && settings.aggregation <= 1, "aggregation", "must be from 0% to 100%");

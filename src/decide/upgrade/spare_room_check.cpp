@@ -62,7 +62,7 @@ UpgradeBlocker SpareRoomCheck::blocker(HostId host) const {
                           names_of(fleet_, fatal_->without_room));
   }
   return {name, reason,
-          fmt::format("add room, or accept that risk with spare_hosts = {}",
+          fmt::format("add room, or accept that risk with spare_hosts = {0} or --spare-hosts {0}",
                       (fatal_ ? fatal_->hosts.size() : wanted_) - 1)};
 }
 

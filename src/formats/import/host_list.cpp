@@ -14,10 +14,6 @@ namespace {
 // Room for what packing wastes, so that a policy is judged on hosts used and not on rejections.
 constexpr double kHeadroom = 0.3;
 
-Resources larger_of_each(const Resources& left, const Resources& right) {
-  return {.cpus = std::max(left.cpus, right.cpus), .memory = std::max(left.memory, right.memory)};
-}
-
 std::string size_text(const Resources& size) {
   return fmt::format("{} cpus and {} GiB", to_cpus(size.cpus), std::round(to_gib(size.memory) * 100) / 100);
 }
@@ -31,7 +27,7 @@ std::size_t hosts_for(const Resources& peak, const Resources& room) {
 }  // namespace
 
 void HostDemand::add(const TraceVm& vm) {
-  largest_vm_ = larger_of_each(largest_vm_, vm.spec.size);
+  largest_vm_ = most_of(largest_vm_, vm.spec.size);
   changes_.push_back({.time = vm.start.value_or(-kNever), .amount = vm.spec.size});
   if (vm.end) changes_.push_back({.time = *vm.end, .amount = Resources() - vm.spec.size});
 }
@@ -42,11 +38,11 @@ Resources HostDemand::peak() {
   Resources most;
   Millis now = -kNever;
   for (const Change& change : changes_) {
-    if (change.time != now) most = larger_of_each(most, held);
+    if (change.time != now) most = most_of(most, held);
     now = change.time;
     held += change.amount;
   }
-  return larger_of_each(most, held);
+  return most_of(most, held);
 }
 
 HostModel plain_hosts(Resources size) { return {.kinds = {HostSpec{.size = size}}}; }
@@ -58,7 +54,7 @@ std::vector<HostSpec> make_hosts(HostModel model, const ImportRequest& request, 
   const Resources largest_vm = demand.largest_vm();
   std::vector<std::string> sizes;
   for (HostSpec& kind : model.kinds) {
-    const Resources fitting = larger_of_each(kind.size, largest_vm);
+    const Resources fitting = most_of(kind.size, largest_vm);
     kind.size = {.cpus = request.host_cpus.value_or(fitting.cpus),
                  .memory = request.host_memory.value_or(fitting.memory)};
     sizes.push_back(size_text(kind.size));

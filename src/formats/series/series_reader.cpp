@@ -52,13 +52,18 @@ std::vector<MetricColumn> metric_columns(const TableReader& table, std::size_t t
   return metrics;
 }
 
+bool is_guessed_load(const TableReader& table) { return table.headings().size() > 2 && !table.find("load"); }
+
 double read_cell(TableReader& table, MetricColumn& metric, bool is_load) {
   if (metric.is_text || !table.has_value(metric.column)) return kMissing;
   std::string_view digits = trimmed(table.text(metric.column));
   // As Prometheus and NumPy write a missing sample.
   if (digits.size() == 3 && lower_case(digits) == "nan") return kMissing;
   if (digits.ends_with('%')) digits = trimmed(digits.substr(0, digits.size() - 1));
-  if (!is_load && !metric.has_number && !written_number(digits)) {
+  if (!metric.has_number && !written_number(digits) && (!is_load || is_guessed_load(table))) {
+    if (is_load)
+      table.fail(metric.column,
+                 in_quotes(digits) + " is not a number; if the load is another column, name that load");
     metric.is_text = true;
     return kMissing;
   }
@@ -163,6 +168,11 @@ SeriesFile read_series(const std::filesystem::path& path, std::vector<std::strin
   if (!metrics.front().has_number) {
     throw InputError(header, fmt::format("the load, {}, has no value in any row",
                                          in_quotes(table.headings()[metrics.front().column])));
+  }
+  if (const std::string& load = table.headings()[metrics.front().column];
+      column_key(load) == "id" || column_key(load).ends_with("_id")) {
+    warnings.push_back(fmt::format("{}: {} is taken as the load; to take another column, name it load",
+                                   header, in_quotes(load)));
   }
   order_by_time(stamps, metrics, table.file());
   const EvenSteps steps = steps_of(stamps, table.file(), warnings);

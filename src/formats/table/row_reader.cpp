@@ -55,16 +55,20 @@ HeaderMatch match_header(const LineReader& lines, char separator, std::vector<st
   return match;
 }
 
-std::string missing_columns_cause(const HeaderMatch& match) {
-  std::string cause = fmt::format("the header lacks the column{} {}", match.missing.size() == 1 ? "" : "s",
-                                  fmt::join(match.missing, ", "));
+std::string similar_column_hint(const HeaderMatch& match) {
   const std::string wanted = column_key(match.missing.front());
   const auto similar = std::ranges::find_if(match.keys, [&](const std::string& key) {
-    return is_near_miss(key, wanted) || (key.size() > 2 && wanted.starts_with(key));
+    // As timestamp and datetime are to time.
+    const bool is_longer_form = wanted == "time" && (key == "date" || key.find(wanted) != std::string::npos);
+    return is_near_miss(key, wanted) || (key.size() > 2 && wanted.starts_with(key)) || is_longer_form;
   });
-  if (similar != match.keys.end())
-    cause += fmt::format("; is {} meant to be {}?", in_quotes(*similar), wanted);
-  return cause;
+  return similar == match.keys.end() ? ""
+                                     : fmt::format("; is {} meant to be {}?", in_quotes(*similar), wanted);
+}
+
+std::string missing_columns_cause(const HeaderMatch& match) {
+  return fmt::format("the header lacks the column{} {}{}", match.missing.size() == 1 ? "" : "s",
+                     fmt::join(match.missing, ", "), similar_column_hint(match));
 }
 
 }  // namespace
@@ -92,8 +96,8 @@ void RowReader::find_header(const std::vector<std::string>& required) {
     std::string cause = lines_.number() == 0 ? "the file is empty" : "the file has no known header";
     if (lines_.number() > limits::kTitleLines)
       cause += fmt::format(" within the limit of {} lines of titles", limits::kTitleLines);
-    throw InputError(lines_.place(1),
-                     fmt::format("{}; it needs a header that names {}", cause, fmt::join(required, ", ")));
+    throw InputError(lines_.place(1), fmt::format("{}; it needs a header that names {}{}", cause,
+                                                  fmt::join(required, ", "), similar_column_hint(best)));
   }
   if (!best.missing.empty()) throw InputError(lines_.place(best.line), missing_columns_cause(best));
 

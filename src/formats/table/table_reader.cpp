@@ -30,6 +30,8 @@ bool TableReader::next() {
   if (RowReader::next()) return true;
   refuse_doubts(1);
   refuse_day_numbers();
+  if (bare_times_.only_compact_dates && !bare_times_.compact_doubt.empty() && !bare_times_are_expected())
+    throw InputError(bare_times_.compact_doubt);
   return false;
 }
 
@@ -59,6 +61,12 @@ void TableReader::note_bare_time(std::size_t column, double seconds) {
   const Millis time = from_seconds(seconds);
   bare_times_.first = std::min(bare_times_.first, time);
   bare_times_.last = std::max(bare_times_.last, time);
+  if (bare_times_.only_compact_dates) {
+    bare_times_.only_compact_dates =
+        could_be_compact_date(seconds) && std::ranges::all_of(trimmed(text(column)), is_digit);
+    if (bare_times_.only_compact_dates && bare_times_.compact_doubt.empty())
+      bare_times_.compact_doubt = place(column) + ": " + compact_date_cause(seconds);
+  }
   if (!bare_times_.doubt.empty() || std::abs(seconds * kSecond - static_cast<double>(time)) < kFloatErrorMs)
     return;
   bare_times_.fine_column = column;
@@ -68,11 +76,32 @@ void TableReader::note_bare_time(std::size_t column, double seconds) {
       place(column), in_quotes(text(column)));
 }
 
+bool TableReader::bare_times_are_expected() const {
+  return bare_times_.first <= expected_last_ && bare_times_.last >= expected_first_;
+}
+
 void TableReader::refuse_day_numbers() const {
-  const bool are_expected = bare_times_.first <= expected_last_ && bare_times_.last >= expected_first_;
-  if (!bare_times_.doubt.empty() && !are_expected &&
+  if (!bare_times_.doubt.empty() && !bare_times_are_expected() &&
       could_be_day_numbers(bare_times_.first, bare_times_.last))
     throw InputError(bare_times_.doubt);
+}
+
+// An export often begins on the first of a month. A pipe cannot be read twice.
+DateOrder TableReader::order_of_any_date() const {
+  if (std::error_code unseen; path_ == "-" || !std::filesystem::is_regular_file(path_, unseen))
+    return DateOrder::kUnknown;
+  try {
+    for (RowReader rows(path_, layout_); rows.next();) {
+      for (std::size_t column = 0; column < rows.headings().size(); ++column) {
+        if (const DateOrder order = order_shown_by(rows.text(column)); order != DateOrder::kUnknown)
+          return order;
+      }
+    }
+  } catch (const InputError&) {
+    // The date is the earlier fault.
+    return DateOrder::kUnknown;
+  }
+  return DateOrder::kUnknown;
 }
 
 bool TableReader::means_no_value(std::string_view cell) {
@@ -180,7 +209,10 @@ Millis TableReader::time(std::size_t column) {
   std::optional<double> seconds = read_short_number(cell);
   if (!seconds && looks_like_date(cell)) {
     has_dates_ = true;
-    return in_place(column, [&] { return parse_date(cell, date_order_); });
+    if (is_digit(cell.front()) && cell.find(':') <= 2)
+      fail(column, in_quotes(cell) + " has no date; write the date and the time in one cell");
+    return in_place(column,
+                    [&] { return parse_date(cell, date_order_, [this] { return order_of_any_date(); }); });
   }
   if (!seconds) seconds = read_number(column, cell);
   const Millis time = in_place(column, [value = *seconds] { return checked_time(value); });

@@ -20,7 +20,8 @@ namespace berth {
 // next() has returned false, since a later row may show that an earlier 1,234 was misread.
 class TableReader : private RowReader {
  public:
-  TableReader(const std::filesystem::path& path, const TableLayout& layout) : RowReader(path, layout) {}
+  TableReader(const std::filesystem::path& path, const TableLayout& layout)
+      : RowReader(path, layout), path_(path), layout_(layout) {}
 
   using RowReader::column;
   using RowReader::file;
@@ -31,7 +32,7 @@ class TableReader : private RowReader {
   using RowReader::text;
 
   bool next();
-  // Times that reach into this span are seconds, however much they look like a spreadsheet's day numbers.
+  // Times that reach into this span are seconds, however much they look like days or dates.
   void expect_times(Millis first, Millis last) {
     expected_first_ = first;
     expected_last_ = last;
@@ -94,6 +95,8 @@ class TableReader : private RowReader {
     Millis last = -kNever;
     std::size_t fine_column = 0;
     std::string doubt;  // About the first that is finer than a millisecond, as a part of a day is.
+    bool only_compact_dates = true;
+    std::string compact_doubt;  // About the first, if it is such as 20240213.
   };
 
   static bool means_no_value(std::string_view cell);
@@ -101,8 +104,12 @@ class TableReader : private RowReader {
   double read_number(std::size_t column, std::string_view digits);
   void refuse_doubts(std::size_t from_line) const;
   void note_bare_time(std::size_t column, double seconds);
+  bool bare_times_are_expected() const;
   void refuse_day_numbers() const;
+  DateOrder order_of_any_date() const;
 
+  std::filesystem::path path_;
+  TableLayout layout_;
   MarkUse point_;
   MarkUse comma_;
   BareTimes bare_times_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -43,6 +44,20 @@ void warn_of_misnamed_files(const fs::path& dir, std::vector<std::string>& warni
     for (const fs::path& path : find_misnamed_files(dir, name))
       warnings.push_back(fmt::format("{}: is ignored; to use it, save it as {}", path.string(), name));
   }
+}
+
+// Memory in MiB is the usual cause.
+void warn_of_oversized_vms(const fs::path& file, TraceDraft& draft) {
+  Resources largest;
+  for (const HostSpec& host : draft.trace.hosts)
+    largest = most_of(largest, {.cpus = host.size.cpus, .memory = host.allocatable().memory});
+  const auto is_oversized = [&largest](const TraceVm& vm) { return !largest.covers(vm.spec.size); };
+  const auto first = std::ranges::find_if(draft.trace.vms, is_oversized);
+  if (first == draft.trace.vms.end()) return;
+  draft.warnings.push_back(fmt::format(
+      "{}: no host is large enough for {}, starting with {}, of {:g} cpus and {:g} GiB", file.string(),
+      count_text(std::ranges::count_if(draft.trace.vms, is_oversized), "VM"), in_quotes(first->spec.name),
+      to_cpus(first->spec.size.cpus), to_gib(first->spec.size.memory)));
 }
 
 std::vector<std::string> read_caveats(const fs::path& path) {
@@ -96,6 +111,7 @@ Trace read_trace(const fs::path& dir, std::vector<std::string>& warnings) {
   warn_of_misnamed_files(dir, draft.warnings);
   read_hosts_table(hosts, draft);
   read_vms_table(vms, draft);
+  warn_of_oversized_vms(vms, draft);
   if (usage) read_usage_table(*usage, draft);
   if (memory) read_memory_table(*memory, draft);
   if (const auto path = optional_file(dir, kPlacementsFile)) read_placements_table(*path, draft);

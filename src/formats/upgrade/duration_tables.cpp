@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "formats/near_names.h"
 #include "formats/numbers.h"
 #include "formats/table/table_reader.h"
 #include "formats/table/time_span.h"
@@ -122,6 +123,8 @@ DurationRequests read_duration_requests(const std::filesystem::path& path, const
   }
 
   DurationRequests requests{.file = table.file()};
+  NameIndex types;
+  for (const auto& [name, runs] : history.types()) types.add(name);
   const std::size_t type = table.column("type");
   std::vector<std::size_t> kept;
   for (std::size_t column = 0; column < table.headings().size(); ++column) {
@@ -134,10 +137,12 @@ DurationRequests read_duration_requests(const std::filesystem::path& path, const
     refuse_past((requests.rows.size() + 1) * kept.size(), kMostRequestCells, "cells", table);
     DurationRequests::Row row{.type = std::string(trimmed(table.name(type))),
                               .features = features.read(table)};
+    types.add(row.type);
     row.cells.reserve(kept.size());
     for (const std::size_t column : kept) row.cells.emplace_back(table.text(column));
     requests.rows.push_back(std::move(row));
   }
+  if (const auto warning = spelt_alike(types, "types")) warnings.push_back(*warning);
   return requests;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
-#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -20,6 +19,25 @@ namespace {
 constexpr auto kKnownColumns =
     std::to_array<std::string_view>({"host", "type", "version", "model", "priority", "prerequisites",
                                      "subsumes", "deadline", "last_run", "reboot"});
+
+// Words by which people head a known column.
+constexpr auto kOtherWords =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"due", "deadline"},
+                                                                  {"deadline", "deadline"},
+                                                                  {"reboot", "reboot"},
+                                                                  {"restart", "reboot"},
+                                                                  {"depend", "prerequisites"},
+                                                                  {"prereq", "prerequisites"},
+                                                                  {"supersede", "subsumes"},
+                                                                  {"priority", "priority"}});
+
+std::string column_hint(const TableReader& table, const std::string& heading) {
+  for (const auto& [word, name] : kOtherWords) {
+    if (column_key(heading).find(word) != std::string::npos && !table.find(name))
+      return fmt::format("; did you mean {}?", name);
+  }
+  return spelling_hint(table, heading, kKnownColumns);
+}
 
 std::vector<std::string> parts_of(std::string_view text, std::string_view separators) {
   std::vector<std::string> parts;
@@ -38,9 +56,9 @@ std::vector<std::string> type_lists(const TableReader& table, std::size_t column
   return parts_of(table.text(column), ",;|\t\r\n");
 }
 
-void part_at_spaces(std::vector<std::string>& names, const std::set<std::string>& types) {
+void part_at_spaces(std::vector<std::string>& names, const NameIndex& types) {
   for (std::string& list : std::exchange(names, {})) {
-    if (types.contains(list)) {
+    if (types.find(list)) {
       names.push_back(std::move(list));
     } else {
       std::ranges::move(parts_of(list, " "), std::back_inserter(names));
@@ -64,7 +82,7 @@ class PendingReader {
       if (features_.size() == limits::kFeatures)
         throw InputError(table_.place(), fmt::format("has more than {} feature columns", limits::kFeatures));
       features_.emplace_back(key, column);
-      if (const std::string hint = spelling_hint(table_, heading, kKnownColumns); !hint.empty())
+      if (const std::string hint = column_hint(table_, heading); !hint.empty())
         warnings.push_back(
             fmt::format("{}: {} is taken as a feature{}", table_.place(), in_quotes(heading), hint));
     }
@@ -72,16 +90,18 @@ class PendingReader {
 
   std::vector<PendingUpgrade> read() && {
     const std::size_t host_column = table_.column("host");
-    std::set<std::string> types;
+    NameIndex types;
     while (table_.next()) {
       const PendingUpgrade row = read_row();
-      types.insert(row.type);
+      types.add(row.type);
       if (table_.name(host_column) != "*") {
         add(row, read_host(host_column));
         continue;
       }
       for (const HostId host : snapshot_.hosts.ids()) add(row, host);
     }
+    // One upgrade would be run twice.
+    if (const auto cause = spelt_alike(types, "types")) throw InputError(table_.file(), *cause);
     for (PendingUpgrade& row : rows_) {
       if (row.prerequisites) part_at_spaces(*row.prerequisites, types);
       if (row.subsumes) part_at_spaces(*row.subsumes, types);

@@ -7,7 +7,7 @@
 
 namespace berth {
 
-std::string forecast_text(const ForecastResult& result);
+std::string forecast_text(const ForecastResult& result, bool all = false);
 
 // Absent scores are null, shares are fractions and times are seconds.
 std::string forecast_json(const ForecastResult& result);

@@ -106,7 +106,7 @@ std::vector<std::string> caveats(const ForecastResult& result) {
   return found;
 }
 
-Table forecast_table(const ForecastResult& result) {
+Table forecast_table(const ForecastResult& result, bool all) {
   const std::string band = level_text(kBandShare) + " band";
   Table table{.columns = {{result.dated ? "Time (UTC)" : "Time (s)", Align::kLeft},
                           {"Ahead"},
@@ -115,7 +115,8 @@ Table forecast_table(const ForecastResult& result) {
                           {band + " to"},
                           {level_text(result.plan.quantile) + " quantile"}}};
   const double typical = typical_amount(result);
-  for (const std::size_t lead : spread_over(1, result.forecast.size(), kTableSteps)) {
+  for (const std::size_t lead :
+       spread_over(1, result.forecast.size(), all ? result.forecast.size() : kTableSteps)) {
     const LoadPoint& point = result.forecast[lead - 1];
     table.rows.push_back({{time_text(result, point.time), rows_as_duration(result, lead),
                            amount_text(point.median, typical), amount_text(point.lower, typical),

@@ -23,8 +23,8 @@ std::string conclusion(const ForecastResult& result);
 // Reasons to trust the forecast less.
 std::vector<std::string> caveats(const ForecastResult& result);
 
-// A long forecast shows an even spread of its steps.
-Table forecast_table(const ForecastResult& result);
+// A long forecast shows an even spread of its steps, unless `all` are asked for.
+Table forecast_table(const ForecastResult& result, bool all = false);
 Table backtest_table(const ForecastResult& result);
 
 }  // namespace berth::forecast_wording

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "base/error.h"
 #include "formats/text.h"
@@ -38,9 +39,35 @@ void warn_of_vms_without_usage(const std::string& file, TraceDraft& draft) {
   if (trace.usage.vms.size() == trace.vms.size()) return;
   const auto columns = columns_by_vm(trace.usage, trace);
   const auto first = std::ranges::find(columns, std::optional<std::size_t>()) - columns.begin();
-  draft.warnings.push_back(fmt::format("{}: there is no usage for {}, starting with {}", file,
-                                       count_text(trace.vms.size() - trace.usage.vms.size(), "VM"),
-                                       in_quotes(trace.vms[first].spec.name)));
+  draft.warnings.push_back(fmt::format(
+      "{}: there is no usage for {}, starting with {}; such a VM counts as idle", file,
+      count_text(trace.vms.size() - trace.usage.vms.size(), "VM"), in_quotes(trace.vms[first].spec.name)));
+}
+
+// Monitoring often reaches less far back than the list of VMs.
+void warn_of_time_before_samples(const std::string& file, TraceDraft& draft) {
+  constexpr double kNegligible = 0.05;
+  const UsageTable& usage = draft.trace.usage;
+  const std::size_t width = usage.vms.size();
+  double lived_ms = 0;
+  double unsampled_ms = 0;
+  for (std::size_t column = 0; column < width; ++column) {
+    const TraceVm& vm = draft.trace.vms[usage.vms[column]];
+    const Millis start = vm.start.value_or(draft.span.first());
+    const Millis end = std::max(start, vm.end.value_or(draft.span.last()));
+    // Values are repeated by now, so only the rows before the first have none.
+    const auto rows = std::views::iota(std::size_t{0}, usage.times.size());
+    const auto first = std::ranges::partition_point(
+        rows, [&](std::size_t row) { return std::isnan(usage.percents[row * width + column]); });
+    const Millis sampled = first == rows.end() ? end : usage.times[*first];
+    lived_ms += static_cast<double>(end - start);
+    unsampled_ms += static_cast<double>(std::clamp(sampled, start, end) - start);
+  }
+  if (unsampled_ms <= kNegligible * lived_ms) return;
+  draft.warnings.push_back(
+      fmt::format("{}: {:.0f}% of the VMs' time is before their first sample and counts as idle, which "
+                  "understates load and energy",
+                  file, 100 * unsampled_ms / lived_ms));
 }
 
 void warn_of_fractions(const std::string& file, TraceDraft& draft) {
@@ -102,6 +129,7 @@ void read_usage_table(const std::filesystem::path& path, TraceDraft& draft) {
   } catch (const InputError& error) {
     throw InputError(table.file(), fmt::format("the last row's step {}", error.what()));
   }
+  warn_of_time_before_samples(table.file(), draft);
   draft.trace.dated = draft.trace.dated || table.has_dates();
 }
 
