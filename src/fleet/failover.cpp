@@ -141,6 +141,12 @@ bool Failover::is_tied(VmId vm, HostId home, std::span<const HostId> failed) con
 std::vector<VmId> Failover::displace(std::span<const HostId> failed, Trial& trial) {
   std::vector<std::tuple<bool, Mebibytes, MilliCpus, VmId>> ranked;
   for (const HostId host : failed) {
+    // A host's VMs lie scattered in memory, and waiting for each in turn took much of a check's time.
+    for (const VmId vm : fleet_.vms_on(host)) {
+      __builtin_prefetch(&fleet_.spec(vm).size);
+      __builtin_prefetch(&fleet_.spec(vm).needs);
+      __builtin_prefetch(fleet_.rules().of(vm).data());
+    }
     for (const VmId vm : fleet_.vms_on(host)) {
       const VmSpec& spec = fleet_.spec(vm);
       if (spec.holds_room()) ranked.emplace_back(is_pinned(fleet_, vm), spec.size.memory, spec.size.cpus, vm);

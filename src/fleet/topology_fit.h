@@ -10,7 +10,11 @@ namespace berth {
 
 // An ordinary VM is affected too, where a host sets cpus or memory aside.
 inline bool topology_matters(const VmSpec& vm, const HostSpec& host) {
-  return vm.holds_room() && (vm.needs || host.topology.hugepages || host.topology.dedicated_cpus);
+  if (!vm.holds_room()) return false;
+  if (host.topology.hugepages || host.topology.dedicated_cpus) return true;
+  if (!vm.needs) return false;
+  const VmTopology& needs = vm.needs->topology;
+  return needs.numa_cells > 0 || needs.hugepage_kib > 0 || needs.dedicated_cpus || !needs.devices.empty();
 }
 
 // `others` are the VMs that hold room on the host.
