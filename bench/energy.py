@@ -85,6 +85,14 @@ def print_speed(berth: Path, shared: Path) -> None:
                  for (policy, trace, _), cost in zip(runs, costs)))
 
 
+def print_all_on(berth: Path, shared: Path) -> None:
+    def row(trace: str) -> list[str]:
+        result = run_json([berth, "simulate", shared / "data" / trace, "--json", "--policy", "best-fit"])
+        return [f"`{trace}`", f"{result['runs'][0]['energy_kwh']:,.0f}"]
+
+    print_table("With every host on, as `best-fit` leaves them", ["Trace", "kWh"], map(row, TRACES))
+
+
 def print_scenario(berth: Path, scenario: str) -> None:
     columns = SCENARIO_COLUMNS[scenario]
 
@@ -104,6 +112,7 @@ def main() -> None:
     args = parser.parse_args()
     if shared := shared_folder():
         print_speed(args.berth, shared)
+        print_all_on(args.berth, shared)
         frontier = measure_frontier(args.berth, shared)
         print_frontier(frontier)
         if args.chart:

@@ -9,7 +9,7 @@
 namespace berth {
 
 // Sorted, each once. Throws an InputError that holds only the cause.
-std::vector<std::string> parse_tag_list(std::string_view text);
+std::vector<std::string> parse_tag_list(std::string_view written);
 
 std::string tag_list_text(std::span<const std::string> tags);
 
