@@ -7,16 +7,16 @@
 
 // A seed's name says whether it is to be refused, so that none goes stale and stops at the first check.
 int main(int count, char** words) try {
-  using namespace berth::fuzz;
+  namespace fuzz = berth::fuzz;
   berth::ensure(count == 2, "the folder of seeds is given");
   const std::filesystem::path seeds = std::span(words, 2).back();
-  hide_environment();
+  fuzz::hide_environment();
   bool passed = true;
-  for (const Target& target : targets()) {
+  for (const fuzz::Target& target : fuzz::targets()) {
     for (const std::filesystem::path& seed : std::filesystem::directory_iterator(seeds / target.name)) {
       fmt::print(stderr, "{}\n", seed.string());
       const bool is_good = !seed.filename().string().starts_with("bad-");
-      if (run(target, content_of(seed)) == is_good) continue;
+      if (fuzz::run(target, fuzz::content_of(seed)) == is_good) continue;
       fmt::print(stderr, "  FAILED: it was {}\n", is_good ? "refused" : "accepted");
       passed = false;
     }

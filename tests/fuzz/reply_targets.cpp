@@ -15,12 +15,15 @@ namespace berth::fuzz {
 namespace {
 
 bool check_libvirt(std::string_view xml) {
-  using namespace libvirt;
-  const auto takes = [xml](auto read) { return accepted<CallError>([&] { return read(xml); }).has_value(); };
-  const auto checkpoint = [](std::string_view domain) { return checkpoint_xml("first", kDay, domain); };
+  const auto takes = [xml](auto read) {
+    return accepted<libvirt::CallError>([&] { return read(xml); }).has_value();
+  };
+  const auto checkpoint = [](std::string_view domain) {
+    return libvirt::checkpoint_xml("first", kDay, domain);
+  };
   takes(checkpoint);
-  return std::max({takes(read_domain), takes(read_capabilities), takes(read_pool), takes(read_cpu),
-                   takes(read_network_bridge)});
+  return std::max({takes(libvirt::read_domain), takes(libvirt::read_capabilities), takes(libvirt::read_pool),
+                   takes(libvirt::read_cpu), takes(libvirt::read_network_bridge)});
 }
 
 bool check_nova(std::string_view input) {
@@ -34,8 +37,7 @@ bool check_nova(std::string_view input) {
 
 // libmicrohttpd takes a request apart, so here each part has a line, and the rest is the body.
 bool check_request(std::string_view input) {
-  using namespace serve;
-  Incoming incoming{.peer = "127.0.0.1"};
+  serve::Incoming incoming{.peer = "127.0.0.1"};
   for (std::string_view* part : {&incoming.method, &incoming.path, &incoming.host, &incoming.origin,
                                  &incoming.fetch_site, &incoming.content_type})
     *part = take_line(input);
@@ -45,18 +47,19 @@ bool check_request(std::string_view input) {
   }
   incoming.body = input;
 
-  const ListenerSettings settings{.names = {"berth.example.com"}, .behind_tls_proxy = true};
-  if (refuse_foreign_host(incoming, settings) || refuse_cross_site(incoming, settings, true)) return false;
-  static const Router router(
+  const serve::ListenerSettings settings{.names = {"berth.example.com"}, .behind_tls_proxy = true};
+  if (serve::refuse_foreign_host(incoming, settings) || serve::refuse_cross_site(incoming, settings, true))
+    return false;
+  static const serve::Router router(
       {{.method = "GET", .pattern = "/v1/plans/{id}", .query_keys = {"limit", "since"}},
        {.method = "POST", .pattern = "/v1/clusters/{cluster}/placements"}});
   const auto read = [&incoming] {
-    const Router::Match match = router.find(incoming.method, incoming.path);
+    const serve::Router::Match match = router.find(incoming.method, incoming.path);
     if (match.route == nullptr) return false;
-    const Request request{.query = read_query(*match.route, incoming), .body = incoming.body};
+    const serve::Request request{.query = serve::read_query(*match.route, incoming), .body = incoming.body};
     request.whole_number("limit", 1, 1000);
     request.duration("since");
-    if (!incoming.only_reads()) read_reservation_request(request);
+    if (!incoming.only_reads()) serve::read_reservation_request(request);
     return true;
   };
   return accepted(read).value_or(false);
