@@ -17,6 +17,9 @@ set(fuzz_checks -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-r
 add_compile_options(${fuzz_checks} -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS -O1 -gline-tables-only -w
                     "SHELL:-Xclang -fno-pch-timestamp")
 add_link_options(${fuzz_checks} -fsanitize=fuzzer)
+# The two builds' libraries call each other, so no order of them would do.
+add_link_options(LINKER:--start-group)
+string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -Wl,--end-group")
 
 # berth_add_fuzzed_sources(<layer> <source>...)
 function(berth_add_fuzzed_sources layer)

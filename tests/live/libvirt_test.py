@@ -213,6 +213,9 @@ class MigrationTest(LibvirtCase):
         process.kill()  # First, or it might resume the copy itself.
         process.wait()
         self.first.virsh("domjobabort", "--postcopy", guest.name)
+        # So far the pause is only requested, and on a busy machine the daemon could die before it comes.
+        wait_until(lambda: all("post-copy failed" in host.state(guest.name) for host in (self.first, target)),
+                   "both ends pause")
         self.hasten_post_copy(guest)
         self.first.kill_daemon()
         self.first.start()
