@@ -34,6 +34,13 @@ class Tables : public testing::Test {
     return [this, content] { read(content); };
   }
 
+  Millis last_time(const std::string& rows) const {
+    TableReader table(dir.write("t.csv", "time\n" + rows), {.columns = {"time"}});
+    Millis time = 0;
+    while (table.next()) time = table.time(0);
+    return time;
+  }
+
   std::string gzipped(const std::string& content) const {
     OutputFile file(dir / "packed.gz");
     file.write(content);
@@ -109,12 +116,6 @@ TEST_F(Tables, TakeFineTimesAsSecondsWhereSuchAreExpected) {
 }
 
 TEST_F(Tables, RefuseASpreadsheetsDayNumbersAsTimes) {
-  const auto last_time = [this](const std::string& rows) {
-    TableReader table(dir.write("t.csv", "time\n" + rows), {.columns = {"time"}});
-    Millis time = 0;
-    while (table.next()) time = table.time(0);
-    return time;
-  };
   EXPECT_THAT([&] { last_time("45335\n45335.39583\n45336.5\n"); }, refuses("t.csv:3: time", "day number"));
   EXPECT_EQ(last_time("45335.39583\n0\n"), 0);
   EXPECT_EQ(last_time("45335.39583\n60000\n"), 60'000 * kSecond);
@@ -142,12 +143,6 @@ TEST_F(Tables, LookAheadForTheOrderOfDayAndMonth) {
 }
 
 TEST_F(Tables, RefuseTimesThatCouldAllBeDatesWithoutSeparators) {
-  const auto last_time = [this](const std::string& rows) {
-    TableReader table(dir.write("t.csv", "time\n" + rows), {.columns = {"time"}});
-    Millis time = 0;
-    while (table.next()) time = table.time(0);
-    return time;
-  };
   EXPECT_THAT([&] { last_time("20250303\n20250401\n"); }, refuses("t.csv:2: time", "write 2025-03-03"));
   EXPECT_EQ(last_time("20250303\n20250332\n"), 20'250'332 * kSecond);
   EXPECT_EQ(last_time("20250303.0\n"), 20'250'303 * kSecond);
