@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -197,8 +196,9 @@ bool could_be_day_numbers(Millis first, Millis last) {
   return first >= kFirstDay && last <= kLastDay && last - first <= limits::kSpan / kDay * kSecond;
 }
 
-bool could_be_compact_date(double seconds) {
-  if (seconds < 1990'01'01 || seconds > 2099'12'31 || seconds != std::floor(seconds)) return false;
+bool could_be_compact_date(std::string_view text, double seconds) {
+  if (seconds < 1990'01'01 || seconds > 2099'12'31) return false;
+  if (!std::ranges::all_of(trimmed(text), is_digit)) return false;
   const auto digits = static_cast<int>(seconds);
   return (date::year(digits / 10'000) / (digits / 100 % 100) / (digits % 100)).ok();
 }

@@ -20,8 +20,8 @@ bool looks_like_date(std::string_view text);
 // to ten years, between 2000 and 2100.
 bool could_be_day_numbers(Millis first, Millis last);
 
-// Whether so many seconds could as well be a date from 1990 to 2099 without separators, as 20240213 is.
-bool could_be_compact_date(double seconds);
+// Whether `text`, which means so many seconds, could as well be a date from 1990 to 2099 such as 20240213.
+bool could_be_compact_date(std::string_view text, double seconds);
 // The cause for which such a number is refused.
 std::string compact_date_cause(double seconds);
 

@@ -143,8 +143,7 @@ Millis parse_time(std::string_view text) {
   DateOrder order = DateOrder::kUnknown;
   if (looks_like_date(text)) return parse_date(text, order);
   const double seconds = parse_number(text);
-  if (could_be_compact_date(seconds) && std::ranges::all_of(trimmed(text), is_digit))
-    throw InputError(compact_date_cause(seconds));
+  if (could_be_compact_date(text, seconds)) throw InputError(compact_date_cause(seconds));
   return checked_time(seconds);
 }
 

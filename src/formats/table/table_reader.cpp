@@ -62,8 +62,7 @@ void TableReader::note_bare_time(std::size_t column, double seconds) {
   bare_times_.first = std::min(bare_times_.first, time);
   bare_times_.last = std::max(bare_times_.last, time);
   if (bare_times_.only_compact_dates) {
-    bare_times_.only_compact_dates =
-        could_be_compact_date(seconds) && std::ranges::all_of(trimmed(text(column)), is_digit);
+    bare_times_.only_compact_dates = could_be_compact_date(text(column), seconds);
     if (bare_times_.only_compact_dates && bare_times_.compact_doubt.empty())
       bare_times_.compact_doubt = place(column) + ": " + compact_date_cause(seconds);
   }
