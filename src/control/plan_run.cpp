@@ -211,6 +211,8 @@ std::optional<Report> PlanRun::follow(std::size_t index) {
       watch.next_look = options_.clock() + kPowerLookEvery;
     }
     if (options_.on_news && sighting.progress) options_.on_news(index, record, sighting.progress);
+    const bool is_new = std::exchange(watch.last_warning, sighting.warning) != sighting.warning;
+    if (is_new && !sighting.warning.empty() && options_.on_warning) options_.on_warning(sighting.warning);
   }
   // These reach the journal along with the state.
   record.refused = sighting.refused;

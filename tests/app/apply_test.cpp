@@ -82,6 +82,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   }
   MoveStatus poll(const Move& move) override {
     if (polls_fail) throw RemoteError(RemoteError::Kind::kBroken, "platform", "500");
+    if (stalled) return {.warning = move.vm + " stalls"};
     return refuses ? MoveStatus{.stage = MoveStatus::Stage::kRefused} : simulated->poll(move);
   }
   bool abort(const Move& move) override { return simulated->abort(move); }
@@ -146,6 +147,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   std::set<std::string> measured_hosts;  // As the plan has it.
   bool read_only = false;
   bool polls_fail = false;
+  bool stalled = false;
   bool refuses = false;
   int starts = 0;
   int looks = 0;
@@ -547,6 +549,19 @@ TEST_F(Apply, APlanThatReplacesAnotherSaysSo) {
   apply({move("v2", "h1", "h3")}, {},
         {.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
   EXPECT_THAT(warnings, ElementsAre("this plan replaces plan 1, and gives up its 3 waiting actions"));
+}
+
+TEST_F(Apply, EachStalledVmIsToldOfOnceWhileItLasts) {
+  stalled = true;
+  meanwhile = [this, until = simulated->now() + 20 * kSecond](PlanRun&) {
+    stalled = simulated->now() < until;
+  };
+  std::vector<std::string> warnings;
+  const ApplyOutcome outcome =
+      apply({move("v0", "h0", "h2"), move("v2", "h1", "h3")}, {},
+            {.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
+  EXPECT_THAT(warnings, ElementsAre("v0 stalls", "v2 stalls"));
+  EXPECT_THAT(states_of(outcome.run), ElementsAre(kSucceeded, kSucceeded));
 }
 
 TEST_F(Apply, ACallersLeaseIsNeverLetGo) {

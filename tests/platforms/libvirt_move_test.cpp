@@ -39,6 +39,14 @@ TEST(LibvirtMove, BrokenPostCopyIsOverOnlyWhenOneHalfIsGone) {
   EXPECT_THROW(stage(silent(), broken), RemoteError);
 }
 
+TEST(LibvirtMove, OnlyBrokenPostCopyIsWorthAWarning) {
+  const auto warning = [](Phase phase) {
+    return judge_move({.vm = "db", .from = "a", .to = "b"}, in(phase), in(phase), 0).warning;
+  };
+  EXPECT_THAT(warning(Phase::kPostCopyBroken), testing::ContainsRegex("db broke off.*between a and b"));
+  EXPECT_EQ(warning(Phase::kPostCopy), "");
+}
+
 TEST(LibvirtMove, SilenceAndContradictionAreNeverGuessedAt) {
   EXPECT_THROW(stage(silent(), {}), RemoteError);
   EXPECT_THROW(stage({}, silent()), RemoteError);

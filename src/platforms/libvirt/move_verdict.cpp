@@ -19,8 +19,14 @@ MoveStatus under_way(const Side& source, const std::string& detail) {
 }
 
 MoveStatus judge_broken_post_copy(const Move& move, const Side& source, const Side& target) {
-  if (is_active(source.phase) && is_active(target.phase))
-    return under_way(source, "post-copy broke off, and the VM stalls until it is resumed");
+  if (is_active(source.phase) && is_active(target.phase)) {
+    MoveStatus status = under_way(source, "post-copy broke off");
+    status.warning = fmt::format(
+        "the post-copy of {} broke off, so it stalls until Berth has resumed that; its memory is split "
+        "between {} and {}, so leave both on",
+        move.vm, move.from, move.to);
+    return status;
+  }
   return {.stage = Stage::kFailed,
           .detail = fmt::format(
               "post-copy broke off, and the part of its memory on {} is lost; destroy what is "
