@@ -1,11 +1,15 @@
 # A boot sector that checks its own memory. On each timer tick it rewrites 16 MiB, after checking
 # that both ends of every page hold what the last sweep left there. It sleeps in between.
-# On the serial port it prints B when it boots, a dot after each sweep, and X for a wrong page.
+# On the serial port it prints B when it boots, a comma on each tick, a dot after each sweep, and X for
+# a wrong page.
 # It powers off when the power button is pressed.
         .code16
         .set FIRST_PAGE, 0x400000
         .set END, FIRST_PAGE + 0x1000000
         .set SERIAL, 0x3f8
+        .set TIMER_VECTOR, 8 * 4
+        .set INTERRUPT_CONTROLLER, 0x20
+        .set END_OF_INTERRUPT, 0x20
         .set PM_STATUS, 0x600           # ACPI's registers, where the BIOS puts them.
         .set PM_ENABLE, 0x602
         .set PM_CONTROL, 0x604
@@ -16,13 +20,14 @@ _start:
         cli
         xorw %ax, %ax
         movw %ax, %ds
+        movw %ax, %ss
+        movw $_start, %sp
         sti
         movw $0x2401, %ax               # The BIOS opens address line 20.
         int $0x15
         cli
 
-        # A segment that is loaded in protected mode keeps its 4 GiB limit in real mode, where the
-        # BIOS goes on serving the timer.
+        # A segment that is loaded in protected mode keeps its 4 GiB limit in real mode.
         lgdt descriptors
         movl %cr0, %eax
         incl %eax
@@ -31,6 +36,7 @@ _start:
         movw %bx, %fs
         decl %eax
         movl %eax, %cr0
+        movl $tick, TIMER_VECTOR
         sti
 
         movw $PM_ENABLE, %dx
@@ -76,6 +82,16 @@ corrupt:
         call print
         cli
         hlt
+
+# Unlike the BIOS's handler, it needs only two pages: that of the vectors, and this one with the stack.
+tick:
+        pushaw
+        movb $',', %al
+        call print
+        movb $END_OF_INTERRUPT, %al
+        outb %al, $INTERRUPT_CONTROLLER
+        popaw
+        iret
 
 print:
         movw $SERIAL, %dx

@@ -163,6 +163,10 @@ class Guest:
     def output(self) -> str:
         return self.console.read_text() if self.console.exists() else ""
 
+    def await_tick(self) -> None:
+        ticks = self.output().count(",")
+        wait_until(lambda: self.output().count(",") > ticks + 1, f"{self.name} has taken an interrupt")
+
     def boots_when_intact(self) -> int:
         """Waits until it has checked all of its memory again, and returns how often it has booted."""
         sweeps = self.output().count(".")

@@ -212,14 +212,16 @@ class MigrationTest(LibvirtCase):
         wait_until(lambda: target.state(guest.name) == "running (post-copy)", "post-copy begins")
         process.kill()  # First, or it might resume the copy itself.
         process.wait()
+        # An emulated CPU takes an interrupt under QEMU's global lock. If a page for that were still
+        # missing, the target could never accept the connection that brings it.
+        guest.await_tick()
         self.first.virsh("domjobabort", "--postcopy", guest.name)
-        # So far the pause is only requested, and on a busy machine the daemon could die before it comes.
         wait_until(lambda: all("post-copy failed" in host.state(guest.name) for host in (self.first, target)),
                    "both ends pause")
         self.hasten_post_copy(guest)
         self.first.kill_daemon()
         self.first.start()
-        self.apply()
+        self.assertIn("the post-copy of broken broke off", self.apply())
         self.assert_only_on(guest, target)
         self.assertEqual(target.launches(guest.name), 1)
 
