@@ -60,13 +60,14 @@ double read_cell(TableReader& table, MetricColumn& metric, bool is_load) {
   // As Prometheus and NumPy write a missing sample.
   if (digits.size() == 3 && lower_case(digits) == "nan") return kMissing;
   if (digits.ends_with('%')) digits = trimmed(digits.substr(0, digits.size() - 1));
-  if (!metric.has_number && !written_number(digits) && (!is_load || is_guessed_load(table))) {
-    if (is_load)
-      table.fail(metric.column,
-                 in_quotes(digits) + " is not a number; if the load is another column, name that load");
+  const bool begins_with_text = !metric.has_number && !written_number(digits);
+  if (begins_with_text && !is_load) {
     metric.is_text = true;
     return kMissing;
   }
+  if (begins_with_text && is_guessed_load(table))
+    table.fail(metric.column,
+               in_quotes(digits) + " is not a number; if the load is another column, name that load");
   metric.has_number = true;
   return table.number_in(metric.column, digits, -limits::kSeriesValue, limits::kSeriesValue);
 }
