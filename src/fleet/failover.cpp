@@ -32,6 +32,10 @@ double combinations(std::size_t from, std::size_t count) {
   return ways;
 }
 
+bool has_restarted(const Fleet& fleet, VmId vm) {
+  return fleet.host_of(vm) && fleet.state(fleet.host_of(vm)) != HostState::kFailed;
+}
+
 }  // namespace
 
 Failover::Failover(Fleet& fleet) : fleet_(fleet) {
@@ -98,7 +102,7 @@ bool Failover::restart_on(const Restart& restart, HostId host, bool allow_unveri
 }
 
 bool Failover::restart_on_roomiest(VmId vm, Trial& trial) {
-  if (fleet_.host_of(vm)) return true;
+  if (has_restarted(fleet_, vm)) return true;
   const Restart restart = restart_of(vm);
   const auto anywhere = [&](bool allow_unverified) {
     return std::ranges::any_of(
@@ -110,7 +114,7 @@ bool Failover::restart_on_roomiest(VmId vm, Trial& trial) {
 // Backtracks, trying the tightest hosts first.
 bool Failover::restart_all(std::span<const VmId> vms, Trial& trial, std::size_t work_limit) {
   if (vms.empty()) return true;
-  if (fleet_.host_of(vms.front())) return restart_all(vms.subspan(1), trial, work_limit);
+  if (has_restarted(fleet_, vms.front())) return restart_all(vms.subspan(1), trial, work_limit);
   const Restart restart = restart_of(vms.front());
   const std::size_t mark = trial.changes().size();
   for (const HostId host : std::views::reverse(restart.hosts)) {
@@ -137,9 +141,11 @@ bool Failover::is_tied(VmId vm, HostId home, std::span<const HostId> failed) con
   return any_host;
 }
 
-// Fails the hosts, and returns their VMs, the hardest to place first.
+// Fails the hosts, and returns their VMs, the hardest to place first. Only a rule asks where a VM has been,
+// so one without stays on its host until it restarts, which halves its moves.
 std::vector<VmId> Failover::displace(std::span<const HostId> failed, Trial& trial) {
   std::vector<std::tuple<bool, Mebibytes, MilliCpus, VmId>> ranked;
+  std::vector<VmId> ruled;
   for (const HostId host : failed) {
     // A host's VMs lie scattered in memory, and waiting for each in turn took much of a check's time.
     for (const VmId vm : fleet_.vms_on(host)) {
@@ -150,9 +156,10 @@ std::vector<VmId> Failover::displace(std::span<const HostId> failed, Trial& tria
     for (const VmId vm : fleet_.vms_on(host)) {
       const VmSpec& spec = fleet_.spec(vm);
       if (spec.holds_room()) ranked.emplace_back(is_pinned(fleet_, vm), spec.size.memory, spec.size.cpus, vm);
+      if (!fleet_.rules().of(vm).empty()) ruled.push_back(vm);
     }
     trial.set_state(host, HostState::kFailed);
-    while (!fleet_.vms_on(host).empty()) trial.move(fleet_.vms_on(host).back(), {});
+    for (; !ruled.empty(); ruled.pop_back()) trial.move(ruled.back(), {});
   }
   std::ranges::sort(ranked, std::greater());
   std::vector<VmId> displaced;
@@ -186,7 +193,8 @@ FailureOutcome Failover::outcome_of(std::span<const HostId> failed) {
   const std::size_t mark = trial.changes().size();
   for (const VmId vm : displaced) {
     if (restart_on_roomiest(vm, trial)) continue;
-    const HostId home = std::ranges::find(trial.changes(), vm, &Change::vm)->from;
+    const HostId home =
+        fleet_.host_of(vm) ? fleet_.host_of(vm) : std::ranges::find(trial.changes(), vm, &Change::vm)->from;
     (is_tied(vm, home, failed) ? outcome.tied : outcome.without_room).push_back(vm);
   }
   if (outcome.without_room.empty()) return outcome;
