@@ -104,6 +104,15 @@ class Leveller {
     return *parcels;
   }
 
+  // Only through a rule can a VM be part of another's parcel.
+  void move_parcel(const Change& change) {
+    std::optional<std::vector<Parcel>>& left = parcels_[change.from];
+    std::optional<std::vector<Parcel>>& reached = parcels_[change.to];
+    if (!fleet_.rules().of(change.vm).empty()) left = reached = std::nullopt;
+    if (left) std::erase_if(*left, [&](const Parcel& parcel) { return parcel.vm == change.vm; });
+    if (reached && draft_.movable(change.vm)) reached->push_back(parcel_of(change.vm));
+  }
+
   // Gains that differ by rounding alone must tie, so that the cheaper move wins.
   static void offer(std::vector<Transfer>& transfers, double gain, int moves, Transfer transfer) {
     transfer.worth = std::round(gain / moves / kShareSlack);
@@ -176,8 +185,8 @@ class Leveller {
                           ? there(accept)
                           : there([&] { return back(accept); }) || back([&] { return there(accept); });
     if (!made) return false;
+    for (const Change& change : draft_.changes(mark)) move_parcel(change);
     for (const HostId host : {transfer.from, transfer.to}) {
-      parcels_[host].reset();
       balance_.update(host);
       enqueue(host);
     }
