@@ -47,7 +47,8 @@ bool overfull(const Fleet& fleet, HostId host) {
 
 class Checker {
  public:
-  explicit Checker(Fleet& fleet) : fleet_(fleet), trial_(fleet) {}
+  explicit Checker(Fleet& fleet)
+      : fleet_(fleet), trial_(fleet), loads_(fleet.host_count()), prerequisites_(fleet.host_count()) {}
 
   Fault take(const Action& action, std::size_t index) {
     if (action.reason.empty()) return "it has no reason";
@@ -64,7 +65,7 @@ class Checker {
         breaches_[rule] = vms_out_of_place(fleet_, fleet_.rules()[rule]);
     }
     for (const HostId host : {action.from, action.host})
-      loads_.try_emplace(host, fleet_.use().least_cpu(host));
+      loads_[host] = loads_[host].value_or(fleet_.use().least_cpu(host));
     if (fleet_.failing(action.from)) loads_[action.host] = std::numeric_limits<MilliCpus>::max();
     trial_.move(action.vm, action.host);
     prerequisites_[action.from].push_back(index);
@@ -81,9 +82,11 @@ class Checker {
       if (vms_out_of_place(fleet_, fleet_.rules()[rule]) > before)
         return fmt::format("it breaks {}", fleet_.rules()[rule].name);
     }
-    for (const auto& [host, before] : loads_) {
+    for (const HostId host : fleet_.hosts()) {
+      const std::optional<MilliCpus> before = loads_[host];
+      if (!before) continue;
       const MilliCpus limit = std::llround(hot_cpu * static_cast<double>(fleet_.spec(host).size.cpus));
-      if (fleet_.use().least_cpu(host) > std::max(before, limit))
+      if (fleet_.use().least_cpu(host) > std::max(*before, limit))
         return fmt::format("it makes {} hot", fleet_.spec(host).name);
     }
     return std::nullopt;
@@ -111,9 +114,9 @@ class Checker {
   const Fleet& fleet_;
   Trial trial_;
   std::map<RuleId, std::int64_t> breaches_;  // Before the plan, as are the loads.
-  std::map<HostId, MilliCpus> loads_;
-  std::map<HostId, std::vector<std::size_t>>
-      prerequisites_;  // Its last change of state, and departures since.
+  IdVector<HostId, std::optional<MilliCpus>> loads_;
+  // Its last change of state, and departures since.
+  IdVector<HostId, std::vector<std::size_t>> prerequisites_;
   std::map<VmId, std::size_t> last_moves_;
   std::map<RuleId, std::size_t> last_in_rule_;
 };
@@ -121,6 +124,7 @@ class Checker {
 }  // namespace
 
 std::optional<std::string> plan_fault(Fleet& fleet, const Plan& plan, double hot_cpu) {
+  if (plan.actions.empty()) return std::nullopt;
   Checker checker(fleet);
   for (std::size_t index = 0; index < plan.actions.size(); ++index) {
     if (const Fault fault = checker.take(plan.actions[index], index))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "predict/migration.h"
@@ -31,19 +32,21 @@ Action action_for(const Fleet& fleet, const Change& change, const MigrationSetti
 // What earlier actions did that a later one may rely on.
 class Precedents {
  public:
-  explicit Precedents(const Fleet& fleet) : rules_(fleet.rules()) {}
+  explicit Precedents(const Fleet& fleet)
+      : rules_(fleet.rules()), state_changes_(fleet.host_count()), departures_(fleet.host_count()) {}
 
   std::vector<std::size_t> needed_by(const Action& action) const {
-    std::vector<std::size_t> needed;
-    const auto add = [&needed](const auto& map, auto key) {
-      if (const auto found = map.find(key); found != map.end())
-        needed.insert(needed.end(), found->second.begin(), found->second.end());
+    Indexes needed = departures_[action.host];
+    const auto add_state_change = [&](HostId host) {
+      if (const std::optional<std::size_t> index = state_changes_[host]) needed.push_back(*index);
     };
-    add(state_changes_, action.host);
-    add(departures_, action.host);
+    const auto add = [&needed](const auto& map, auto key) {
+      if (const auto found = map.find(key); found != map.end()) needed.push_back(found->second);
+    };
+    add_state_change(action.host);
     if (action.type == ActionType::kPowerOff) needed.insert(needed.end(), wakings_.begin(), wakings_.end());
     if (action.type == ActionType::kMigrate) {
-      add(state_changes_, action.from);
+      add_state_change(action.from);
       add(last_move_, action.vm);
       for (const RuleId rule : rules_.of(action.vm)) add(last_in_rule_, rule);
     }
@@ -55,14 +58,14 @@ class Precedents {
   void add(const Action& action, std::size_t index) {
     if (action.type == ActionType::kPowerOn) wakings_.push_back(index);
     if (action.type != ActionType::kMigrate) {
-      state_changes_[action.host] = {index};
+      state_changes_[action.host] = index;
       return;
     }
     departures_[action.from].push_back(index);
-    last_move_[action.vm] = {index};
+    last_move_[action.vm] = index;
     // Whether a move keeps an apart rule depends on where the other members are at that moment.
     for (const RuleId rule : rules_.of(action.vm)) {
-      if (rules_[rule].is_hard(RuleType::kApart)) last_in_rule_[rule] = {index};
+      if (rules_[rule].is_hard(RuleType::kApart)) last_in_rule_[rule] = index;
     }
   }
 
@@ -70,10 +73,10 @@ class Precedents {
   using Indexes = std::vector<std::size_t>;
 
   const RuleBook& rules_;
-  std::map<HostId, Indexes> state_changes_;
-  std::map<HostId, Indexes> departures_;
-  std::map<VmId, Indexes> last_move_;
-  std::map<RuleId, Indexes> last_in_rule_;
+  IdVector<HostId, std::optional<std::size_t>> state_changes_;
+  IdVector<HostId, Indexes> departures_;
+  std::map<VmId, std::size_t> last_move_;
+  std::map<RuleId, std::size_t> last_in_rule_;
   Indexes wakings_;
 };
 
@@ -82,6 +85,8 @@ class Precedents {
 Plan sequence_actions(const Fleet& fleet, std::span<const Change> changes,
                       const MigrationSettings& migration) {
   Plan plan;
+  if (changes.empty()) return plan;
+  plan.actions.reserve(changes.size());
   Precedents precedents(fleet);
   for (const Change& change : changes) {
     Action action = action_for(fleet, change, migration);

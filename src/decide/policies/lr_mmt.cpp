@@ -42,7 +42,10 @@ std::array<double, kWindow> regression_weights() {
 class LrMmt : public PowerPolicy {
  public:
   explicit LrMmt(const PolicyContext& context)
-      : PowerPolicy(context), recent_(context.fleet, kWindow), hosts_(context.fleet.host_count()) {}
+      : PowerPolicy(context),
+        recent_(context.fleet, kWindow),
+        hosts_(context.fleet.host_count()),
+        watts_(context.fleet.host_count()) {}
 
   void meet(VmId vm, Millis /*now*/) override { assess(vm); }
 
@@ -68,6 +71,7 @@ class LrMmt : public PowerPolicy {
     PowerDraft draft = begin_draft(now, max_moves, [this](VmId vm, HostId from, HostId to) {
       hosts_[from].add(vms_[vm], -1);
       hosts_[to].add(vms_[vm], +1);
+      for (const HostId host : {from, to}) note_watts(host);
     });
     for (const HostId host : fleet().hosts()) recount(host);
     wake_for_waiting(draft, [this](HostId host) { return watts_for(fleet().spec(host), 0); });
@@ -110,9 +114,12 @@ class LrMmt : public PowerPolicy {
 
   void recount(HostId host) {
     hosts_[host] = {};
-    if (fleet().occupied(host))
-      for_each_staying(fleet(), host, [&](VmId vm) { hosts_[host].add(vms_[vm], +1); });
+    if (!fleet().occupied(host)) return;
+    for_each_staying(fleet(), host, [&](VmId vm) { hosts_[host].add(vms_[vm], +1); });
+    note_watts(host);
   }
+
+  void note_watts(HostId host) { watts_[host] = watts_for(fleet().spec(host), hosts_[host].latest); }
 
   // The host is overloaded above 1.
   double pressure(HostId host, const Load& added) const {
@@ -120,9 +127,8 @@ class LrMmt : public PowerPolicy {
   }
 
   double power_rise(VmId vm, HostId host) const {
-    const HostSpec& spec = fleet().spec(host);
-    const double before = fleet().occupied(host) ? watts_for(spec, hosts_[host].latest) : 0;
-    return watts_for(spec, hosts_[host].latest + vms_[vm].latest) - before;
+    const double before = fleet().occupied(host) ? watts_[host] : 0;
+    return watts_for(fleet().spec(host), hosts_[host].latest + vms_[vm].latest) - before;
   }
 
   bool move_where_power_rises_least(PowerDraft& draft, VmId vm, bool to_occupied) const {
@@ -184,6 +190,7 @@ class LrMmt : public PowerPolicy {
   RecentUse recent_;
   IdVector<VmId, Load> vms_;
   IdVector<HostId, Load> hosts_;
+  IdVector<HostId, double> watts_;  // Of the occupied hosts, at their latest load.
 };
 
 }  // namespace
