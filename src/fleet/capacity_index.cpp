@@ -6,10 +6,16 @@ void CapacityIndex::set_label(HostId host, int label) {
   if (std::exchange(filings_[host].label, label) != label) refile(host);
 }
 
+void CapacityIndex::withhold(const IdVector<HostId, Resources>& room) {
+  if (room.empty() && withheld_.empty()) return;
+  withheld_ = room;
+  seen_ = 0;
+}
+
 HostGroup CapacityIndex::group_of(HostId host) const {
   return {.capacity = fleet_.capacity(host),
-          .least_free = fleet_.free(host),
-          .most_free = fleet_.free(host),
+          .least_free = free_on(host),
+          .most_free = free_on(host),
           .first = host,
           .label = label(host),
           .occupied = fleet_.occupied(host)};
@@ -27,13 +33,13 @@ void CapacityIndex::catch_up() {
 
 void CapacityIndex::refile(HostId host) {
   // In a well-packed fleet most hosts have no cpu free, and their row would be the costliest to keep.
-  const bool open = fleet_.state(host) == HostState::kOn && fleet_.free(host).cpus > 0;
+  const bool open = fleet_.state(host) == HostState::kOn && free_on(host).cpus > 0;
   const ShelfId shelf = open ? shelf_for(host) : ShelfId();
   Filing& filing = filings_[host];
-  if (shelf == filing.shelf && fleet_.free(host) == filing.free) return;
+  if (shelf == filing.shelf && free_on(host) == filing.free) return;
   if (filing.shelf) unfile(host);
   filing.shelf = shelf;
-  filing.free = fleet_.free(host);
+  filing.free = free_on(host);
   if (!shelf) return;
 
   std::vector<Row>& rows = shelves_[shelf].rows;

@@ -38,6 +38,13 @@ class CapacityIndex {
   int label(HostId host) const { return filings_[host].label; }
   void set_label(HostId host, int label);
 
+  // Counts so much of each host's room as taken. An empty list withholds none.
+  void withhold(const IdVector<HostId, Resources>& room);
+  // Whether `need` would reach into what is withheld.
+  bool withholds(HostId host, const Resources& need) const {
+    return !withheld_.empty() && !free_on(host).covers(need);
+  }
+
   HostGroup group_of(HostId host) const;
 
   // Calls `visit(host)` on hosts with at least `need` free, which must include some cpu. It skips those
@@ -66,6 +73,9 @@ class CapacityIndex {
     int label = 0;
   };
 
+  Resources free_on(HostId host) const {
+    return withheld_.empty() ? fleet_.free(host) : fleet_.free(host) - withheld_[host];
+  }
   void catch_up();
   void refile(HostId host);
   void unfile(HostId host);
@@ -89,6 +99,7 @@ class CapacityIndex {
   const Fleet& fleet_;
   ChangeList::Revision seen_ = 0;
   IdVector<HostId, Filing> filings_;
+  IdVector<HostId, Resources> withheld_;
   IdVector<ShelfId, Shelf> shelves_;
   std::map<std::tuple<MilliCpus, Mebibytes, int, bool>, ShelfId> shelf_ids_;
   std::vector<std::pair<Score, ShelfId>> shelf_order_;  // Kept between searches to save allocations.

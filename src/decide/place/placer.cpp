@@ -36,7 +36,8 @@ class Placer::Contest {
 
   void visit(HostId host) {
     const Fleet& fleet = placer_.fleet_;
-    if (host == fleet.host_of(candidate_.vm) || (allowed_ && !allowed_(host))) return;
+    if (host == fleet.host_of(candidate_.vm) || placer_.index_.withholds(host, candidate_.size)) return;
+    if (allowed_ && !allowed_(host)) return;
     const Misfit reason = misfit(fleet, candidate_.vm, host);
     if (reason != Misfit::kNone && !(candidate_.allow_unverified && reason == Misfit::kTopologyUnknown))
       return;

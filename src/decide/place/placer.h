@@ -37,6 +37,9 @@ class Placer {
   // `score`.
   void settle_after(std::size_t hosts, Score score) { enough_ = {hosts, score}; }
 
+  // Hosts are chosen and scored as if this much of each were taken.
+  void withhold(const IdVector<HostId, Resources>& room) { index_.withhold(room); }
+
   int label(HostId host) const { return index_.label(host); }
   void set_label(HostId host, int label) { index_.set_label(host, label); }
 

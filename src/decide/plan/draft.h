@@ -62,6 +62,7 @@ class Draft {
 
   // While any is kept, no step takes this room or powers off its host, and pinned VMs stay put.
   void keep_room(IdVector<HostId, Resources> room) { kept_room_ = std::move(room); }
+  const IdVector<HostId, Resources>& kept_room() const { return kept_room_; }
   bool leaves_kept_room(HostId host, const Resources& need) const {
     return kept_room_.empty() || fleet_.free(host).covers(need + kept_room_[host]);
   }
