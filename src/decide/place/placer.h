@@ -37,7 +37,7 @@ class Placer {
   // `score`.
   void settle_after(std::size_t hosts, Score score) { enough_ = {hosts, score}; }
 
-  // Hosts are chosen and scored as if this much of each were taken.
+  // No VM is given this room. Terms that score a HostGroup see it as taken, and the others do not.
   void withhold(const IdVector<HostId, Resources>& room) { index_.withhold(room); }
 
   int label(HostId host) const { return index_.label(host); }

@@ -84,6 +84,8 @@ class Leveller {
 
   Load load_of(VmId vm) const { return {fleet_.spec(vm).held().memory, fleet_.use().cpu(vm).value_or(0)}; }
 
+  bool leads_parcel(VmId vm) const { return draft_.movable(vm) && fleet_.spec(vm).active(); }
+
   Parcel parcel_of(VmId vm) const {
     Parcel parcel{.vm = vm};
     for (const VmId member : with_companions(fleet_, vm)) {
@@ -99,7 +101,7 @@ class Leveller {
     if (parcels) return *parcels;
     parcels.emplace();
     for (const VmId vm : fleet_.vms_on(host)) {
-      if (draft_.movable(vm) && fleet_.spec(vm).active()) parcels->push_back(parcel_of(vm));
+      if (leads_parcel(vm)) parcels->push_back(parcel_of(vm));
     }
     return *parcels;
   }
@@ -110,7 +112,7 @@ class Leveller {
     std::optional<std::vector<Parcel>>& reached = parcels_[change.to];
     if (!fleet_.rules().of(change.vm).empty()) left = reached = std::nullopt;
     if (left) std::erase_if(*left, [&](const Parcel& parcel) { return parcel.vm == change.vm; });
-    if (reached && draft_.movable(change.vm)) reached->push_back(parcel_of(change.vm));
+    if (reached && leads_parcel(change.vm)) reached->push_back(parcel_of(change.vm));
   }
 
   // Gains that differ by rounding alone must tie, so that the cheaper move wins.

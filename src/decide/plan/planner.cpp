@@ -36,6 +36,8 @@ void search_by_stages(Draft& draft) {
   Placer placer = target_placer(draft, usual_style(settings));
   const auto improve = [&](void (*stage)(Mover&, const Then&)) {
     improve_keeping_spares(draft, guard, [&](const Then& keep) {
+      // Hosts with only kept room left would otherwise come first in every search, as the fullest.
+      placer.withhold(draft.kept_room());
       Mover mover(draft, chooser_for(draft, placer));
       stage(mover, keep);
     });

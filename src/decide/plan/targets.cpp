@@ -146,8 +146,6 @@ PlanSettings with_outlook(PlanSettings settings, const Snapshot& snapshot, const
 }
 
 TargetChooser chooser_for(const Draft& draft, Placer& placer) {
-  // Hosts with only kept room left would else come first in every search, as the fullest.
-  placer.withhold(draft.kept_room());
   return [&draft, &placer](VmId vm, const HostFilter& allowed) {
     const VmSpec& spec = draft.fleet().spec(vm);
     Candidate candidate{.vm = vm, .size = spec.held()};

@@ -27,7 +27,6 @@ Placer target_placer(const Draft& draft, TargetStyle style);
 PlanSettings with_outlook(PlanSettings settings, const Snapshot& snapshot, const Fleet& fleet);
 
 // Chooses by `placer`. Only a VM on a drained host may go where the topology is unknown, and last.
-// It withholds from the placer the room that the draft keeps at this moment.
 TargetChooser chooser_for(const Draft& draft, Placer& placer);
 
 }  // namespace berth
