@@ -52,7 +52,7 @@ Sighting ActionDriver::follow(const ActionRecord& record, bool overdue) {
 
 Sighting ActionDriver::follow_move(const ActionRecord& record) {
   const MoveStatus status = cluster_.migrations->poll(move_of(record));
-  Sighting sighting{.detail = status.detail, .progress = status.progress, .warning = status.warning};
+  Sighting sighting{.detail = status.detail, .progress = status.progress, .stall = status.stall};
   if (status.stage == MoveStatus::Stage::kNeverStarted) sighting.finding = Finding::kNeverStarted;
   sighting.refused = status.stage == MoveStatus::Stage::kRefused;
   if (sighting.refused || status.stage == MoveStatus::Stage::kFailed) sighting.finding = Finding::kFailed;

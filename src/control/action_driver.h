@@ -17,7 +17,7 @@ struct Sighting {
   Report::Finding finding = Report::Finding::kStillRunning;
   std::string detail;
   std::optional<double> progress;
-  std::string warning;
+  std::string stall;
   std::string arrived_on;
   bool refused = false;
 };

@@ -68,7 +68,7 @@ struct MoveStatus {
   std::string host;                // For kArrived.
   std::optional<double> progress;  // From 0 to 1.
   std::string detail;              // "post-copy", or the platform's own words for a failure.
-  std::string warning;             // What someone must hear before the move ends, as that the VM is stalled.
+  std::string stall;               // If the VM cannot run until the move goes on: why, for an operator.
 };
 
 class Migrations {

@@ -211,8 +211,8 @@ std::optional<Report> PlanRun::follow(std::size_t index) {
       watch.next_look = options_.clock() + kPowerLookEvery;
     }
     if (options_.on_news && sighting.progress) options_.on_news(index, record, sighting.progress);
-    const bool is_new = std::exchange(watch.last_warning, sighting.warning) != sighting.warning;
-    if (is_new && !sighting.warning.empty() && options_.on_warning) options_.on_warning(sighting.warning);
+    const bool is_new = std::exchange(watch.stall, sighting.stall) != sighting.stall;
+    if (is_new && !sighting.stall.empty() && options_.on_warning) options_.on_warning(sighting.stall);
   }
   // These reach the journal along with the state.
   record.refused = sighting.refused;
@@ -231,8 +231,9 @@ void PlanRun::press(std::size_t index, Millis late_by) {
   Watch& watch = watches_.at(index);
   if (late_by > std::max(time_allowed(record), settings_.limits.patience_ms)) {
     watch.given_up = true;
-    halt({Halt::Cause::kRemote,
-          fmt::format("the migration of {} neither ends nor can be aborted", record.action.vm)});
+    halt(
+        {Halt::Cause::kRemote, fmt::format("the migration of {} neither ends nor can be aborted{}",
+                                           record.action.vm, watch.stall.empty() ? "" : ": " + watch.stall)});
   }
   if (watch.abort_asked || (late_by <= 0 && !aborting_)) return;
   try {

@@ -66,7 +66,7 @@ class PlanRun : private Ground, private Journal {
     Millis next_look = 0;
     Millis may_begin_until = -kNever;  // A request that got no answer may still take effect.
     std::optional<Millis> silent_since;
-    std::string last_warning;
+    std::string stall;
     bool abort_asked = false;
     bool given_up = false;
   };

@@ -82,7 +82,7 @@ class Apply : public testing::Test, public Inventory, public Migrations {
   }
   MoveStatus poll(const Move& move) override {
     if (polls_fail) throw RemoteError(RemoteError::Kind::kBroken, "platform", "500");
-    if (stalled) return {.warning = move.vm + " stalls"};
+    if (stalled) return {.stall = move.vm + " stalls"};
     return refuses ? MoveStatus{.stage = MoveStatus::Stage::kRefused} : simulated->poll(move);
   }
   bool abort(const Move& move) override { return simulated->abort(move); }
@@ -562,6 +562,11 @@ TEST_F(Apply, EachStalledVmIsToldOfOnceWhileItLasts) {
             {.on_warning = [&](const std::string& text) { warnings.push_back(text); }});
   EXPECT_THAT(warnings, ElementsAre("v0 stalls", "v2 stalls"));
   EXPECT_THAT(states_of(outcome.run), ElementsAre(kSucceeded, kSucceeded));
+}
+
+TEST_F(Apply, GivingUpOnAStalledVmSaysThatItStillIs) {
+  stalled = true;
+  EXPECT_THAT(apply({move("v0", "h0", "h2")}).halt.value_or(Halt()).reason, HasSubstr("aborted: v0 stalls"));
 }
 
 TEST_F(Apply, ACallersLeaseIsNeverLetGo) {

@@ -52,7 +52,9 @@ class Loop : public testing::Test, public Inventory, public Migrations {
 
   Snapshot snapshot(Look look, std::vector<std::string>& warnings) override {
     if (is_down) throw RemoteError(RemoteError::Kind::kUnreachable, "platform", "no answer");
-    return simulated->snapshot(look, warnings);
+    Snapshot seen = simulated->snapshot(look, warnings);
+    for (SnapshotVm& vm : seen.vms) vm.moving = vm.moving || (vm.spec.name == stalled && !started.empty());
+    return seen;
   }
   std::vector<Diagnosis> diagnose() override { return {}; }
   std::string start(const Move& move) override {
@@ -60,6 +62,8 @@ class Loop : public testing::Test, public Inventory, public Migrations {
     return moves_fail ? "failed" : simulated->start(move);
   }
   MoveStatus poll(const Move& move) override {
+    if (polls_fail) throw RemoteError(RemoteError::Kind::kBroken, "platform", "500");
+    if (move.vm == stalled) return {.stall = stalled + " is stalled"};
     return moves_fail ? MoveStatus{.stage = MoveStatus::Stage::kFailed, .detail = "no route"}
                       : simulated->poll(move);
   }
@@ -129,6 +133,8 @@ class Loop : public testing::Test, public Inventory, public Migrations {
   std::vector<std::string> news;
   std::function<void()> meanwhile;
   bool is_down = false;
+  std::string stalled;
+  bool polls_fail = false;
   bool moves_fail = false;
   bool has_upgrades = false;
   std::shared_ptr<ClusterBoard> board;
@@ -197,6 +203,42 @@ TEST_F(Loop, AfterFailuresItTriesEverMoreRarely) {
   // After 0, 5, 15 and 35 minutes.
   EXPECT_EQ(std::ranges::count(proposals.list({}), kFailed, &PlanProposal::state), 4);
   EXPECT_THAT(news, Contains("+plan_failed"));
+}
+
+class Stall : public Loop {
+ protected:
+  // Has the first move stall for five minutes, and returns the alerts that were stored by then.
+  std::vector<Alert> stall_until(const std::function<void()>& relief) {
+    allow(Capability::kMoves, Autonomy::kAuto);
+    restart();
+    std::vector<Alert> alerts;
+    meanwhile = [&, end = now() + 5 * kMinute] {
+      if (now() < end) {
+        if (!started.empty()) stalled = started.front();
+        alerts = stored_alerts(records);
+      } else {
+        stalled.clear();
+        relief();
+      }
+    };
+    run_for(10 * kMinute);
+    meanwhile = {};
+    std::erase_if(news, [](const std::string& item) { return !item.ends_with("vm_stalled"); });
+    return alerts;
+  }
+};
+
+TEST_F(Stall, IsACriticalAlertUntilTheMoveGoesOn) {
+  const std::vector<Alert> alerts = stall_until([] {});
+  ASSERT_THAT(alerts, Not(IsEmpty()));
+  EXPECT_EQ(alerts.front().text, started.front() + " is stalled");
+  EXPECT_EQ(alerts.front().severity, Alert::Severity::kCritical);
+  EXPECT_THAT(news, ElementsAre("+vm_stalled", "-vm_stalled"));
+}
+
+TEST_F(Stall, EndsAlsoWhenOnlyALookShowsThatTheMoveHas) {
+  stall_until([this] { polls_fail = true; });
+  EXPECT_THAT(news, ElementsAre("+vm_stalled", "-vm_stalled"));
 }
 
 TEST_F(Loop, ADismissedPlanIsNotProposedAgainThatDay) {

@@ -221,7 +221,7 @@ class MigrationTest(LibvirtCase):
         self.hasten_post_copy(guest)
         self.first.kill_daemon()
         self.first.start()
-        self.assertIn("the post-copy of broken broke off", self.apply())
+        self.assertIn("broken is stalled", self.apply())
         self.assert_only_on(guest, target)
         self.assertEqual(target.launches(guest.name), 1)
 

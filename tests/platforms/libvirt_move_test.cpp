@@ -39,12 +39,12 @@ TEST(LibvirtMove, BrokenPostCopyIsOverOnlyWhenOneHalfIsGone) {
   EXPECT_THROW(stage(silent(), broken), RemoteError);
 }
 
-TEST(LibvirtMove, OnlyBrokenPostCopyIsWorthAWarning) {
-  const auto warning = [](Phase phase) {
-    return judge_move({.vm = "db", .from = "a", .to = "b"}, in(phase), in(phase), 0).warning;
+TEST(LibvirtMove, OnlyBrokenPostCopyStallsTheVm) {
+  const auto stall = [](Phase phase) {
+    return judge_move({.vm = "db", .from = "a", .to = "b"}, in(phase), in(phase), 0).stall;
   };
-  EXPECT_THAT(warning(Phase::kPostCopyBroken), testing::ContainsRegex("db broke off.*between a and b"));
-  EXPECT_EQ(warning(Phase::kPostCopy), "");
+  EXPECT_THAT(stall(Phase::kPostCopyBroken), testing::ContainsRegex("db is stalled.*between a and b"));
+  EXPECT_EQ(stall(Phase::kPostCopy), "");
 }
 
 TEST(LibvirtMove, SilenceAndContradictionAreNeverGuessedAt) {

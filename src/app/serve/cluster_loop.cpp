@@ -10,6 +10,7 @@
 #include "app/serve/plans/plan_duties.h"
 #include "app/serve/plans/plan_queue.h"
 #include "app/serve/plans/proposal_run.h"
+#include "app/serve/stall_watch.h"
 #include "app/serve/station.h"
 #include "base/remote_error.h"
 #include "decide/explain/wording.h"
@@ -91,11 +92,18 @@ class ClusterLoop::Machine {
       tell_desk_of_journal();
       board_->desk()->add_reservations(snapshot);
     });
+    if (live_->cluster.migrations) {
+      stalls_ = std::make_shared<StallWatch>(live_->cluster.migrations, [this](std::vector<Alert> alerts) {
+        station_.raise("stalls", std::move(alerts));
+      });
+      live_->cluster.migrations = stalls_;
+    }
     station_.connect(*live_->records);
   }
 
   void take_charge(bool owned) {
     posts_.clear();
+    if (stalls_) stalls_->forget_all();
     if (owned) tell_desk_of_journal();
     board_->desk()->set_owned(owned);
     board_->update([owned](ClusterBoard::Status& status) { status.owned = owned; });
@@ -170,6 +178,7 @@ class ClusterLoop::Machine {
     if (is_owner) {
       tell_desk_of_journal();
       station_.raise("fleet", fleet_alerts(*view, fleet));
+      if (stalls_) stalls_->forget_ended(view->snapshot);
     }
     view_ = view;
     ++views_;
@@ -236,6 +245,7 @@ class ClusterLoop::Machine {
   AdoptedModels models_;
   std::unique_ptr<LiveCluster> live_;
   std::shared_ptr<Inventory> inventory_;  // Without the reservations.
+  std::shared_ptr<StallWatch> stalls_;    // Null where nothing can migrate.
   Station station_;
   std::vector<Post> posts_;
   std::shared_ptr<const ClusterView> view_;

@@ -173,8 +173,8 @@ class LibvirtMigrations final : public Migrations {
 
     MoveStatus status = judge_move(move, source, target, quiet_ms);
     if (status.stage == Stage::kUnderWay) {
-      if (!status.warning.empty() && attempt.failure)
-        status.warning += fmt::format(" (libvirt's last error: {})", attempt.failure->what());
+      if (!status.stall.empty() && attempt.failure)
+        status.stall += fmt::format(" (libvirt's last error: {})", attempt.failure->what());
       steer(move, source, target, attempt);
     } else if (status.stage == Stage::kArrived) {
       settle(move, source);

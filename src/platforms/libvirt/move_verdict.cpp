@@ -21,9 +21,9 @@ MoveStatus under_way(const Side& source, const std::string& detail) {
 MoveStatus judge_broken_post_copy(const Move& move, const Side& source, const Side& target) {
   if (is_active(source.phase) && is_active(target.phase)) {
     MoveStatus status = under_way(source, "post-copy broke off");
-    status.warning = fmt::format(
-        "the post-copy of {} broke off, so it stalls until Berth has resumed that; its memory is split "
-        "between {} and {}, so leave both on",
+    status.stall = fmt::format(
+        "{} is stalled, as its post-copy broke off; its memory is split between {} and {}, so leave both on, "
+        "and keep Berth running to resume it",
         move.vm, move.from, move.to);
     return status;
   }
