@@ -145,8 +145,8 @@ bool Failover::is_tied(VmId vm, HostId home, std::span<const HostId> failed) con
 // so one without stays on its host until it restarts, which halves its moves.
 std::vector<VmId> Failover::displace(std::span<const HostId> failed, Trial& trial) {
   std::vector<std::tuple<bool, Mebibytes, MilliCpus, VmId>> ranked;
-  std::vector<VmId> ruled;
   for (const HostId host : failed) {
+    std::vector<VmId> ruled;
     // A host's VMs lie scattered in memory, and waiting for each in turn took much of a check's time.
     for (const VmId vm : fleet_.vms_on(host)) {
       __builtin_prefetch(&fleet_.spec(vm).size);
@@ -159,7 +159,7 @@ std::vector<VmId> Failover::displace(std::span<const HostId> failed, Trial& tria
       if (!fleet_.rules().of(vm).empty()) ruled.push_back(vm);
     }
     trial.set_state(host, HostState::kFailed);
-    for (; !ruled.empty(); ruled.pop_back()) trial.move(ruled.back(), {});
+    for (const VmId vm : std::views::reverse(ruled)) trial.move(vm, {});
   }
   std::ranges::sort(ranked, std::greater());
   std::vector<VmId> displaced;
