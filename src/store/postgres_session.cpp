@@ -146,7 +146,7 @@ PostgresSession::PostgresSession(const std::string& address, Millis patience_ms)
   const std::string encoding = first_line(PQparameterStatus(handle(), "server_encoding"));
   if (encoding != "UTF8" && encoding != "SQL_ASCII")
     lose(fmt::format("the database is in {}, and Berth needs UTF8", encoding));
-  // So that the server too gives up on a silent network, and frees this session's locks.
+  // So that the server too gives up on a silent network, and frees the connection's locks.
   run_script("SET tcp_user_timeout = '6s'; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2");
 }
 

@@ -102,6 +102,7 @@ class Proxmox(StandIn):
 
     def since_nine(self, data: Json) -> Json:
         if self.cluster.major < 9:
+            # How an older Proxmox answers for a route that it lacks.
             raise Refusal("Method not implemented", 501)
         return data
 
